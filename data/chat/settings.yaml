@@ -3,7 +3,7 @@
 name: example-chat
 queries-file: test_queries.json
 max-tokens: 200
-reference-price: gpt-4o-mini # a local model's tokens are priced as this model's, labelled as a reference price
+reference-price: gpt-6-luna # a local model's tokens are priced as this model's, labelled as a reference price
 versions:
   friendly:
     messages:

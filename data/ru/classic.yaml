@@ -3,7 +3,7 @@
 name: example-ru-classic
 queries-file: test_queries.json
 max-tokens: 200
-reference-price: gpt-4o-mini # a local model's tokens are priced as this model's, labelled as a reference price
+reference-price: gpt-6-luna # a local model's tokens are priced as this model's, labelled as a reference price
 design: split # each query goes to one version, by the hash of its id
 rounds: 1
 judge: llm

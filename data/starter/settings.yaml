@@ -4,7 +4,7 @@ name: starter
 queries-file: queries.csv
 max-tokens: 200
 
-# With OPENAI_API_KEY set (here in a .env file, or in the environment) the model is gpt-4o-mini.
+# With OPENAI_API_KEY set (here in a .env file, or in the environment) the model is gpt-6-luna.
 # Without it, a very small local one. For any other OpenAI-compatible server:
 # model: llama3.2
 # base-url: http://localhost:11434/v1

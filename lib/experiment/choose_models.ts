@@ -2,7 +2,7 @@
 import { InputError } from "../errors.ts";
 import { DEFAULT_LOCAL_MODEL, identifyLocalModel } from "../models/local.ts";
 import { type Endpoint, type Model, OPENAI_URL } from "../models/model.ts";
-import type { Settings } from "./settings.ts";
+import { DEFAULT_HOSTED_MODEL, type Settings } from "./settings.ts";
 
 /** What a version or the judge says of its own model. The rest is inherited. */
 export interface ModelChoice {
@@ -12,7 +12,8 @@ export interface ModelChoice {
 }
 
 const OPENAI_KEY = "OPENAI_API_KEY";
-const DEFAULT_HOSTED_MODEL = "gpt-4o-mini";
+/** A model that thinks takes no temperature, and spends the token limit on its thoughts. */
+const THINKING_OFF = { reasoning_effort: "none" };
 /** Asked of a server when no model is named. One that serves a single model takes any name. */
 const UNNAMED_MODEL = "default";
 
@@ -24,16 +25,25 @@ export function isLocal(model: string): boolean {
 export function withEnvironment<S extends Settings>(settings: S): S {
   const baseUrl = settings.baseUrl ?? (Deno.env.get("OPENAI_BASE_URL") || undefined);
   const hadOpenAiKey = settings.hadOpenAiKey ?? Boolean(Deno.env.get(OPENAI_KEY));
-  return { ...settings, ...baseUrl && { baseUrl }, hadOpenAiKey };
+  return {
+    hostedModel: DEFAULT_HOSTED_MODEL,
+    ...settings,
+    ...baseUrl && { baseUrl },
+    hadOpenAiKey,
+  };
 }
 
 /** The name and server that a choice comes to. */
-function complete(choice: ModelChoice, settings: Settings): { model: string; url: string } {
+function complete(
+  choice: ModelChoice,
+  settings: Settings,
+): { model: string; url: string; isNamed: boolean } {
   const url = choice.baseUrl ?? settings.baseUrl;
   const hasKey = choice.apiKeyEnv ?? settings.apiKeyEnv ?? settings.hadOpenAiKey;
   const inherited = choice.baseUrl && isLocal(settings.model ?? "") ? undefined : settings.model;
-  const fallback = hasKey ? DEFAULT_HOSTED_MODEL : url ? UNNAMED_MODEL : DEFAULT_LOCAL_MODEL;
-  return { model: choice.model ?? inherited ?? fallback, url: cleanUrl(url ?? OPENAI_URL) };
+  const fallback = hasKey ? settings.hostedModel! : url ? UNNAMED_MODEL : DEFAULT_LOCAL_MODEL;
+  const named = choice.model ?? inherited;
+  return { model: named ?? fallback, url: cleanUrl(url ?? OPENAI_URL), isNamed: Boolean(named) };
 }
 
 export function modelNameOf(choice: ModelChoice, settings: Settings): string {
@@ -51,13 +61,14 @@ export function judgeChoice(settings: Settings): ModelChoice {
 }
 
 export async function chooseModel(choice: ModelChoice, settings: Settings): Promise<Model> {
-  const { model, url } = complete(choice, settings);
+  const { model, url, isNamed } = complete(choice, settings);
   if (isLocal(model)) {
     const { model: requestName, name, identity } = await identifyLocalModel(model, Deno.cwd());
     return { name, requestName, identity };
   }
   const endpoint: Endpoint = { url, keyVariable: choice.apiKeyEnv ?? keyVariableOf(url, settings) };
-  return { name: model, requestName: model, identity: `${model} at ${url}`, endpoint };
+  const params = !isNamed && model === DEFAULT_HOSTED_MODEL ? { params: THINKING_OFF } : {};
+  return { name: model, requestName: model, identity: `${model} at ${url}`, endpoint, ...params };
 }
 
 /** A key goes to the one server that it was given for. */

@@ -53,7 +53,7 @@ Deno.test("a key that was given for OPENAI_BASE_URL is not sent to another serve
   await workspace.ab(["run", "--queries-file", "q.json", "--base-url", another.url], env);
   assert.deepEqual(keysSeenBy(given), ["Bearer key"]);
   assert.deepEqual(keysSeenBy(another), [null]);
-  assert.equal(given.requests[0].body.model, "gpt-4o-mini");
+  assert.equal(given.requests[0].body.model, "gpt-6-luna");
 });
 
 Deno.test("with no key and no server, the small local model is chosen, and the user is told", async () => {
@@ -77,4 +77,19 @@ Deno.test("a run that had a key can be analysed where there is none", async () =
   });
   const verdict = workspace.read("out/verdict.json");
   assert.equal((await workspace.ab(["analyze", "--out", "out", "--json"])).stdout, verdict);
+});
+
+Deno.test("a model that promptab chooses does not think, and one that is named is left alone", async () => {
+  await using server = fakeServer(({ isJudge }) => isJudge ? "1" : "Nails.");
+  using workspace = new Workspace({
+    "q.json": boxQueries(1),
+    "named.yaml": { model: "gpt-6-luna", "judge-params": { reasoning_effort: "low" } },
+  });
+  const effortsOf = async (args) => {
+    const env = { OPENAI_API_KEY: "key", OPENAI_BASE_URL: server.url };
+    await workspace.ab([...args, "--queries-file", "q.json", "--rounds", "1"], env);
+    return server.requests.splice(0).map(({ body }) => body.reasoning_effort);
+  };
+  assert.deepEqual(await effortsOf([]), ["none", "none", "none"]);
+  assert.deepEqual(await effortsOf(["named.yaml"]), [undefined, undefined, "low"]);
 });

@@ -33,7 +33,7 @@ export interface Experiment {
 }
 
 /** The library's options: the settings, spelt as `maxTokens`, over those of a file. */
-export type Options = Omit<Settings, "range" | "hadOpenAiKey"> & {
+export type Options = Omit<Settings, "range" | "hadOpenAiKey" | "hostedModel"> & {
   settingsFile?: string;
   range?: Settings["range"] | string;
 };

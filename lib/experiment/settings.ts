@@ -3,6 +3,9 @@ import { z } from "npm:zod@4.6.7";
 import type { Pipeline } from "../models/function.ts";
 import type { ScorerFunction } from "../scorers/mod.ts";
 
+/** The model when there is a key and none is named. */
+export const DEFAULT_HOSTED_MODEL = "gpt-6-luna";
+
 const MOST_ROUNDS = 1000;
 const MOST_VERSIONS = 50;
 const MOST_CONCURRENCY = 4096;
@@ -173,7 +176,7 @@ export const SETTING_GROUPS = {
     model: flag(
       text,
       "NAME",
-      "gpt-4o-mini with a key, else a small local one; or local:OWNER/NAME",
+      `${DEFAULT_HOSTED_MODEL} with a key, else a small local one; or local:OWNER/NAME`,
     ),
     baseUrl: flag(text, "URL", "any OpenAI-compatible server (OPENAI_BASE_URL)"),
     apiKeyEnv: flag(variable, "VARIABLE", "the variable that holds its key (OPENAI_API_KEY)"),
@@ -188,6 +191,7 @@ export const SETTING_GROUPS = {
     judgeModel: flag(text, "NAME", "the same model unless told"),
     judgeBaseUrl: flag(text, "URL", "the judge's server"),
     judgeApiKeyEnv: flag(variable, "VARIABLE", "the variable that holds its key"),
+    judgeParams: params.optional(),
     match: choice(["keywords", "exact", "rouge", "json"], "how correctness is scored: keywords"),
     scorers: z.record(text, scorer).optional(),
     abstentions: z.array(text).optional(),
@@ -252,6 +256,8 @@ export const SETTINGS: z.ZodObject<Shape> = z.strictObject(
 export type Settings = z.output<typeof SETTINGS> & {
   /** No setting, but kept with them: the default model depends on whether there was a key. */
   hadOpenAiKey?: boolean;
+  /** Likewise: the default hosted model when the experiment began. */
+  hostedModel?: string;
 };
 export type VersionSettings = z.output<typeof version>;
 

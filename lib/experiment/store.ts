@@ -86,7 +86,8 @@ export async function readStoredExperiment(out: string): Promise<StoredExperimen
     stored.settings,
     (path) => path === IN_THE_LIBRARY ? path : resolve(out, path),
   );
-  return { ...stored, settings, queries };
+  // Release 0.1.0 did not store its default.
+  return { ...stored, settings: { hostedModel: "gpt-4o-mini", ...settings }, queries };
 }
 
 /** Stores rows, many queries to a transaction. A change voids the progress until it is stored anew. */

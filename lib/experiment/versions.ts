@@ -56,14 +56,16 @@ export async function resolveVersion(
       maxCost: own.maxCost,
     };
   }
+  const model = await chooseModel(own, settings);
   // A limit or a temperature among the params is the version's own, so that budgets see it.
   const { max_tokens, max_completion_tokens, temperature, ...params } = {
+    ...model.params,
     ...settings.params,
     ...own.params,
   } as Record<string, number | undefined>;
   return {
     name,
-    model: await chooseModel(own, settings),
+    model,
     messages: own.messages ?? [{ role: "user", content: own.prompt }],
     temperature: own.temperature ?? temperature ?? settings.temperature,
     maxTokens: own.maxTokens ?? max_completion_tokens ?? max_tokens ?? settings.maxTokens,

@@ -18,6 +18,8 @@ export interface Model {
   identity: string;
   /** Absent for a local model. */
   endpoint?: Endpoint;
+  /** Fields for its requests, under those that the user gives. */
+  params?: Record<string, unknown>;
 }
 
 export const OPENAI_URL = "https://api.openai.com/v1";

@@ -93,11 +93,14 @@ async function recipeOf(
   { name, settings, versions, rounds, scoring }: Experiment,
 ): Promise<string> {
   const { stringify } = await import("npm:yaml@2.9.1");
-  const { versions: given, scorers, prices, hadOpenAiKey: _hadKey, ...rest } = mapPaths(
-    lastingSettings({ name, ...settings, rounds, judge: scoring.judge ?? undefined }),
-    (path) =>
-      shownPath(path, projectFolder()) === path ? basename(path) : shownPath(path, projectFolder()),
-  );
+  const { versions: given, scorers, prices, hadOpenAiKey: _hadKey, hostedModel: _hosted, ...rest } =
+    mapPaths(
+      lastingSettings({ name, ...settings, rounds, judge: scoring.judge ?? undefined }),
+      (path) =>
+        shownPath(path, projectFolder()) === path
+          ? basename(path)
+          : shownPath(path, projectFolder()),
+    );
   const withDashes = (record: object): object =>
     Object.fromEntries(
       Object.entries(record).filter(([key]) => !PACE_SETTINGS.includes(key))

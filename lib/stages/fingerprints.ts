@@ -30,5 +30,6 @@ export function scoresFingerprint({ settings, scoring, versions }: Experiment): 
     revisions,
     abstentions,
     yardstick,
+    ...settings.judgeParams ? [settings.judgeParams] : [],
   );
 }

@@ -146,11 +146,21 @@ async function namedScorers({ settings, routes }: Runner): Promise<Record<string
 function judgeAsker(model: Model, route: Route<ChatRequest>, { caller, settings }: Runner) {
   /** The room that this judge's thinking has turned out to need. */
   let thinkingRoom = 0;
+  const params = (model.params || settings.judgeParams) &&
+    { ...model.params, ...settings.judgeParams };
 
   return <T>(question: JudgeQuestion<T>, query: string, round: number): Promise<Answer<T>> => {
     const { messages, schema, maxTokens, read } = question;
     const seed = numberOf(settings.seed, query, round);
-    const request = { model: model.requestName, messages, temperature: 0, maxTokens, seed, schema };
+    const request = {
+      model: model.requestName,
+      messages,
+      temperature: 0,
+      maxTokens,
+      seed,
+      schema,
+      params,
+    };
     let room = Math.max(maxTokens, thinkingRoom);
 
     function reword(rejected?: Reply): ChatRequest {
