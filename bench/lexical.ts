@@ -5,11 +5,11 @@
  * QA_DIR holds ones with `question`, `context` and `ground_truth`, in any language.
  */
 import { basename, join, resolve } from "node:path";
-import { isRefusal } from "../lib/scorers/abstention.ts";
+import { isRefusal } from "../lib/text/refusals.ts";
 import { agreement } from "../lib/scorers/agreement.ts";
-import { WEIGHTS } from "../lib/scorers/lexical.ts";
-import { examine } from "../lib/scorers/lexical_signs.ts";
-import { exactMatch, keywordMatch, rougeL } from "../lib/scorers/match.ts";
+import { WEIGHTS } from "../lib/scorers/lexical/lexical.ts";
+import { examine } from "../lib/scorers/lexical/signs.ts";
+import { exactMatch, keywordMatch, rougeL } from "../lib/scorers/correctness/named_matches.ts";
 import { buildScorers } from "../lib/scorers/mod.ts";
 import type { Score } from "../lib/scorers/scorer.ts";
 import { words } from "../lib/scorers/words.ts";

@@ -1,7 +1,7 @@
 /** Fits the lexical judge's weights to labelled answers. */
 import { numberOf } from "../lib/hash.ts";
-import { scoreOf, WEIGHTS } from "../lib/scorers/lexical.ts";
-import type { Signs } from "../lib/scorers/lexical_signs.ts";
+import { scoreOf, WEIGHTS } from "../lib/scorers/lexical/lexical.ts";
+import type { Signs } from "../lib/scorers/lexical/signs.ts";
 
 /** A labelled answer. Those of one `group` share a context, and stay in one fold. */
 export interface Example {

@@ -4,8 +4,8 @@
  */
 import { availableParallelism } from "node:os";
 import { fileURLToPath } from "node:url";
-import type { ChatRequest } from "../lib/models/call.ts";
-import { DEFAULT_LOCAL_MODEL, localTransport } from "../lib/models/local.ts";
+import type { ChatRequest } from "../lib/calls.ts";
+import { DEFAULT_LOCAL_MODEL, localTransport } from "../lib/models/local/transport.ts";
 import { Subprocess } from "../lib/models/subprocess.ts";
 import { fetchModel } from "../lib/runtimes/local/hub.ts";
 import { DEFAULT_REPOSITORY, parseHubModel } from "../lib/runtimes/local/protocol.ts";

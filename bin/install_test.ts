@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { dirname, join } from "node:path";
 import manifest from "../deno.json" with { type: "json" };
-import { PACKAGE_ROOT } from "../lib/experiment/environment.ts";
+import { PACKAGE_ROOT } from "../lib/experiment/folders.ts";
 import { fakeServer } from "../lib/testing/server.ts";
 import { BOX_PROMPTS, boxAnswer, boxQueries, exitOf, Workspace } from "../lib/testing/workspace.ts";
 import npmManifest from "../package.json" with { type: "json" };

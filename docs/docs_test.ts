@@ -2,8 +2,8 @@
 import assert from "node:assert/strict";
 import { existsSync } from "node:fs";
 import { dirname, join } from "node:path";
-import { PACKAGE_ROOT } from "../lib/experiment/environment.ts";
-import { parseYaml } from "../lib/experiment/files/yaml.ts";
+import { PACKAGE_ROOT } from "../lib/experiment/folders.ts";
+import { parseYaml } from "../lib/tables/yaml.ts";
 import { checkSettings } from "../lib/experiment/load_settings.ts";
 import { dashed, SETTINGS } from "../lib/experiment/settings.ts";
 import { fakeServer } from "../lib/testing/server.ts";

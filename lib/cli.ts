@@ -2,9 +2,9 @@
 import { Command, CommanderError, Option } from "npm:commander@15.1.0";
 import manifest from "../deno.json" with { type: "json" };
 import { InputError, RunError } from "./errors.ts";
-import { PACKAGE_ROOT } from "./experiment/environment.ts";
+import { PACKAGE_ROOT } from "./experiment/folders.ts";
 import { dashed, SETTING_GROUPS } from "./experiment/settings.ts";
-import { plainText } from "./report/format.ts";
+import { plainText } from "./text/format.ts";
 
 const COMMANDS = {
   prep: "check the settings, queries and prompts, and print the plan",
@@ -22,7 +22,7 @@ const FAILED = 1;
 const BAD_INPUT = 2;
 
 function program(): Command {
-  const commands = () => import("./stages/commands.ts");
+  const commands = () => import("./cli/commands.ts");
   const root = new Command("promptab")
     .description(
       "Is the new prompt really better, or is it noise? With no command it runs prep, run, " +
@@ -56,7 +56,7 @@ function program(): Command {
   root.command("init").description("write a starter experiment").argument("[folder]")
     .action(async (folder?: string) => await (await commands()).initCommand(folder));
   root.command("worker").description("answer calls from --queue, with this machine's key or model")
-    .action(async () => await (await import("./stages/worker.ts")).work(root.opts()));
+    .action(async () => await (await import("./cli/worker.ts")).work(root.opts()));
   return root;
 }
 

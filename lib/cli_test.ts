@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { PACKAGE_ROOT } from "./experiment/environment.ts";
+import { PACKAGE_ROOT } from "./experiment/folders.ts";
 import { fakeServer } from "./testing/server.ts";
 import { BOX_PROMPTS, boxAnswer, boxQueries, exitOf, Workspace } from "./testing/workspace.ts";
 

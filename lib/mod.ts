@@ -33,19 +33,19 @@ export {
   roundsChart,
 } from "./report/charts/mod.ts";
 export { simulate, simulateBestRound, simulateFloor, simulateRows } from "./stages/simulated.ts";
-export { assignVersion } from "./experiment/split.ts";
+export { assignVersion } from "./split.ts";
 export { mannWhitneyU } from "./stats/mann_whitney.ts";
 export { shapiroWilk } from "./stats/shapiro_wilk.ts";
 export { pairedT, studentT, welchT } from "./stats/t_tests.ts";
 export { InputError, RunError } from "./errors.ts";
 
 export type { Experiment, Options } from "./experiment/experiment.ts";
-export type { Pipeline, PipelineResult } from "./models/function.ts";
+export type { Pipeline, PipelineResult } from "./models/app/function.ts";
 export type { Query, Row } from "./records.ts";
 export type { NoiseReport } from "./report/noise.ts";
 export type { ScorerFunction } from "./scorers/mod.ts";
 export type { Analysis } from "./stages/analyze.ts";
 export type { Calibration } from "./stages/calibrate.ts";
-export type { Plan } from "./stages/plan.ts";
+export type { Plan } from "./stages/prep/plan.ts";
 export type { Results } from "./stages/stages.ts";
 export type { DecideOptions, Verdict } from "./stats/verdict.ts";

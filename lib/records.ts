@@ -11,8 +11,15 @@ export interface Query {
   /** Queries of one group count as one unit in the statistics. */
   group?: string;
   category?: string;
+  /** From promptfoo's `__expected` columns. They all must hold, and take the place of `--match`. */
+  __assertions?: { type: "equals" | "contains" | "icontains"; value: string }[];
   /** Any other column is a template variable. */
   [column: string]: unknown;
+}
+
+/** A query's acceptable answers. None means that it is unlabelled. */
+export function truthsOf(query: Query): string[] {
+  return [query.ground_truth ?? []].flat().filter((truth) => truth.trim());
 }
 
 /**

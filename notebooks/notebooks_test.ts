@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { cpSync } from "node:fs";
 import { basename, join } from "node:path";
-import { PACKAGE_ROOT } from "../lib/experiment/environment.ts";
+import { PACKAGE_ROOT } from "../lib/experiment/folders.ts";
 import { fakeServer } from "../lib/testing/server.ts";
 import { exitOf, Workspace } from "../lib/testing/workspace.ts";
 import { codeCells, execute, isFaulty, notebooksIn, setUpJupyter } from "../scripts/jupyter.ts";

@@ -4,7 +4,7 @@
  */
 import { basename } from "node:path";
 import { RunError } from "../lib/errors.ts";
-import { PACKAGE_ROOT } from "../lib/experiment/environment.ts";
+import { PACKAGE_ROOT } from "../lib/experiment/folders.ts";
 import { execute, notebooksIn, setUpJupyter } from "./jupyter.ts";
 
 try {

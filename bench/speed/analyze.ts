@@ -2,8 +2,8 @@
 import { rm } from "node:fs/promises";
 import { join } from "node:path";
 import { RunError } from "../../lib/errors.ts";
-import { csvLines } from "../../lib/experiment/files/csv.ts";
-import { writeAtomically } from "../../lib/experiment/files/write.ts";
+import { csvLines } from "../../lib/tables/csv.ts";
+import { writeAtomically } from "../../lib/tables/write.ts";
 import { normal, seededRandom } from "../../lib/stats/random.ts";
 import { prose } from "./data.ts";
 import { homeOf } from "./install.ts";

@@ -8,7 +8,7 @@ const queries = Deno.readTextFileSync("queries.jsonl").trimEnd().split("\n")
   .map((line) => JSON.parse(line));
 const client = new OpenAI({ baseURL: url, maxRetries: 0 });
 // promptab words the judge's requests, so that both make the same ones.
-const judge = judged ? (await import("../../lib/scorers/llm.ts")).llmFaithfulness : null;
+const judge = judged ? (await import("../../lib/scorers/judges/llm.ts")).llmFaithfulness : null;
 
 async function complete(fields: object): Promise<string> {
   const defaults = { model: MODEL, temperature: 0, max_tokens: MAX_TOKENS, messages: [] };

@@ -3,7 +3,7 @@ import { existsSync } from "node:fs";
 import { homedir } from "node:os";
 import { dirname, join } from "node:path";
 import { RunError } from "../../lib/errors.ts";
-import { PACKAGE_ROOT } from "../../lib/experiment/environment.ts";
+import { PACKAGE_ROOT } from "../../lib/experiment/folders.ts";
 
 export const PACKAGES = {
   promptfoo: ["promptfoo@0.126.0"],

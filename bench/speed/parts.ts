@@ -2,8 +2,8 @@
 import { writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { RunError } from "../../lib/errors.ts";
-import { workbook } from "../../lib/experiment/files/_test_files.ts";
-import { csvLines } from "../../lib/experiment/files/csv.ts";
+import { workbook } from "../../lib/tables/_test_files.ts";
+import { csvLines } from "../../lib/tables/csv.ts";
 import { readQueries } from "../../lib/experiment/queries.ts";
 import { judge, prep, runAbTest } from "../../lib/mod.ts";
 import { drawCharts } from "../../lib/report/charts/mod.ts";

@@ -3,7 +3,7 @@ import { existsSync, symlinkSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { DatabaseSync } from "node:sqlite";
 import manifest from "../../deno.json" with { type: "json" };
-import { PACKAGE_ROOT } from "../../lib/experiment/environment.ts";
+import { PACKAGE_ROOT } from "../../lib/experiment/folders.ts";
 import { type BenchQuery, jsonLines } from "./data.ts";
 import { homeOf } from "./install.ts";
 import { assertIsolated } from "./isolation.ts";

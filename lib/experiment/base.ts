@@ -1,6 +1,6 @@
 /** What lies under the settings that the user gave: a stored experiment, the example, or nothing. */
 import { InputError } from "../errors.ts";
-import { EXAMPLE_SETTINGS } from "./environment.ts";
+import { EXAMPLE_SETTINGS } from "./folders.ts";
 import { readSettingsFile } from "./load_settings.ts";
 import type { Settings } from "./settings.ts";
 import { readStoredExperiment, type StoredExperiment } from "./store.ts";

@@ -1,6 +1,6 @@
 /** Which model answers for each version and for the judge, at which server, with which key. */
 import { InputError } from "../errors.ts";
-import { DEFAULT_LOCAL_MODEL, identifyLocalModel } from "../models/local.ts";
+import { DEFAULT_LOCAL_MODEL, identifyLocalModel } from "../models/local/transport.ts";
 import { type Endpoint, type Model, OPENAI_URL } from "../models/model.ts";
 import { DEFAULT_HOSTED_MODEL, type Settings } from "./settings.ts";
 
@@ -23,8 +23,8 @@ export function isLocal(model: string): boolean {
 
 /** Fills in what the environment decides, so that a stored experiment no longer depends on it. */
 export function withEnvironment<S extends Settings>(settings: S): S {
-  const baseUrl = settings.baseUrl ?? (Deno.env.get("OPENAI_BASE_URL") || undefined);
-  const hadOpenAiKey = settings.hadOpenAiKey ?? Boolean(Deno.env.get(OPENAI_KEY));
+  const baseUrl = settings.baseUrl ?? settings.environment!.get("OPENAI_BASE_URL");
+  const hadOpenAiKey = settings.hadOpenAiKey ?? Boolean(settings.environment!.get(OPENAI_KEY));
   return {
     hostedModel: DEFAULT_HOSTED_MODEL,
     ...settings,
@@ -79,7 +79,7 @@ function keyVariableOf(url: string, settings: Settings): string | undefined {
     .find((choice) => choice.apiKeyEnv && complete(choice, settings).url === url);
   if (named) return named.apiKeyEnv;
 
-  const fromEnvironment = Deno.env.get("OPENAI_BASE_URL");
+  const fromEnvironment = settings.environment!.get("OPENAI_BASE_URL");
   const usesOpenAi = choices.some((choice) => complete(choice, settings).url === OPENAI_URL);
   const owner = fromEnvironment ? cleanUrl(fromEnvironment) : usesOpenAi ? OPENAI_URL : mainUrl;
   return url === owner ? OPENAI_KEY : undefined;

@@ -1,6 +1,6 @@
 import { InputError } from "../errors.ts";
 import type { Message, Query } from "../records.ts";
-import { findName } from "./files/columns.ts";
+import { findName } from "../tables/columns.ts";
 
 /** A query's earlier messages: a list, or in a spreadsheet's cell its JSON. They are never filled. */
 export function historyOf(query: Query, column: string, source = "the queries"): Message[] {

@@ -1,18 +1,19 @@
 /** An experiment: settings, queries and versions, resolved and checked before any call. */
 import { basename, dirname, extname, join, resolve } from "node:path";
+import { Environment } from "../environment.ts";
 import { InputError } from "../errors.ts";
 import { hashOf } from "../hash.ts";
-import { DEFAULT_LOCAL_MODEL } from "../models/local.ts";
+import { DEFAULT_LOCAL_MODEL } from "../models/local/transport.ts";
 import type { Query } from "../records.ts";
 import { baseOf, borrowingWarnings, type Part } from "./base.ts";
 import { checkDesign } from "./checks.ts";
 import { modelNameOf, withEnvironment } from "./choose_models.ts";
-import { isFile, loadDotEnv, projectFolder, shownPath } from "./environment.ts";
+import { isFile, projectFolder, readEnvironment, shownPath } from "./folders.ts";
 import { checkSettings, overlay, readSettingsFile } from "./load_settings.ts";
 import { readQueries } from "./queries.ts";
 import { checkMetric, chooseScoring, type Scoring } from "./scoring.ts";
 import { dashed, DEFAULTS, type FullSettings, type Settings } from "./settings.ts";
-import { splitter, weightsInOrder } from "./split.ts";
+import { splitter, weightsInOrder } from "../split.ts";
 import { checkVersion, identityOf, resolveVersion, type Version } from "./versions.ts";
 
 export interface Experiment {
@@ -33,7 +34,7 @@ export interface Experiment {
 }
 
 /** The library's options: the settings, spelt as `maxTokens`, over those of a file. */
-export type Options = Omit<Settings, "range" | "hadOpenAiKey" | "hostedModel"> & {
+export type Options = Omit<Settings, "range" | "hadOpenAiKey" | "hostedModel" | "environment"> & {
   settingsFile?: string;
   range?: Settings["range"] | string;
 };
@@ -44,7 +45,7 @@ export async function settingsOf({ settingsFile, ...options }: Options): Promise
   if (given.out && await isFile(given.out)) {
     throw new InputError(`--out names a folder, but ${shownPath(given.out)} is a file.`);
   }
-  await loadDotEnv(...settingsFile ? [dirname(settingsFile)] : []);
+  given.environment = await readEnvironment(...settingsFile ? [dirname(settingsFile)] : []);
   if (!settingsFile) return given;
   const inFile = await readSettingsFile(resolve(settingsFile));
   const stem = stemOf(settingsFile);
@@ -53,7 +54,7 @@ export async function settingsOf({ settingsFile, ...options }: Options): Promise
 }
 
 export function withDefaults(settings: Settings): FullSettings {
-  return withEnvironment({ ...DEFAULTS, ...settings });
+  return withEnvironment({ ...DEFAULTS, environment: new Environment(), ...settings });
 }
 
 export interface LoadOptions {

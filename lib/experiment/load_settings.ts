@@ -1,9 +1,9 @@
 /** Turns a settings file, flags or a library's options into checked settings. */
 import { dirname, resolve } from "node:path";
 import { InputError } from "../errors.ts";
-import { isFile, shownPath } from "./environment.ts";
-import { isRecord } from "./files/cells.ts";
-import { readText } from "./files/text.ts";
+import { isFile, shownPath } from "./folders.ts";
+import { isRecord } from "../tables/cells.ts";
+import { readText } from "../tables/text.ts";
 import { dashed, SETTINGS, type Settings, type VersionSettings } from "./settings.ts";
 
 /** Text that names a file, and would be no prompt if the file were missing. */
@@ -11,7 +11,7 @@ const LOOKS_LIKE_PATH =
   /^[^\n{}]*\.(txt|md|prompt|tmpl|tpl|j2|jinja2?)$|^[\w.~-]*[\\/][\w./\\-]+$/i;
 
 export async function readSettingsFile(path: string): Promise<Settings> {
-  const { firstKeyUnder, parseYaml } = await import("./files/yaml.ts");
+  const { firstKeyUnder, parseYaml } = await import("../tables/yaml.ts");
   const shown = shownPath(path);
   const text = await readText(shown);
   const raw = parseYaml(text, shown);

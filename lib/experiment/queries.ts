@@ -1,16 +1,16 @@
 /** The query file. */
 import { InputError } from "../errors.ts";
 import type { Query } from "../records.ts";
-import { contentId, contextOf, groundTruthOf, isBlank, quote, textOf } from "./files/cells.ts";
+import { contentId, contextOf, groundTruthOf, isBlank, quote, textOf } from "../tables/cells.ts";
 import {
   COMMON_NAMES,
   nameKey,
   requireColumns,
   resolveColumns,
   vocabularyOf,
-} from "./files/columns.ts";
-import { LIMITS } from "./files/limits.ts";
-import { readTable, sourceName } from "./files/table.ts";
+} from "../tables/columns.ts";
+import { LIMITS } from "../tables/limits.ts";
+import { readTable, sourceName } from "../tables/read.ts";
 
 export interface QueryOptions {
   /** The file's name for a column, such as `{ question: "user_input" }`. */

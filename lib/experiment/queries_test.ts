@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import * as fc from "fast-check";
-import { refused, saved, workbook } from "./files/_test_files.ts";
-import { csvLines } from "./files/csv.ts";
+import { refused, saved, workbook } from "../tables/_test_files.ts";
+import { csvLines } from "../tables/csv.ts";
 import { readQueries } from "./queries.ts";
 import { compileTemplate } from "./template.ts";
 

@@ -1,12 +1,12 @@
 /** Results made elsewhere: a service's log, promptfoo's output, or our own CSV. */
 import { InputError } from "../errors.ts";
 import type { Row } from "../records.ts";
-import { contextOf, groundTruthOf, quote, textOf } from "./files/cells.ts";
-import { COMMON_NAMES, requireColumns, resolveColumns, vocabularyOf } from "./files/columns.ts";
-import { restoreText } from "./files/csv.ts";
-import { LIMITS } from "./files/limits.ts";
-import { NumberError, type NumberKind, NumberReader } from "./files/numbers.ts";
-import { type Batch, readTable, sourceName } from "./files/table.ts";
+import { contextOf, groundTruthOf, quote, textOf } from "../tables/cells.ts";
+import { COMMON_NAMES, requireColumns, resolveColumns, vocabularyOf } from "../tables/columns.ts";
+import { restoreText } from "../tables/csv.ts";
+import { LIMITS } from "../tables/limits.ts";
+import { NumberError, type NumberKind, NumberReader } from "../tables/numbers.ts";
+import { type Batch, readTable, sourceName } from "../tables/read.ts";
 import type { QueryOptions } from "./queries.ts";
 
 export interface ResultOptions extends QueryOptions {

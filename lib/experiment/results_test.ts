@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import * as fc from "fast-check";
-import { refused, saved } from "./files/_test_files.ts";
-import { csvLines } from "./files/csv.ts";
+import { refused, saved } from "../tables/_test_files.ts";
+import { csvLines } from "../tables/csv.ts";
 import { readResults } from "./results.ts";
 
 const ANALYZE = { numeric: ["score"], require: ["query_id", "version", "score"] };

@@ -1,6 +1,7 @@
 /** Every setting, once: a flag, a key of the settings file and an option of the library. */
 import { z } from "npm:zod@4.6.7";
-import type { Pipeline } from "../models/function.ts";
+import type { Environment } from "../environment.ts";
+import type { Pipeline } from "../models/app/function.ts";
 import type { ScorerFunction } from "../scorers/mod.ts";
 
 /** The model when there is a key and none is named. */
@@ -192,7 +193,10 @@ export const SETTING_GROUPS = {
     judgeBaseUrl: flag(text, "URL", "the judge's server"),
     judgeApiKeyEnv: flag(variable, "VARIABLE", "the variable that holds its key"),
     judgeParams: params.optional(),
-    match: choice(["keywords", "exact", "rouge", "json"], "how correctness is scored: keywords"),
+    match: choice(
+      ["auto", "keywords", "exact", "rouge", "json"],
+      "how correctness is scored: auto",
+    ),
     scorers: z.record(text, scorer).optional(),
     abstentions: z.array(text).optional(),
   },
@@ -258,6 +262,7 @@ export type Settings = z.output<typeof SETTINGS> & {
   hadOpenAiKey?: boolean;
   /** Likewise: the default hosted model when the experiment began. */
   hostedModel?: string;
+  environment?: Environment;
 };
 export type VersionSettings = z.output<typeof version>;
 
@@ -266,14 +271,16 @@ export const DEFAULTS = {
   seed: 42,
   temperature: 0,
   maxTokens: 1024,
-  match: "keywords",
+  match: "auto",
   concurrency: 8,
   timeout: 120,
   retries: 9,
 } satisfies Settings;
 
 /** Settings with the defaults filled in. */
-export type FullSettings = Settings & Required<Pick<Settings, keyof typeof DEFAULTS>>;
+export type FullSettings =
+  & Settings
+  & Required<Pick<Settings, keyof typeof DEFAULTS | "environment">>;
 
 /** `maxTokens` as a flag and a settings file spell it: `max-tokens`. */
 export function dashed(key: string): string {

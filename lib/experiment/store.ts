@@ -1,10 +1,10 @@
 /** What the journal holds beside the calls, so that each stage can run alone. */
 import { relative, resolve } from "node:path";
-import { type Document, Journal, journalPath } from "../models/journal.ts";
+import { type Document, Journal, journalPath } from "../store/journal.ts";
 import type { Query, Row } from "../records.ts";
 import type { Look } from "../stats/verdict.ts";
 import type { Part } from "./base.ts";
-import { isFile } from "./environment.ts";
+import { isFile } from "./folders.ts";
 import type { Experiment } from "./experiment.ts";
 import { mapPaths } from "./load_settings.ts";
 import type { Settings } from "./settings.ts";
@@ -32,7 +32,17 @@ export interface Progress {
 }
 
 /** Settings that describe one invocation, not the experiment. The queue's address may hold a password. */
-const PASSING = ["out", "fresh", "verbose", "quiet", "json", "queue", "queries", "require"];
+const PASSING = [
+  "out",
+  "fresh",
+  "verbose",
+  "quiet",
+  "json",
+  "queue",
+  "queries",
+  "require",
+  "environment",
+];
 export const QUERY_COLUMNS = ["group", "category", "question", "ground_truth", "context"] as const;
 const QUERIES_A_DOCUMENT = 200;
 const IN_THE_LIBRARY = "(a function passed to the library)";

@@ -1,7 +1,7 @@
 /** Prompts with `{column}` placeholders. */
 import { InputError } from "../errors.ts";
-import { textOf } from "./files/cells.ts";
-import { findName, suggestColumn } from "./files/columns.ts";
+import { textOf } from "../tables/cells.ts";
+import { findName, suggestColumn } from "../tables/columns.ts";
 
 export interface Template {
   /** Each name once, as the prompt spells it. */

@@ -2,11 +2,11 @@
 import { InputError } from "../errors.ts";
 import { hashOf } from "../hash.ts";
 import type { Model } from "../models/model.ts";
-import { revisionOfFile, type UserCode } from "../models/user_code.ts";
+import { revisionOfFile, type UserCode } from "../models/app/user_code.ts";
 import type { Message, Query } from "../records.ts";
 import { chooseModel } from "./choose_models.ts";
-import { isFile, shownPath } from "./environment.ts";
-import { findName, suggestColumn } from "./files/columns.ts";
+import { isFile, shownPath } from "./folders.ts";
+import { findName, suggestColumn } from "../tables/columns.ts";
 import { historyOf } from "./conversation.ts";
 import type { FullSettings, VersionSettings } from "./settings.ts";
 import { checkPlaceholders, compileTemplate } from "./template.ts";

@@ -1,10 +1,10 @@
 /** The one way to ask a model: the journal, then the budget, then a transport. */
 import { messageOf, RunError } from "../errors.ts";
 import { hashOf } from "../hash.ts";
-import { afterThinking } from "../scorers/thinking.ts";
+import { afterThinking } from "../text/thinking.ts";
 import type { Budget } from "./budget.ts";
-import { type Call, CallFailed, callId, NoReply, type Reply } from "./call.ts";
-import type { Entry, Journal, Purpose } from "./journal.ts";
+import { type Call, CallFailed, callId, NoReply, type Reply } from "../calls.ts";
+import type { Entry, Journal, Purpose } from "../store/journal.ts";
 import { type Cost, costOf, type Tariff } from "./prices.ts";
 
 /** Where requests of one kind go, and what they cost there. */

@@ -1,5 +1,5 @@
 import { Buffer } from "node:buffer";
-import type { ChatRequest } from "./call.ts";
+import type { ChatRequest } from "../calls.ts";
 
 /** An OpenAI-compatible server. It names its key, and never holds it. */
 export interface Endpoint {

@@ -1,6 +1,6 @@
 /** What a call costs: the provider's own figure, else the user's prices, else the list price. */
 import type { MatchLogic, ModelInfo } from "npm:@pydantic/genai-prices@0.1.13";
-import type { Reply, Usage } from "./call.ts";
+import type { Reply, Usage } from "../calls.ts";
 import type { Model } from "./model.ts";
 
 /** USD per million tokens. */

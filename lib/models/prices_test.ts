@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { readCompletion } from "./completion.ts";
+import { readCompletion } from "./http/completion.ts";
 import { costOf, tariffOf } from "./prices.ts";
 
 const prices = { mine: { input: 1, cached: 0.25, output: 4 } };

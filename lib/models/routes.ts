@@ -1,19 +1,19 @@
 /** Gives each model its transport and its price. A transport starts only when a call needs it. */
 import { InputError } from "../errors.ts";
 import type { Server } from "../runtimes/queue/protocol.ts";
-import { BatchRoutes } from "./batch_routes.ts";
+import { BatchRoutes } from "./batch/routes.ts";
 import type { Budget } from "./budget.ts";
-import type { ChatRequest, FunctionRequest, Transport } from "./call.ts";
+import type { ChatRequest, FunctionRequest, Transport } from "../calls.ts";
 import type { Route } from "./caller.ts";
-import { FunctionTransport } from "./function.ts";
-import type { HttpOptions } from "./http.ts";
-import type { Journal } from "./journal.ts";
-import { type LocalListeners, localTransport } from "./local.ts";
+import { FunctionTransport } from "./app/function.ts";
+import type { HttpOptions } from "./http/transport.ts";
+import type { Journal } from "../store/journal.ts";
+import { type LocalListeners, localTransport } from "./local/transport.ts";
 import { type Model, mostInputTokens } from "./model.ts";
 import { mostCostOf, type Price, tariffOf, UNKNOWN_TARIFF } from "./prices.ts";
-import { Coordinator } from "./queue.ts";
-import { queueServer } from "./queue_link.ts";
-import { type UserCode, UserFunction } from "./user_code.ts";
+import { Coordinator } from "./queue/coordinator.ts";
+import { queueServer } from "./queue/link.ts";
+import { type UserCode, UserFunction } from "./app/user_code.ts";
 
 export interface RouteSettings extends HttpOptions {
   prices?: Record<string, Price>;
@@ -36,8 +36,8 @@ export async function directTransport(
   options: HttpOptions,
   listener: LocalListeners,
 ): Promise<Transport> {
-  if (!endpoint) return localTransport(listener);
-  const { HttpTransport } = await import("./http.ts");
+  if (!endpoint) return localTransport(listener, options.environment);
+  const { HttpTransport } = await import("./http/transport.ts");
   return new HttpTransport(endpoint, options, listener.log);
 }
 
@@ -55,8 +55,15 @@ export class Routes {
     this.#settings = settings;
     this.#listener = listener;
     this.#run = run;
-    const { batch, timeout, retries } = settings;
-    this.#batches = new BatchRoutes({ ...run, batch, timeout, retries, log: listener.log });
+    const { batch, timeout, retries, environment } = settings;
+    this.#batches = new BatchRoutes({
+      ...run,
+      batch,
+      timeout,
+      retries,
+      environment,
+      log: listener.log,
+    });
   }
 
   async toModel(model: Model): Promise<Route<ChatRequest>> {
@@ -68,7 +75,7 @@ export class Routes {
       );
     }
     const { queue } = this.#settings;
-    const server = queue ? queueServer(queue) : undefined;
+    const server = queue ? queueServer(queue, this.#settings.environment) : undefined;
     const place = server ? model.identity : JSON.stringify(model.endpoint ?? "local");
     return await this.#batches.forModel(model, {
       identity: model.identity,
@@ -109,7 +116,7 @@ export class Routes {
 
   /** Loads the user's code, so that a broken file stops the run before any call. */
   async load(code: UserCode): Promise<UserFunction> {
-    const loaded = new UserFunction(code, this.#settings.timeout, this.#listener.log);
+    const loaded = new UserFunction(code, this.#settings, this.#listener.log);
     this.#functions.push(loaded);
     await loaded.load();
     return loaded;

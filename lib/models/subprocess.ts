@@ -3,7 +3,7 @@ import { once } from "node:events";
 import { createInterface } from "node:readline";
 import { InputError, messageOf, RunError } from "../errors.ts";
 import type { Response } from "../runtimes/serve.ts";
-import { CallFailed } from "./call.ts";
+import { CallFailed } from "../calls.ts";
 
 /** The subprocess ended before it answered. */
 export class ProcessLost extends RunError {}
@@ -26,10 +26,15 @@ export class Subprocess {
   constructor(
     args: string[],
     print: (line: string) => void,
-    { cwd, command = ["run", "-A"] }: { cwd?: string; command?: string[] } = {},
+    { cwd, env, command = ["run", "-A"] }: {
+      cwd?: string;
+      env?: Record<string, string>;
+      command?: string[];
+    } = {},
   ) {
     this.#child = spawn(Deno.execPath(), [...command, "--quiet", ...args], {
       cwd,
+      env,
       stdio: ["ignore", "pipe", "pipe", "ipc"],
     });
     this.#child.on("message", (message) => this.#settle(message));

@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { InputError } from "../errors.ts";
-import { CallFailed } from "./call.ts";
+import { CallFailed } from "../calls.ts";
 import { ProcessLost, Subprocess } from "./subprocess.ts";
 
 const CHILD = `

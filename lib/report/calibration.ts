@@ -9,7 +9,7 @@ import {
   formatScore,
   oneLine,
   truncate,
-} from "./format.ts";
+} from "../text/format.ts";
 
 /** A gap between two rank correlations that is worth a warning. */
 const NOTABLE_LENGTH_BIAS = 0.15;

@@ -2,7 +2,7 @@
 import { existsSync } from "node:fs";
 import { readFile, rm } from "node:fs/promises";
 import { join } from "node:path";
-import { writeAtomically } from "../experiment/files/write.ts";
+import { writeAtomically } from "../tables/write.ts";
 import { type Chart, heading } from "./blocks.ts";
 import { CHART_NAMES } from "./charts/mod.ts";
 import { fitsPng, toPng } from "./charts/png.ts";

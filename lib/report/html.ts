@@ -1,5 +1,5 @@
 import { type Block, numericColumns, renderText, type TableBlock, type Text } from "./blocks.ts";
-import { plainText } from "./format.ts";
+import { plainText } from "../text/format.ts";
 
 /** Safe as the text of an element or of a quoted attribute, in HTML and in SVG. */
 export function escapeHtml(text: string): string {

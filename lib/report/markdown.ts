@@ -1,5 +1,5 @@
 import { type Block, type Chart, numericColumns, renderText, type Text } from "./blocks.ts";
-import { oneLine, plainText } from "./format.ts";
+import { oneLine, plainText } from "../text/format.ts";
 
 const WORD_JOINER = "\u2060";
 

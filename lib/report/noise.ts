@@ -1,7 +1,14 @@
 /** What `noise` finds, and how it reads. */
 import type { Noise } from "../stats/power.ts";
 import { type Block, code, heading, list, paragraph, table } from "./blocks.ts";
-import { counted, formatCount, formatInterval, formatScore, signed, UNKNOWN } from "./format.ts";
+import {
+  counted,
+  formatCount,
+  formatInterval,
+  formatScore,
+  signed,
+  UNKNOWN,
+} from "../text/format.ts";
 
 /** One temperature at one set size. */
 export interface NoiseRun extends Noise {

@@ -3,7 +3,7 @@ import { Buffer } from "node:buffer";
 import { setTimeout as delay } from "node:timers/promises";
 import { type Block, type Chart, paragraph, table } from "./blocks.ts";
 import { fitsPng, toPng } from "./charts/png.ts";
-import { formatCount, formatScore, oneLine, truncate } from "./format.ts";
+import { formatCount, formatScore, oneLine, truncate } from "../text/format.ts";
 import { toHtml } from "./html.ts";
 import { toTerminal } from "./terminal.ts";
 

@@ -1,6 +1,6 @@
 /** A stage's progress and log lines: in a terminal, in a log file, or in a notebook's cell. */
 import type { Block } from "./blocks.ts";
-import { formatCount, formatUsd, plainText } from "./format.ts";
+import { formatCount, formatUsd, plainText } from "../text/format.ts";
 import { toMimeBundle } from "./notebook.ts";
 import { toTerminal } from "./terminal.ts";
 

@@ -1,6 +1,6 @@
 /** Small questions that the wording, the charts and the page all ask of a verdict. */
 import type { Comparison, RoundNoise, Verdict } from "../stats/verdict.ts";
-import { formatCount, formatPercent, formatScore, formatUsd, UNKNOWN } from "./format.ts";
+import { formatCount, formatPercent, formatScore, formatUsd, UNKNOWN } from "../text/format.ts";
 
 type Format = typeof formatScore;
 

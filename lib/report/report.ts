@@ -12,7 +12,7 @@ import {
   formatUsd,
   truncate,
   UNKNOWN,
-} from "./format.ts";
+} from "../text/format.ts";
 import { floorPhrase, labelOf, metricFormat, scoreColumns, summaryFormat } from "./reading.ts";
 import { summaryBlocks } from "./summary.ts";
 import { testBlocks } from "./wording/tests.ts";

@@ -1,5 +1,5 @@
 import { type Block, numericColumns, renderText, type TableBlock, type Text } from "./blocks.ts";
-import { oneLine, plainText } from "./format.ts";
+import { oneLine, plainText } from "../text/format.ts";
 
 export { plainText };
 

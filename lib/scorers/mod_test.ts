@@ -43,7 +43,8 @@ Deno.test("no judge is asked about a refusal, an empty answer or a missing conte
     assert.equal((await run({ answer: " " })).value, 0);
     assert.deepEqual(await run({ answer: "8", context: " " }), {
       value: null,
-      reason: "not applicable: no context",
+      applies: false,
+      reason: "no context",
     });
     assert.deepEqual(asked, []);
   }
@@ -65,7 +66,7 @@ Deno.test("a refusal is correct only where the ground truth refuses", async () =
     assert.equal((await run("I know it is Ana", "I don't know")).value, 0);
     assert.equal((await run("8", ["9", "8", "I don't know"])).value, 1);
     for (const blank of [undefined, " ", []]) {
-      assert.match((await run("Не знаю", blank)).reason, /^not applicable/);
+      assert.equal((await run("Не знаю", blank)).applies, false);
     }
   }
 });

@@ -9,12 +9,18 @@ export interface Sample {
   context?: string;
   /** For a pairwise scorer: the other version's answer in the same round. */
   rival?: string;
+  /** Whether a model judge has found it to be a refusal, in words that no list holds. */
+  declines?: boolean;
 }
 
 /** A score, or the reason there is none. */
 export interface Score {
   value: number | null;
   reason?: string;
+  /** `false` when the metric has no meaning for this query, so that the score is not missing. */
+  applies?: false;
+  /** What a model judge saw the answer do with the question. One that evades talks of something else. */
+  stance?: "answers" | "declines" | "evades";
   /** Further columns, each written as `<metric>_<key>`. */
   details?: Record<string, string | number | null>;
 }

@@ -1,11 +1,11 @@
 /** The last stage: from scored rows to a verdict and its reports. */
 import { join } from "node:path";
 import { InputError, messageOf } from "../errors.ts";
-import { shownPath } from "../experiment/environment.ts";
+import { shownPath } from "../experiment/folders.ts";
 import type { Experiment } from "../experiment/experiment.ts";
-import { writeAtomically } from "../experiment/files/write.ts";
+import { writeAtomically } from "../tables/write.ts";
 import { type RowSource, storedRows } from "../experiment/store.ts";
-import type { Journal } from "../models/journal.ts";
+import type { Journal } from "../store/journal.ts";
 import { type RunFacts, tellingQueries } from "../report/facts.ts";
 import { writeReports } from "../report/files.ts";
 import { decideTable } from "../stats/decide.ts";

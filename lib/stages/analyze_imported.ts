@@ -1,8 +1,8 @@
 /** A verdict from results that were made elsewhere: `analyze --results`. */
 import { InputError } from "../errors.ts";
-import { shownPath } from "../experiment/environment.ts";
+import { shownPath } from "../experiment/folders.ts";
 import { defaultOut, stemOf } from "../experiment/experiment.ts";
-import { sourceName } from "../experiment/files/table.ts";
+import { sourceName } from "../tables/read.ts";
 import { readResults, type ResultOptions } from "../experiment/results.ts";
 import type { Settings } from "../experiment/settings.ts";
 import type { Query, Row } from "../records.ts";

@@ -1,7 +1,7 @@
 /** A judge against labels. */
 import { join } from "node:path";
 import { InputError, RunError } from "../errors.ts";
-import { writeAtomically } from "../experiment/files/write.ts";
+import { writeAtomically } from "../tables/write.ts";
 import { DEFAULTS, type Settings } from "../experiment/settings.ts";
 import { type Block, heading } from "../report/blocks.ts";
 import { calibrationBlocks } from "../report/calibration.ts";

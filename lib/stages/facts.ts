@@ -1,6 +1,6 @@
 /** What a report says of a run beyond its statistics. */
 import { basename } from "node:path";
-import { projectFolder, shownPath } from "../experiment/environment.ts";
+import { projectFolder, shownPath } from "../experiment/folders.ts";
 import type { Experiment } from "../experiment/experiment.ts";
 import { mapPaths, mapValues } from "../experiment/load_settings.ts";
 import type { Scoring } from "../experiment/scoring.ts";

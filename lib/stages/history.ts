@@ -1,9 +1,9 @@
 /** `history.csv`: a line an experiment, beside the experiments' folders. */
 import { basename, dirname, join } from "node:path";
-import { csvLines } from "../experiment/files/csv.ts";
-import { writeAtomically } from "../experiment/files/write.ts";
+import { csvLines } from "../tables/csv.ts";
+import { writeAtomically } from "../tables/write.ts";
 import type { RunFacts, VersionFacts } from "../report/facts.ts";
-import { formatScore, oneLine, truncate } from "../report/format.ts";
+import { formatScore, oneLine, truncate } from "../text/format.ts";
 import type { Verdict } from "../stats/verdict.ts";
 
 const COLUMNS = [

@@ -2,27 +2,27 @@
 import { join } from "node:path";
 import { InputError } from "../errors.ts";
 import { withDefaults } from "../experiment/experiment.ts";
-import { csvLines } from "../experiment/files/csv.ts";
-import { sourceName } from "../experiment/files/table.ts";
-import { writeAtomically } from "../experiment/files/write.ts";
+import { csvLines } from "../tables/csv.ts";
+import { sourceName } from "../tables/read.ts";
+import { writeAtomically } from "../tables/write.ts";
 import { readQueries } from "../experiment/queries.ts";
 import { readResults, type ResultOptions } from "../experiment/results.ts";
 import { checkMetric, chooseScoring, type Scoring } from "../experiment/scoring.ts";
 import type { Settings } from "../experiment/settings.ts";
 import { QUERY_COLUMNS, withQuery } from "../experiment/store.ts";
 import { BudgetReached } from "../models/budget.ts";
-import { Journal } from "../models/journal.ts";
+import { Journal } from "../store/journal.ts";
 import type { Row } from "../records.ts";
-import { counted } from "../report/format.ts";
+import { counted } from "../text/format.ts";
 import { announce } from "../report/progress.ts";
 import { paragraph } from "../report/blocks.ts";
-import { judgeCallsAnAnswer, judgeCostEstimator, sampleOf } from "./estimate.ts";
+import { judgeCallsAnAnswer, judgeCostEstimator, sampleOf } from "./prep/estimate.ts";
 import { describeJudge } from "./facts.ts";
-import { type Answered, judger, scoreColumns } from "./judging.ts";
+import { type Answered, judger, scoreColumns } from "./judge/judging.ts";
 import { budgetNote } from "./notes.ts";
 import { SCORED_CSV } from "./pass.ts";
-import { Runner } from "./runner.ts";
-import { inOrder } from "./stream.ts";
+import { Runner } from "./run/runner.ts";
+import { inOrder } from "./run/in_order.ts";
 import { queryOf, sourceOf } from "./analyze_imported.ts";
 
 interface Answers {

@@ -2,10 +2,10 @@
 import { join } from "node:path";
 import { InputError, RunError } from "../errors.ts";
 import { type Experiment, loadExperiment } from "../experiment/experiment.ts";
-import { writeAtomically } from "../experiment/files/write.ts";
+import { writeAtomically } from "../tables/write.ts";
 import type { Settings, VersionSettings } from "../experiment/settings.ts";
 import { storedRows } from "../experiment/store.ts";
-import { Journal } from "../models/journal.ts";
+import { Journal } from "../store/journal.ts";
 import { toMarkdown } from "../report/markdown.ts";
 import { noiseBlocks, type NoiseReport, type NoiseRun } from "../report/noise.ts";
 import { noiseOf } from "../stats/power.ts";
@@ -14,7 +14,7 @@ import { decideOptionsOf, tableColumns } from "./deciding.ts";
 import { modelNotes } from "./notes.ts";
 import { finishedQueries } from "./order.ts";
 import { makePass } from "./pass.ts";
-import { announcePlan } from "./prep.ts";
+import { announcePlan } from "./prep/prep.ts";
 
 /** Also for a greedy local model: that its floor is 0 is worth seeing, not assuming. */
 const DEFAULT_ROUNDS = 3;

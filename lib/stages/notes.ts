@@ -8,11 +8,11 @@ import {
   formatUsd,
   listed,
   truncate,
-} from "../report/format.ts";
+} from "../text/format.ts";
 import type { Verdict } from "../stats/verdict.ts";
-import { judgeCallsAnAnswer } from "./estimate.ts";
+import { judgeCallsAnAnswer } from "./prep/estimate.ts";
 import type { RowSurvey } from "./facts.ts";
-import type { Runner } from "./runner.ts";
+import type { Runner } from "./run/runner.ts";
 
 const MOST_CAUSES = 3;
 

@@ -1,10 +1,10 @@
 /** One pass over the queries: each flows, with all its rows, through answering and judging. */
 import { join } from "node:path";
 import { InputError, RunError } from "../errors.ts";
-import { shownPath } from "../experiment/environment.ts";
+import { shownPath } from "../experiment/folders.ts";
 import type { Experiment } from "../experiment/experiment.ts";
-import { csvLines } from "../experiment/files/csv.ts";
-import { writeAtomically } from "../experiment/files/write.ts";
+import { csvLines } from "../tables/csv.ts";
+import { writeAtomically } from "../tables/write.ts";
 import { ANSWER_COLUMNS } from "../experiment/scoring.ts";
 import {
   type Progress,
@@ -16,20 +16,20 @@ import {
   withQuery,
 } from "../experiment/store.ts";
 import { BudgetReached } from "../models/budget.ts";
-import type { Journal } from "../models/journal.ts";
+import type { Journal } from "../store/journal.ts";
 import type { Query, Row } from "../records.ts";
 import { lookSizes, takeLook } from "../stats/early_stop.ts";
 import { Table } from "../stats/table.ts";
 import type { Look } from "../stats/verdict.ts";
-import { answerer } from "./answering.ts";
+import { answerer } from "./run/answering.ts";
 import { decideOptionsOf, tableColumns } from "./deciding.ts";
-import type { Estimate } from "./estimate.ts";
+import type { Estimate } from "./prep/estimate.ts";
 import { answersFingerprint, scoresFingerprint } from "./fingerprints.ts";
-import { judger, scoreColumns } from "./judging.ts";
+import { judger, scoreColumns } from "./judge/judging.ts";
 import { budgetNote } from "./notes.ts";
 import { finishedQueries, shuffledUnits } from "./order.ts";
-import { Runner } from "./runner.ts";
-import { inOrder } from "./stream.ts";
+import { Runner } from "./run/runner.ts";
+import { inOrder } from "./run/in_order.ts";
 
 export const RAW_CSV = "raw_results.csv";
 export const SCORED_CSV = "results_with_metrics.csv";

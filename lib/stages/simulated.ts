@@ -2,7 +2,7 @@
 import { InputError } from "../errors.ts";
 import type { Row } from "../records.ts";
 import { paragraph, table } from "../report/blocks.ts";
-import { formatCount, formatPercent, formatScore, listed, signed } from "../report/format.ts";
+import { formatCount, formatPercent, formatScore, listed, signed } from "../text/format.ts";
 import { withDisplay } from "../report/notebook.ts";
 import { moments, tabulate } from "../stats/descriptive.ts";
 import { noiseOf } from "../stats/power.ts";

@@ -1,6 +1,6 @@
 /** The stages as the library and the command line call them. */
 import { join } from "node:path";
-import { isFile } from "../experiment/environment.ts";
+import { isFile } from "../experiment/folders.ts";
 import {
   type Experiment,
   loadExperiment,
@@ -17,7 +17,7 @@ import {
   storedRows,
   storeExperiment,
 } from "../experiment/store.ts";
-import { Journal } from "../models/journal.ts";
+import { Journal } from "../store/journal.ts";
 import type { Row } from "../records.ts";
 import { recordsTable, withDisplay } from "../report/notebook.ts";
 import { noiseBlocks, type NoiseReport } from "../report/noise.ts";
@@ -25,12 +25,12 @@ import { summaryBlocks } from "../report/summary.ts";
 import { type Analysis, analyzeScored, checkScored } from "./analyze.ts";
 import { analyzeImported } from "./analyze_imported.ts";
 import { calibrateJudge, type Calibration, calibrationReport } from "./calibrate.ts";
-import { estimate } from "./estimate.ts";
+import { estimate } from "./prep/estimate.ts";
 import { judgeImported, readAnswers } from "./judge_imported.ts";
 import { measureNoise } from "./noise.ts";
 import { makePass, rowsInFileOrder, SCORED_CSV, type Work } from "./pass.ts";
-import { makePlan, type Plan } from "./plan.ts";
-import { announcePlan, planBlocks } from "./prep.ts";
+import { makePlan, type Plan } from "./prep/plan.ts";
+import { announcePlan, planBlocks } from "./prep/prep.ts";
 
 /** Rows in the order of the query file, which know where they came from. */
 export type Results = Row[] & {

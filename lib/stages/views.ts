@@ -3,7 +3,7 @@ import type { Experiment } from "../experiment/experiment.ts";
 import { messagesFor } from "../experiment/versions.ts";
 import type { Query, Row } from "../records.ts";
 import { type Block, code, heading, paragraph, table } from "../report/blocks.ts";
-import { formatCount, formatInterval, formatP, signed } from "../report/format.ts";
+import { formatCount, formatInterval, formatP, signed } from "../text/format.ts";
 import { recordsTable, withDisplay } from "../report/notebook.ts";
 import { mainComparison, metricFormat } from "../report/reading.ts";
 import { reportSections, type Sections } from "../report/report.ts";

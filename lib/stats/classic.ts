@@ -1,5 +1,5 @@
 /** The textbook recipe: split by hash, test each half for normality, then Student's t or U. */
-import { splitter } from "../experiment/split.ts";
+import { splitter } from "../split.ts";
 import { moments, orNull, present } from "./descriptive.ts";
 import { mannWhitneyU } from "./mann_whitney.ts";
 import type { Ruling } from "./outcome.ts";

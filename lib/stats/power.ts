@@ -1,6 +1,6 @@
 /** What a set of queries can show: before a run (`plan`), and on one prompt alone (`noise`). */
 import { InputError } from "../errors.ts";
-import { sharesOf } from "../experiment/split.ts";
+import { sharesOf } from "../split.ts";
 import { moments, orNull } from "./descriptive.ts";
 import { lookLevels, LOOKS } from "./looks.ts";
 import { roundNoise } from "./noise_floor.ts";

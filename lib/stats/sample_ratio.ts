@@ -1,4 +1,4 @@
-import { sharesOf, weightsInOrder } from "../experiment/split.ts";
+import { sharesOf, weightsInOrder } from "../split.ts";
 import { total } from "./descriptive.ts";
 import { chiSquareP } from "./distributions.ts";
 import type { Setup } from "./setup.ts";

@@ -1,6 +1,6 @@
 import { InputError } from "../errors.ts";
 import type { Row } from "../records.ts";
-import { isAnswerable, isRefusal } from "../scorers/abstention.ts";
+import { isAnswerable, isRefusal } from "../text/refusals.ts";
 import { doesNotApply, isBlank, readNumber } from "./cells.ts";
 import { Column, Names } from "./columns.ts";
 

@@ -1,6 +1,6 @@
 /** A scratch folder in which tests use promptab as its users do. */
 import { dirname, join } from "node:path";
-import { PACKAGE_ROOT } from "../experiment/environment.ts";
+import { PACKAGE_ROOT } from "../experiment/folders.ts";
 import type { Options } from "../experiment/experiment.ts";
 
 export interface Exit {

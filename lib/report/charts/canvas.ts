@@ -2,7 +2,7 @@
 import type * as PlotModule from "npm:@observablehq/plot@0.6.19";
 import type { Table } from "../../stats/table.ts";
 import type { Verdict } from "../../stats/verdict.ts";
-import { oneLine, plainText, truncate } from "../format.ts";
+import { oneLine, plainText, truncate } from "../../text/format.ts";
 import { escapeHtml } from "../html.ts";
 import { displayWidth } from "../terminal.ts";
 

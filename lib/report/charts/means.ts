@@ -1,6 +1,6 @@
 /** Charts of the verdict's own figures. */
 import type { Verdict } from "../../stats/verdict.ts";
-import { signed } from "../format.ts";
+import { signed } from "../../text/format.ts";
 import { intervalName, labelOf, metricFormat } from "../reading.ts";
 import { colorOf, type Draw, label, rowAxis, spread } from "./canvas.ts";
 

@@ -1,6 +1,6 @@
 /** Charts of every answer's value. Plot gets summaries only, so a million rows cost little. */
 import { quantile } from "../../stats/descriptive.ts";
-import { formatPercent } from "../format.ts";
+import { formatPercent } from "../../text/format.ts";
 import { labelOf } from "../reading.ts";
 import {
   type ChartInput,

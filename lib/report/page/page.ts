@@ -2,7 +2,7 @@
 import { createHash } from "node:crypto";
 import { COLORS } from "../charts/canvas.ts";
 import type { RunFacts } from "../facts.ts";
-import { counted, formatCount, truncate } from "../format.ts";
+import { counted, formatCount, truncate } from "../../text/format.ts";
 import { escapeHtml, toHtml } from "../html.ts";
 import type { ReportInput, Sections } from "../report.ts";
 import script from "./answers.js" with { type: "text" };

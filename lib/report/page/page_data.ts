@@ -3,7 +3,7 @@ import { NOT_APPLICABLE, type Query, type Row } from "../../records.ts";
 import { readNumber } from "../../stats/cells.ts";
 import type { Verdict } from "../../stats/verdict.ts";
 import type { Example } from "../facts.ts";
-import { signed, truncate } from "../format.ts";
+import { signed, truncate } from "../../text/format.ts";
 import { labelOf, merit, metricFormat, scoreColumns, summaryFormat } from "../reading.ts";
 
 /** Characters of users' and models' text in one page. Past it, the longest texts are cut. */

@@ -1,6 +1,6 @@
 /** What follows from the verdict: at what cost, what to do, and whether the gate is passed. */
 import type { Gate, Reason, Verdict } from "../../stats/verdict.ts";
-import { counted, formatCount, formatPercent, formatUsd } from "../format.ts";
+import { counted, formatCount, formatPercent, formatUsd } from "../../text/format.ts";
 import { contestants, metricFormat, tradeoffComparison } from "../reading.ts";
 import { guardSentence } from "./caveats.ts";
 

@@ -1,7 +1,14 @@
 /** What a reader must know before trusting the verdict. Each function gives its sentences, if any. */
 import type { Comparison, Verdict, VersionSummary } from "../../stats/verdict.ts";
 import type { RunFacts } from "../facts.ts";
-import { counted, formatCount, formatPercent, formatScore, listed, pPhrase } from "../format.ts";
+import {
+  counted,
+  formatCount,
+  formatPercent,
+  formatScore,
+  listed,
+  pPhrase,
+} from "../../text/format.ts";
 import { contestants, isUsage, labelOf } from "../reading.ts";
 
 /** How many times longer one version's answers must be for a warning. */

@@ -9,7 +9,7 @@ import {
   listed,
   pPhrase,
   signed,
-} from "../format.ts";
+} from "../../text/format.ts";
 import {
   intervalName,
   labelOf,

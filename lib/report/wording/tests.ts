@@ -9,7 +9,7 @@ import {
   formatUsd,
   signed,
   UNKNOWN,
-} from "../format.ts";
+} from "../../text/format.ts";
 import { intervalName, labelOf, metricFormat } from "../reading.ts";
 import { outcomePhrase, sampleRatioSentence } from "./outcome.ts";
 

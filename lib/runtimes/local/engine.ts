@@ -10,7 +10,7 @@ import {
   type Token,
 } from "node-llama-cpp";
 import { InputError, messageOf, RunError } from "../../errors.ts";
-import { CallFailed, type ChatRequest, type Reply } from "../../models/call.ts";
+import { CallFailed, type ChatRequest, type Reply } from "../../calls.ts";
 import { watchFreeCores } from "./cores.ts";
 import type { Options } from "./params.ts";
 import { type PromptEncoder, promptEncoder } from "./prompt.ts";

@@ -1,6 +1,6 @@
 /** The local runtime: a subprocess that `models/local.ts` sends one call at a time. */
 import { InputError, messageOf, RunError } from "../../errors.ts";
-import type { ChatRequest } from "../../models/call.ts";
+import type { ChatRequest } from "../../calls.ts";
 import { serve } from "../serve.ts";
 import { Engine } from "./engine.ts";
 import { fetchModel } from "./hub.ts";

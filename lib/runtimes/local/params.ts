@@ -1,6 +1,6 @@
 /** Reads what a request asks for beyond its messages, and refuses what cannot be honoured. */
 import { InputError } from "../../errors.ts";
-import type { ChatRequest } from "../../models/call.ts";
+import type { ChatRequest } from "../../calls.ts";
 
 type Schema = Record<string, unknown>;
 

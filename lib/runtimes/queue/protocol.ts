@@ -1,5 +1,5 @@
 /** What the core and the queue's runtime say to each other. It has no dependencies. */
-import type { ChatRequest, Reply } from "../../models/call.ts";
+import type { ChatRequest, Reply } from "../../calls.ts";
 
 /** A job's data. It names no model, server or key: those follow from the queue that it is in. */
 export type JobData = Omit<ChatRequest, "model">;

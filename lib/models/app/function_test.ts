@@ -1,0 +1,100 @@
+import assert from "node:assert/strict";
+import { judge, run, runAbTest } from "../../mod.ts";
+import { boxQueries, Workspace } from "../../testing/workspace.ts";
+
+const optionsFor = (workspace, app, count = 2) => ({
+  queries: boxQueries(count),
+  versions: { app: { function: app }, fixed: { function: () => "Seven.", revision: "1" } },
+  rounds: 1,
+  out: workspace.path("out"),
+  quiet: true,
+});
+const ofApp = (rows) => rows.filter((row) => row.version === "app");
+
+Deno.test("a function's answer is judged against the context that it retrieved", async () => {
+  using workspace = new Workspace();
+  const app = ({ id }) => ({
+    answer: "The lid is green.",
+    context: [id === "q0" ? "The lid is green." : "Ships leave at noon."],
+    usage: { input_tokens: 1e6, output_tokens: 0 },
+  });
+  const options = { ...optionsFor(workspace, app), model: "gpt-4o-mini", judge: "lexical" };
+  const [supported, invented] = ofApp(await judge(await run(options)));
+  assert.ok(supported.faithfulness > 0.7 && invented.faithfulness < 0.5);
+  assert.equal(supported.cost, 0.15);
+});
+
+Deno.test("functions that retrieve nothing are decided on correctness", async () => {
+  using workspace = new Workspace();
+  const queries = boxQueries(30).map(({ context: _context, ...query }) => query);
+  const { verdict } = await runAbTest({
+    ...optionsFor(workspace, (query) => query.ground_truth),
+    queries,
+  });
+  assert.deepEqual([verdict.metric, verdict.winner], ["correctness", "app"]);
+});
+
+Deno.test("a function that throws, hangs, loops or exits is a counted failure, and harms no other", async () => {
+  using workspace = new Workspace({
+    "app.ts": `export default async ({ id }: { id: string }) => {
+      if (id === "q0") throw new Error("no index; key " + Deno.env.get("APP_KEY"));
+      if (id === "q1") await new Promise(() => {});
+      if (id === "q2") while (true);
+      if (id === "q3") Deno.exit(5);
+      return id === "q4" ? {} : "Fine.";
+    }`,
+  });
+  Deno.env.set("APP_KEY", "a-long-secret");
+  const rows = ofApp(
+    await run({ ...optionsFor(workspace, workspace.path("app.ts"), 7), timeout: 2 }),
+  );
+  assert.deepEqual(rows.map((row) => row.answer), [null, null, null, null, null, "Fine.", "Fine."]);
+  assert.equal(rows[0].error, "the function threw: no index; key [key]");
+  [/did not return within 2 s/, /still busy/, /status 5/, /returned no answer/]
+    .forEach((cause, index) => assert.match(rows[index + 1].error, cause));
+});
+
+Deno.test("a function is replayed until it, or a file that it imports, is edited", async () => {
+  using workspace = new Workspace({
+    "deno.json": { imports: { word: "./word.ts" } },
+    "word.ts": "export default 'one';",
+    "middle.ts": "export { default } from 'word';",
+    "app.ts": "import word from './middle'; export default () => `${word} ${Math.random()}`;",
+  });
+  const answer = async () => (await run(optionsFor(workspace, workspace.path("app.ts"))))[0].answer;
+  const first = await answer();
+  assert.equal(await answer(), first);
+  workspace.write("word.ts", "export default 'two';");
+  assert.match(await answer(), /^two/);
+});
+
+Deno.test("closures with the same text never share answers, unless given one revision", async () => {
+  using workspace = new Workspace();
+  const saying = (word) => () => word;
+  const answer = async (version) => {
+    const options = optionsFor(workspace, version.function);
+    return (await run({ ...options, versions: { ...options.versions, app: version } }))[0].answer;
+  };
+  assert.equal(await answer({ function: saying("a") }), "a");
+  assert.equal(await answer({ function: saying("b") }), "b");
+  assert.equal(await answer({ function: saying("c"), revision: "1" }), "c");
+  assert.equal(await answer({ function: saying("d"), revision: "1" }), "c");
+});
+
+Deno.test("a file that cannot be loaded is bad input", async () => {
+  using workspace = new Workspace({
+    "none.ts": "export const a = 1;",
+    "broken.ts": "export default (",
+  });
+  for (
+    const [file, message] of [["none.ts", /must export a function/], [
+      "broken.ts",
+      /cannot be loaded/,
+    ], ["gone.ts", /no file/]]
+  ) {
+    await assert.rejects(run(optionsFor(workspace, workspace.path(file))), {
+      name: "InputError",
+      message,
+    });
+  }
+});

@@ -1,0 +1,180 @@
+/** One server's Batch API. It waits out a lost network, and never repeats what could cost money. */
+import { createInterface } from "node:readline";
+import { Readable } from "node:stream";
+import type { ReadableStream } from "node:stream/web";
+import { setTimeout as sleep } from "node:timers/promises";
+import type { Batch } from "npm:openai@7.83.0/resources/batches";
+import type { Environment } from "../../environment.ts";
+import { InputError, RunError } from "../../errors.ts";
+import type { Reply } from "../../calls.ts";
+import { Client } from "../http/client.ts";
+import { readCompletion, type WireCompletion } from "../http/completion.ts";
+import { describeFault, type Fault } from "../http/faults.ts";
+import type { Endpoint } from "../model.ts";
+
+export type { Batch };
+
+export const CHAT_PATH = "/v1/chat/completions";
+export const MOST_REQUESTS = 50_000;
+export const MOST_BYTES = 200e6;
+
+const FIRST_PAUSE_MS = 200;
+const LONGEST_PAUSE_MS = 60_000;
+/** For a file of the largest size on a slow line. It also ends a transfer that slept with the laptop. */
+const TRANSFER_MS = 1_800_000;
+/** How long a request to create a batch may take effect after we lost sight of it. */
+const LATE_ARRIVAL_MS = 5000;
+const TRIES_TO_FIRST_CONTACT = 3;
+
+/** A line of the output file or the error file. */
+interface ResultLine {
+  custom_id: string;
+  response?: { status_code: number; body?: WireCompletion } | null;
+  error?: object | null;
+}
+
+/** The server said no, and would say so again. */
+export class Refused extends RunError {
+  constructor(message: string, readonly fault: Fault) {
+    super(message);
+  }
+}
+
+/** Waits that start short and grow. */
+export function backoff(signal: AbortSignal): () => Promise<void> {
+  let count = 0;
+  return () =>
+    sleep(Math.min(FIRST_PAUSE_MS * 1.5 ** count++, LONGEST_PAUSE_MS), undefined, { signal });
+}
+
+export class BatchApi {
+  readonly client: Client;
+  #signal: AbortSignal;
+  #log: (line: string) => void;
+
+  constructor(
+    endpoint: Endpoint,
+    timeoutSec: number,
+    environment: Environment,
+    signal: AbortSignal,
+    log: (line: string) => void,
+  ) {
+    this.client = new Client(endpoint, timeoutSec, environment);
+    this.#signal = signal;
+    this.#log = log;
+  }
+
+  /** Throws unless the server has a Batch API and takes our key. It costs nothing. */
+  async check(tries = TRIES_TO_FIRST_CONTACT): Promise<void> {
+    const listing = await this.#patiently(
+      (signal) => this.client.get<{ data?: unknown }>("/batches", { query: { limit: 1 }, signal }),
+      tries,
+    ).catch((error) => {
+      const isAbsent = error instanceof Refused &&
+        [400, 404, 405, 501].includes(error.fault.status!);
+      if (!isAbsent) throw error;
+    });
+    if (Array.isArray(listing?.data)) return;
+    throw new InputError(
+      `${this.client.host} has no Batch API: leave out --batch, or check --base-url.`,
+    );
+  }
+
+  async upload(lines: string[]): Promise<string> {
+    const file = new File(lines, "promptab.jsonl");
+    const { id } = await this.#patiently((signal) =>
+      this.client.files.create({ file, purpose: "batch" }, { signal, timeout: TRANSFER_MS })
+    );
+    return id;
+  }
+
+  /** After a fault that leaves the outcome unknown, it looks for the batch before it tries again. */
+  create(fileId: string, tag: string): Promise<Batch> {
+    let triedAt: number | undefined;
+    return this.#patiently(async (signal) => {
+      const found = triedAt && await this.find(tag, triedAt);
+      return found || await this.client.batches.create({
+        input_file_id: fileId,
+        endpoint: CHAT_PATH,
+        completion_window: "24h",
+        metadata: { promptab: tag },
+      }, { signal }).finally(() => triedAt = Date.now());
+    });
+  }
+
+  /** The batch with this tag, if the request that was sent at `triedAt` created one. */
+  async find(tag: string, triedAt: number): Promise<Batch | undefined> {
+    const look = (): Promise<Batch | undefined> =>
+      this.#patiently(async (signal) => {
+        for await (const batch of this.client.batches.list({ limit: 100 }, { signal })) {
+          if (batch.metadata?.promptab === tag) return batch;
+        }
+      }).catch((error) => {
+        // Not being allowed to look is no proof that the batch was refused.
+        throw error instanceof Refused ? new RunError(error.message) : error;
+      });
+    const rest = Math.min(LATE_ARRIVAL_MS, triedAt + LATE_ARRIVAL_MS - Date.now());
+    const found = await look();
+    if (found || rest <= 0) return found;
+    await sleep(rest, undefined, { signal: this.#signal });
+    return await look();
+  }
+
+  retrieve(id: string): Promise<Batch> {
+    return this.#patiently((signal) => this.client.batches.retrieve(id, { signal }));
+  }
+
+  /** A file's results by call id, or `undefined` when the provider has deleted the file. */
+  download(fileId: string): Promise<Map<string, Reply | Fault> | undefined> {
+    return this.#patiently(async (signal) => {
+      const { body } = await this.client.files.content(fileId, { signal });
+      const results = new Map<string, Reply | Fault>();
+      const input = Readable.fromWeb(body as ReadableStream, { signal });
+      for await (const text of createInterface({ input })) {
+        if (!text) continue;
+        const { custom_id: id, response, error }: ResultLine = JSON.parse(text);
+        const status = response?.status_code === 200 ? undefined : response?.status_code;
+        const reply = readCompletion(response?.body, null);
+        results.set(
+          id,
+          reply
+            ? { ...reply, latencySec: null, batched: true }
+            : { ...this.client.faultIn(response?.body ?? error), ...status && { status } },
+        );
+      }
+      return results;
+    }).catch((error) => {
+      if (error instanceof Refused && error.fault.status === 404) return undefined;
+      throw error;
+    });
+  }
+
+  async #patiently<T>(request: (signal: AbortSignal) => Promise<T>, tries = Infinity): Promise<T> {
+    const { host } = this.client;
+    const pause = backoff(this.#signal);
+    for (let attempt = 1;; attempt++) {
+      try {
+        return await request(AbortSignal.any([this.#signal, AbortSignal.timeout(TRANSFER_MS)]));
+      } catch (error) {
+        this.#signal.throwIfAborted();
+        if (error instanceof RunError) throw error;
+        const fault = this.client.faultIn(error);
+        const said = describeFault(fault);
+        const final = this.client.finalError(fault, "");
+        const isAboutAccount = final instanceof RunError && ![404, 405].includes(fault.status!);
+        if (isAboutAccount) throw new Refused(final.message, fault);
+        if (final || fault.status === 501 || isQueueFull(fault)) {
+          throw new Refused(`The Batch API of ${host} refused a request (${said}).`, fault);
+        }
+        if (attempt === tries) throw new RunError(`Cannot reach ${host} (${said}).`);
+        if (attempt === TRIES_TO_FIRST_CONTACT) this.#log(`Still trying ${host} (${said}).`);
+        await pause();
+      }
+    }
+  }
+}
+
+/** Whether the account may not have that many tokens waiting in batches. */
+export function isQueueFull({ complaint }: Fault): boolean {
+  return /token_limit_exceeded|enqueued token limit/i.test(complaint);
+}

@@ -1,0 +1,284 @@
+/**
+ * Carries calls through the Batch API, in waves. Each can take a day, so a wave leaves only when
+ * the run has nothing else to do: all the answers go in one, then all the judge's calls.
+ */
+import { Buffer } from "node:buffer";
+import { setTimeout as sleep } from "node:timers/promises";
+import type { Environment } from "../../environment.ts";
+import { messageOf, RunError } from "../../errors.ts";
+import { hashOf } from "../../hash.ts";
+import { counted } from "../../text/format.ts";
+import {
+  backoff,
+  type Batch,
+  BatchApi,
+  CHAT_PATH,
+  isQueueFull,
+  MOST_BYTES,
+  MOST_REQUESTS,
+  Refused,
+} from "./api.ts";
+import type { BatchLedger, Submission } from "./ledger.ts";
+import { BatchWording } from "./wording.ts";
+import { type Call, CallFailed, NoReply, type Reply } from "../../calls.ts";
+import { describeFault, type Fault, objectsToRequest } from "../http/faults.ts";
+import type { Journal } from "../../store/journal.ts";
+import type { Endpoint } from "../model.ts";
+
+export interface BatchOptions {
+  journal: Journal;
+  ledger: BatchLedger;
+  timeout: number;
+  retries: number;
+  environment: Environment;
+  /** Ends all waiting. What was submitted goes on at the provider. */
+  signal: AbortSignal;
+  log(line: string): void;
+  /** Whether other work is under way, which will lead to more calls. */
+  isBusy(): boolean;
+}
+
+/** The calls to one model at one server. */
+interface Lane {
+  endpoint: Endpoint;
+  model: string;
+  api: BatchApi;
+  wording: BatchWording;
+  /** Calls that one wave may hold. It falls when the provider's queue is full. */
+  room: number;
+}
+
+interface Waiter extends PromiseWithResolvers<Reply> {
+  call: Call;
+  lane: Lane;
+  most: number;
+  retries: number;
+}
+
+/** A wave leaves once no call has joined it for this long. */
+const QUIET_MS = 150;
+/** Each may take a day. */
+const MOST_RETRIES = 3;
+const ENDED = new Set(["completed", "expired", "cancelled", "failed"]);
+const NO_RESULT: Fault = { complaint: "the batch ended with no result for this call" };
+
+export class Batches {
+  #options: BatchOptions;
+  #lanes = new Map<string, Lane>();
+  #waiters = new Map<string, Waiter>();
+  #waves?: Promise<void>;
+  #checked?: Promise<unknown>;
+
+  constructor(options: BatchOptions) {
+    this.#options = options;
+  }
+
+  /** Checks, once, that every server which the run will need has a Batch API. */
+  check(servers: { endpoint: Endpoint; model: string }[]): Promise<unknown> {
+    // A server that holds a batch of ours is known to exist, so a lost network is waited out.
+    const known = (url: string) => this.#options.ledger.open.some((s) => s.endpoint.url === url);
+    return this.#checked ??= Promise.all(
+      new Map(servers.map((server) => [server.endpoint.url, server])).values()
+        .map(async ({ endpoint, model }) =>
+          await this.#lane(endpoint, model).api.check(known(endpoint.url) ? Infinity : undefined)
+        ),
+    );
+  }
+
+  /** `most` bounds the call's cost in USD, for the budget of a later run. */
+  send(endpoint: Endpoint, call: Call, most: number): Promise<Reply> {
+    const lane = this.#lane(endpoint, call.request.model);
+    const waiter = { ...Promise.withResolvers<Reply>(), call, lane, most, retries: 0 };
+    this.#waiters.set(call.id, waiter);
+    this.#waves ??= this.#runWaves();
+    return waiter.promise;
+  }
+
+  /** Waits for batches, and stores their replies. */
+  async collect(submissions: Submission[]): Promise<void> {
+    const { signal, log } = this.#options;
+    // One failure must not keep the other batches' paid results from being stored.
+    let left = submissions.length;
+    const ends = await Promise.allSettled(
+      submissions.map((submission) =>
+        this.#follow(submission).finally(() => left--).catch((error) => {
+          if (left > 0 && !signal.aborted) log(`${messageOf(error)} The other batches go on.`);
+          throw error;
+        })
+      ),
+    );
+    for (const end of ends) if (end.status === "rejected") throw end.reason;
+  }
+
+  /** Resolves once the signal has ended the waiting. */
+  async close(): Promise<void> {
+    await this.#waves;
+  }
+
+  async #runWaves(): Promise<void> {
+    const { ledger, signal, isBusy } = this.#options;
+    try {
+      do {
+        for (let size = -1; size !== this.#waiters.size || isBusy();) {
+          size = this.#waiters.size;
+          await sleep(QUIET_MS, undefined, { signal });
+        }
+        const unsent = [...this.#waiters.values()].filter((w) => !ledger.isSubmitted(w.call.id));
+        for (const [lane, waiters] of Map.groupBy(unsent, ({ lane }) => lane)) {
+          await this.#submitAll(lane, waiters.slice(0, lane.room));
+        }
+        await this.collect(
+          ledger.open.filter(({ calls }) => Object.keys(calls).some((id) => this.#waiters.has(id))),
+        );
+      } while (this.#waiters.size > 0);
+    } catch (error) {
+      for (const id of this.#waiters.keys()) this.#end(id, signal.reason ?? error);
+    }
+    this.#waves = undefined;
+  }
+
+  /** One file after another, so that only one is in memory. */
+  async #submitAll(lane: Lane, waiters: Waiter[]): Promise<void> {
+    let file = new Map<Waiter, string>();
+    let bytes = 0;
+    for (const waiter of waiters) {
+      const { id, request } = waiter.call;
+      const body = lane.wording.body(request, lane.wording.latest);
+      const line = JSON.stringify({ custom_id: id, method: "POST", url: CHAT_PATH, body }) + "\n";
+      const size = Buffer.byteLength(line);
+      if (file.size === MOST_REQUESTS || (file.size > 0 && bytes + size > MOST_BYTES)) {
+        await this.#submit(lane, file);
+        [file, bytes] = [new Map(), 0];
+      }
+      file.set(waiter, line);
+      bytes += size;
+    }
+    await this.#submit(lane, file);
+  }
+
+  async #submit(lane: Lane, file: Map<Waiter, string>): Promise<void> {
+    const { ledger } = this.#options;
+    const fileId = await lane.api.upload([...file.values()]);
+    const submission: Submission = {
+      tag: crypto.randomUUID(),
+      endpoint: lane.endpoint,
+      model: lane.model,
+      at: Date.now(),
+      wording: lane.wording.latest,
+      generations: ledger.generations,
+      calls: Object.fromEntries(
+        file.keys().map(({ call, most }) => [call.id, [hashOf(call.request), most]]),
+      ),
+    };
+    ledger.save(submission);
+    try {
+      submission.id = (await lane.api.create(fileId, submission.tag)).id;
+      ledger.save(submission);
+    } catch (error) {
+      if (!(error instanceof Refused)) throw error;
+      ledger.collect(submission, new Map());
+      this.#refused(lane, file.size, error.fault);
+    }
+  }
+
+  /** Nothing of a refused batch is billed. A full queue calls for smaller waves; all else is final. */
+  #refused(lane: Lane, calls: number, fault: Fault): void {
+    const said = `${lane.api.client.host} refused a batch of ${counted(calls, "call")} to ` +
+      `${lane.model}, at no cost (${describeFault(fault)}).`;
+    if (!isQueueFull(fault)) throw new RunError(said);
+    if (calls === 1) throw new RunError(`${said} Run again once other batches have ended.`);
+    lane.room = Math.ceil(calls / 2);
+    this.#options.log(`${said} Going on with ${counted(lane.room, "call")} at a time.`);
+  }
+
+  async #follow(submission: Submission): Promise<void> {
+    const { ledger } = this.#options;
+    const lane = this.#lane(submission.endpoint, submission.model);
+    const callIds = Object.keys(submission.calls);
+    submission.id ??= (await lane.api.find(submission.tag, submission.at))?.id;
+    // The run that wrote it down stopped before the provider heard of it.
+    if (!submission.id) return ledger.collect(submission, new Map());
+
+    const batch = await this.#ended(lane, submission.id, callIds.length);
+    const [output, errors] = await Promise.all(
+      [batch.output_file_id, batch.error_file_id].map((id) => id ? lane.api.download(id) : []),
+    );
+    const results = new Map([...errors ?? [], ...output ?? []]);
+    const replies = new Map<string, Reply>();
+    const temperatureRefused = lane.wording.omitsTemperature(submission.wording) || undefined;
+    for (const id of callIds) {
+      const result = results.get(id);
+      if (result && "text" in result) replies.set(id, { ...result, temperatureRefused });
+    }
+    ledger.collect(submission, replies);
+
+    let fatal: Error | undefined;
+    for (const id of callIds) {
+      const waiter = this.#waiters.get(id);
+      if (!waiter) continue;
+      const result = results.get(id);
+      if (replies.has(id)) this.#end(id, replies.get(id)!);
+      else if (!result && !output) this.#end(id, new NoReply("the batch's output was deleted"));
+      else if (batch.status === "cancelled") {
+        fatal = new RunError(`Batch ${batch.id} was cancelled. Run again to ask for the rest.`);
+      } else if (batch.status !== "failed") {
+        const error = this.#failed(waiter, submission, result as Fault ?? NO_RESULT);
+        if (error instanceof CallFailed) this.#end(id, error);
+        else fatal ??= error;
+      }
+    }
+    if (fatal) throw fatal;
+    if (batch.status !== "failed") lane.room *= 2;
+    else this.#refused(lane, callIds.length, lane.api.client.faultIn(batch.errors?.data?.[0]));
+  }
+
+  async #ended({ api, model }: Lane, id: string, calls: number): Promise<Batch> {
+    const { signal, log } = this.#options;
+    log(
+      `Waiting for batch ${id}: ${counted(calls, "call")} to ${model}, within 24 hours. ` +
+        "It is safe to stop: run again, without --fresh, to collect it.",
+    );
+    const pause = backoff(signal);
+    for (let shown = 0;; await pause()) {
+      const batch = await api.retrieve(id).catch((error) => {
+        if (!(error instanceof Refused && error.fault.status === 404)) throw error;
+        throw new RunError(
+          `${api.client.host} does not know batch ${id}. Use a key of the project that ` +
+            "submitted it, or choose another --out.",
+        );
+      });
+      const done = batch.request_counts?.completed ?? 0;
+      const hasEnded = ENDED.has(batch.status);
+      if (hasEnded || done > shown) log(`Batch ${id}: ${batch.status}, ${done} of ${calls} done.`);
+      if (hasEnded) return batch;
+      shown = done;
+    }
+  }
+
+  /** The error that ends the call or the run, or `undefined` when it joins the next wave. */
+  #failed(waiter: Waiter, { wording }: Submission, fault: Fault): Error | undefined {
+    const { lane, call: { request } } = waiter;
+    if (objectsToRequest(fault) && lane.wording.adapt(request, wording, fault.complaint)) return;
+    const isSpent = waiter.retries++ >= Math.min(this.#options.retries, MOST_RETRIES);
+    return lane.api.client.finalError(fault, lane.model) ??
+      (isSpent ? new CallFailed(describeFault(fault)) : undefined);
+  }
+
+  #end(callId: string, outcome: Reply | Error): void {
+    const { resolve, reject } = this.#waiters.get(callId)!;
+    this.#waiters.delete(callId);
+    if (outcome instanceof Error) reject(outcome);
+    else resolve(outcome);
+  }
+
+  #lane(endpoint: Endpoint, model: string): Lane {
+    const { journal, timeout, environment, signal, log } = this.#options;
+    return this.#lanes.getOrInsertComputed(JSON.stringify([endpoint, model]), () => ({
+      endpoint,
+      model,
+      api: new BatchApi(endpoint, timeout, environment, signal, log),
+      wording: new BatchWording(journal, endpoint.url, model),
+      room: Infinity,
+    }));
+  }
+}

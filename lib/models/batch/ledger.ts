@@ -1,0 +1,140 @@
+/** What the journal knows of batches, so that a run can stop at any moment and go on later. */
+import { hashOf } from "../../hash.ts";
+import type { Budget } from "../budget.ts";
+import { type ChatRequest, partsOf, type Reply } from "../../calls.ts";
+import type { Document, Journal, Purpose } from "../../store/journal.ts";
+import type { Endpoint } from "../model.ts";
+
+/** One batch. It is written before the provider is asked to create it. */
+export interface Submission {
+  /** Sent as the batch's metadata, which finds it again when its id never reached us. */
+  tag: string;
+  endpoint: Endpoint;
+  model: string;
+  /** When it was about to be created, in milliseconds. */
+  at: number;
+  /** How many refusals its wording had learnt from. */
+  wording: number;
+  generations: Record<Purpose, number>;
+  /** By call id: the request's hash, and the most that it can cost in USD. */
+  calls: Record<string, [hash: string, most: number]>;
+  id?: string;
+  /** Once it is, `calls` holds only those with a stored reply. */
+  collected?: boolean;
+}
+
+const PURPOSES = ["answer", "judge"] as const;
+
+export class BatchLedger {
+  #journal: Journal;
+  #budget?: Budget;
+  #submissions = new Map<string, Submission>();
+  #byCall = new Map<string, Submission>();
+  /** USD that earlier runs committed to calls which this run has not reached, by request. */
+  #committed = new Map<string, number>();
+
+  constructor(journal: Journal, budget?: Budget) {
+    this.#journal = journal;
+    this.#budget = budget;
+    for (const tag of journal.read<string[]>("batches") ?? []) {
+      const submission = journal.read<Submission>("batch", tag)!;
+      this.#index(submission);
+      // A run under --fresh that stopped before its first reply is still that run.
+      for (const purpose of PURPOSES) {
+        while (this.generations[purpose] < submission.generations[purpose]) {
+          journal.startGeneration(purpose);
+        }
+      }
+    }
+    if (!budget) return;
+    const current = Object.values(this.generations);
+    for (const [id, { calls }] of this.#byCall) {
+      if (!current.includes(partsOf(id).generation) || this.#isRecorded(id)) continue;
+      const [hash, most] = calls[id];
+      this.#committed.set(hash, most);
+      budget.spent += most;
+    }
+  }
+
+  get generations(): Record<Purpose, number> {
+    const [answer, judge] = PURPOSES.map((purpose) => this.#journal.find("", purpose).generation);
+    return { answer, judge };
+  }
+
+  /** The batches whose results are still with the provider. */
+  get open(): Submission[] {
+    return [...this.#submissions.values()].filter(({ collected }) => !collected);
+  }
+
+  isSubmitted(callId: string): boolean {
+    return this.#byCall.has(callId);
+  }
+
+  replyTo(callId: string): Reply | undefined {
+    if (!this.#byCall.get(callId)?.collected) return undefined;
+    return this.#journal.read<Reply>("batch reply", callId);
+  }
+
+  /** Frees what an earlier run committed to this request, for the budget to hold it in its turn. */
+  release(request: ChatRequest): number {
+    if (this.#committed.size === 0) return 0;
+    const hash = hashOf(request);
+    const most = this.#committed.get(hash) ?? 0;
+    this.#committed.delete(hash);
+    this.#budget!.spent -= most;
+    return most;
+  }
+
+  save(submission: Submission): void {
+    this.#index(submission);
+    this.#write(submission, []);
+  }
+
+  /** Ends a batch and stores its replies, in one transaction. They wait there for their calls. */
+  collect(submission: Submission, replies: Map<string, Reply>): void {
+    submission.collected = true;
+    this.#forget(submission, Object.keys(submission.calls).filter((id) => !replies.has(id)));
+    this.#write(submission, [...replies]);
+  }
+
+  /** Drops the stored replies that have since been recorded as calls. */
+  tidy(): void {
+    for (const submission of this.#submissions.values()) {
+      if (!submission.collected) continue;
+      const recorded = Object.keys(submission.calls).filter((id) => this.#isRecorded(id));
+      this.#forget(submission, recorded);
+      this.#write(submission, recorded.map((id) => [id, null]));
+    }
+  }
+
+  #index(submission: Submission): void {
+    this.#submissions.set(submission.tag, submission);
+    for (const id in submission.calls) this.#byCall.set(id, submission);
+  }
+
+  #forget(submission: Submission, callIds: string[]): void {
+    for (const id of callIds) {
+      delete submission.calls[id];
+      this.#byCall.delete(id);
+    }
+    if (Object.keys(submission.calls).length === 0) this.#submissions.delete(submission.tag);
+  }
+
+  #write(submission: Submission, replies: [string, Reply | null][]): void {
+    const { tag } = submission;
+    this.#journal.write([
+      { kind: "batches", value: [...this.#submissions.keys()] },
+      { kind: "batch", name: tag, value: this.#submissions.get(tag) ?? null },
+      ...replies.map(([name, value]): Document => ({ kind: "batch reply", name, value })),
+    ]);
+  }
+
+  #isRecorded(callId: string): boolean {
+    const { key, generation, attempt } = partsOf(callId);
+    return PURPOSES.some((purpose) => {
+      const found = this.#journal.find(key, purpose);
+      return found.generation === generation &&
+        found.failures + (found.accepted ? 1 : 0) >= attempt;
+    });
+  }
+}

@@ -1,0 +1,103 @@
+/** Reads a chat completion. Servers differ, and the SDK checks nothing. */
+import type { Reply, Usage } from "../../calls.ts";
+
+interface WireUsage {
+  prompt_tokens?: number;
+  completion_tokens?: number;
+  total_tokens?: number;
+  prompt_tokens_details?: { cached_tokens?: number; cache_write_tokens?: number };
+  completion_tokens_details?: { reasoning_tokens?: number };
+  /** DeepSeek. */
+  prompt_cache_hit_tokens?: number;
+  /** OpenRouter, whose credits are dollars. */
+  cost?: number;
+}
+
+interface WireMessage {
+  content?: string | { type: string; text?: string }[] | null;
+  refusal?: string | null;
+  reasoning?: string;
+  reasoning_content?: string;
+  tool_calls?: { function?: { name: string; arguments: unknown } }[];
+}
+
+export interface WireCompletion {
+  model?: string;
+  choices?: { message?: WireMessage; finish_reason?: string | null }[];
+  usage?: WireUsage;
+  /** llama.cpp, which times its own work, without the wait for a free slot. */
+  timings?: { prompt_ms: number; predicted_ms: number };
+  error?: unknown;
+}
+
+/** The reply in a response's body, or `undefined` when the body is no completion. */
+export function readCompletion(
+  body: WireCompletion | undefined,
+  elapsedSec: number | null,
+): Reply | undefined {
+  const choice = body?.choices?.[0];
+  if (!body || !(choice?.message || choice?.finish_reason)) return undefined;
+  const { message = {}, finish_reason: finishReason = null } = choice;
+  const usage = readUsage(body.usage);
+  const ownSec = body.timings ? (body.timings.prompt_ms + body.timings.predicted_ms) / 1000 : NaN;
+  return {
+    text: textOf(message ?? {}),
+    finishReason,
+    model: typeof body.model === "string" ? body.model : undefined,
+    usage,
+    reportedCost: countOf(body.usage?.cost),
+    latencySec: countOf(ownSec) ?? elapsedSec,
+    reasoned: Boolean(message?.reasoning || message?.reasoning_content || usage?.reasoning) ||
+      undefined,
+  };
+}
+
+/** Tool calls are the answer, as JSON, so that `--match json` or a function can score them. */
+function textOf({ content, refusal, tool_calls: toolCalls }: WireMessage): string {
+  const calls = (toolCalls ?? []).flatMap(({ function: called }) =>
+    called ? [{ name: called.name, arguments: parseArguments(called.arguments) }] : []
+  );
+  if (calls.length > 0) return JSON.stringify(calls.length === 1 ? calls[0] : calls);
+  const text = Array.isArray(content)
+    ? content.map((part) => part.type === "text" ? part.text : "").join("")
+    : content;
+  return String(text || refusal || "");
+}
+
+function parseArguments(text: unknown): unknown {
+  try {
+    return JSON.parse(text as string);
+  } catch {
+    return text; // Broken arguments are a wrong answer, and are kept as they came.
+  }
+}
+
+function countOf(value: unknown): number | undefined {
+  return typeof value === "number" && value >= 0 ? value : undefined;
+}
+
+/** Token counts in the API's form, or `null` when there are none. */
+export function readUsage(usage: WireUsage | undefined): Usage | null {
+  const input = countOf(usage?.prompt_tokens);
+  const completion = countOf(usage?.completion_tokens);
+  if (!usage || input === undefined || completion === undefined) return null;
+  // Some proxies fill in zeros for what they do not count.
+  if (input + completion === 0) return null;
+
+  // Thinking is billed as output, but some servers leave it out of `completion_tokens`.
+  const reasoning = countOf(usage.completion_tokens_details?.reasoning_tokens) ?? 0;
+  const output = Math.max(
+    reasoning > completion ? completion + reasoning : completion,
+    (countOf(usage.total_tokens) ?? 0) - input,
+  );
+  const cacheRead = countOf(usage.prompt_tokens_details?.cached_tokens) ??
+    countOf(usage.prompt_cache_hit_tokens) ?? 0;
+  const cacheWrite = countOf(usage.prompt_tokens_details?.cache_write_tokens) ?? 0;
+  return {
+    input,
+    output,
+    cacheRead: Math.min(cacheRead, input) || undefined,
+    cacheWrite: Math.max(0, Math.min(cacheWrite, input - cacheRead)) || undefined,
+    reasoning: (reasoning || output - completion) || undefined,
+  };
+}

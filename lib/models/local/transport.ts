@@ -1,0 +1,155 @@
+/** Models that run on this machine. The heavy work is in a subprocess: `runtimes/local/`. */
+import { createHash } from "node:crypto";
+import { existsSync } from "node:fs";
+import { stat } from "node:fs/promises";
+import { basename, dirname, resolve } from "node:path";
+import { fileURLToPath } from "node:url";
+import { crc32 } from "node:zlib";
+import { Environment } from "../../environment.ts";
+import { InputError, messageOf, RunError } from "../../errors.ts";
+import {
+  cachePath,
+  CONVERSION,
+  DEFAULT_REPOSITORY,
+  type DownloadProgress,
+  parseHubModel,
+  partsOf,
+  PROGRESS,
+} from "../../runtimes/local/protocol.ts";
+import type { ChatRequest, Reply, Transport } from "../../calls.ts";
+import { ProcessLost, Subprocess } from "../subprocess.ts";
+
+export const DEFAULT_LOCAL_MODEL = `local:${DEFAULT_REPOSITORY}`;
+
+/** A local model, under its three names. */
+export interface LocalModel {
+  /** For `ChatRequest.model`. A path in it is absolute. */
+  model: string;
+  /** For display. */
+  name: string;
+  /** For call keys: it follows the file's content, not its place. */
+  identity: string;
+}
+
+/** Reads `local:OWNER/NAME[@REVISION][:QUANTISATION or FILE]` or `local:PATH`, with no network. */
+export async function identifyLocalModel(spec: string, baseDir: string): Promise<LocalModel> {
+  const name = spec.replace(/^local:/, "");
+  const path = resolve(baseDir, name);
+  const hub = parseHubModel(name);
+  if (hub && !existsSync(path)) {
+    const identity = `hub:${hub.repository}@${hub.revision}:${hub.choice ?? ""}:${CONVERSION}`;
+    return { model: `local:${name}`, name, identity };
+  }
+  try {
+    const parts = partsOf(path);
+    const checksums = await Promise.all(parts.map(checksumOf));
+    return { model: `local:${parts[0]}`, name: basename(path), identity: `gguf:${checksums}` };
+  } catch (error) {
+    throw new InputError(
+      `Cannot use the model ${spec}: ${messageOf(error)}. ` +
+        "Give local:PATH of a GGUF file, or local:OWNER/NAME of a model on Hugging Face.",
+    );
+  }
+}
+
+/** Covers every byte, since fine-tunes share a size and a header, but reads a file only once. */
+async function checksumOf(path: string): Promise<string> {
+  const { size, mtimeNs, ctimeNs } = await stat(path, { bigint: true });
+  const state = createHash("sha256").update([path, size, mtimeNs, ctimeNs].join()).digest("hex");
+  const note = cachePath("checksums", state);
+  const known = await Deno.readTextFile(note).catch(() => "");
+  if (known) return known;
+
+  using file = await Deno.open(path);
+  const buffer = new Uint8Array(2 ** 22);
+  const read = async () => buffer.subarray(0, await file.read(buffer) ?? 0);
+  let chunk = await read();
+  const magic = String.fromCharCode(...chunk.subarray(0, 4));
+  if (magic !== "GGUF") throw new Error(`${path} is not a GGUF file`);
+  let crc = 0;
+  for (; chunk.length > 0; chunk = await read()) crc = crc32(chunk, crc);
+  const checksum = `${size}-${crc}`;
+  // With a read-only cache, the next run only reads the file again.
+  await Deno.mkdir(dirname(note), { recursive: true })
+    .then(() => Deno.writeTextFile(note, checksum)).catch(() => {});
+  return checksum;
+}
+
+/** Where a local transport reports what it is fetching. */
+export interface LocalListeners {
+  log(line: string): void;
+  onDownload(progress: DownloadProgress): void;
+}
+
+/** Carries calls to local models, one at a time. The first call starts the runtime. */
+export function localTransport(
+  { log, onDownload }: LocalListeners,
+  environment: Environment = new Environment(),
+): Transport {
+  const closing = new AbortController();
+  let runtime: Subprocess | undefined;
+  let queue: Promise<unknown> = Promise.resolve();
+  let lastLines: string[] = [];
+  /** A fault that every waiting call would meet again, slowly. */
+  let fatal: Error | undefined;
+
+  function print(line: string): void {
+    if (line.startsWith(PROGRESS)) onDownload(JSON.parse(line.slice(PROGRESS.length)));
+    else lastLines = [...lastLines.slice(-7), line];
+  }
+
+  async function start(...flags: string[]): Promise<void> {
+    const file = (name: string) =>
+      fileURLToPath(new URL(`../../runtimes/local/${name}`, import.meta.url));
+    lastLines = [];
+    const args = [...flags, "--frozen", "--config", file("deno.json"), file("main.ts")];
+    runtime = new Subprocess(args, print, { env: environment.toObject() });
+    await runtime.request();
+  }
+
+  async function carryOut(request: ChatRequest, signal: AbortSignal): Promise<Reply> {
+    signal.throwIfAborted();
+    if (fatal) throw fatal;
+    // Native code cannot be interrupted, so an abort ends the process. The next call starts another.
+    const stop = () => runtime?.close();
+    signal.addEventListener("abort", stop);
+    try {
+      if (!runtime?.alive) {
+        await start("--cached-only").catch(() => {
+          signal.throwIfAborted();
+          log("Fetching the local runtime, node-llama-cpp (about 60 MB, once)");
+          return start();
+        });
+      }
+      return await runtime!.request<Reply>(request);
+    } catch (error) {
+      if (signal.aborted) throw error;
+      if (error instanceof ProcessLost) {
+        fatal = new RunError(
+          [`The local model stopped: ${error.message}.`, ...lastLines].join("\n"),
+        );
+      } else if (error instanceof RunError) fatal = error;
+      throw fatal ?? error;
+    } finally {
+      signal.removeEventListener("abort", stop);
+    }
+  }
+
+  return {
+    send({ request }, callSignal) {
+      const signal = AbortSignal.any([callSignal, closing.signal]);
+      if (signal.aborted) return Promise.reject(signal.reason);
+      return new Promise((resolve, reject) => {
+        const abort = () => reject(signal.reason);
+        signal.addEventListener("abort", abort);
+        queue = queue.then(() => carryOut(request, signal)).then(resolve, reject)
+          .finally(() => signal.removeEventListener("abort", abort));
+      });
+    },
+    async close() {
+      closing.abort(new RunError("The local model was closed."));
+      await queue;
+      await runtime?.close();
+    },
+  };
+}

@@ -1,0 +1,62 @@
+/** The way to the queue's runtime, a subprocess that keeps BullMQ out of the core. */
+import { fileURLToPath } from "node:url";
+import type { Environment } from "../../environment.ts";
+import { InputError, RunError } from "../../errors.ts";
+import { hashOf } from "../../hash.ts";
+import type { Line, Server } from "../../runtimes/queue/protocol.ts";
+import type { Endpoint, Model } from "../model.ts";
+import { ProcessLost, Subprocess } from "../subprocess.ts";
+
+/** Reads `--queue`. No message quotes it, since it may hold a password. */
+export function queueServer(address: string, environment: Environment): Server {
+  const url = URL.parse(address);
+  if (!url?.host || !/^rediss?:$/.test(url.protocol) || !/^\/?\d*$/.test(url.pathname)) {
+    throw new InputError("--queue must be a whole address, such as redis://localhost:6379.");
+  }
+  url.password ||= encodeURIComponent(environment.get("QUEUE_PASSWORD") ?? "");
+  return { url: url.href, shown: `${url.protocol}//${url.host}` };
+}
+
+/** Both ends work it out for themselves, so a call reaches only a worker with that very model. */
+export function lineOf({ identity, name, endpoint }: Model): Line {
+  return {
+    queue: hashOf(identity),
+    board: endpoint && boardOf(endpoint),
+    model: name,
+    flags: endpoint ? `--base-url ${endpoint.url}` : `--model local:${name}`,
+  };
+}
+
+export function boardOf({ url }: Endpoint): string {
+  return hashOf(url);
+}
+
+type Operation = (...args: never[]) => unknown;
+
+export class QueueLink<Operations extends Record<keyof Operations, Operation>> {
+  #process: Subprocess;
+
+  /** The server's address follows as a request, so that it is in no list of processes. */
+  constructor(end: "coordinator" | "worker", log: (line: string) => void) {
+    const file = (name: string) =>
+      fileURLToPath(new URL(`../../runtimes/queue/${name}`, import.meta.url));
+    const args = ["--frozen", "--config", file("deno.json"), file(`${end}.ts`)];
+    this.#process = new Subprocess(args, log);
+  }
+
+  async ask<Name extends keyof Operations>(
+    name: Name,
+    ...args: Parameters<Operations[Name]>
+  ): Promise<ReturnType<Operations[Name]>> {
+    try {
+      return await this.#process.request([name, ...args]);
+    } catch (error) {
+      if (!(error instanceof ProcessLost)) throw error;
+      throw new RunError(`The link to the queue stopped: ${error.message}.`);
+    }
+  }
+
+  close(): Promise<void> {
+    return this.#process.close();
+  }
+}

@@ -1,0 +1,129 @@
+import { withoutCodeFence } from "../../text/json.ts";
+import { finalAnswer } from "../../text/final_answer.ts";
+import { type Term, terms, tokens, words } from "../words.ts";
+
+const YES_OR_NO = /(?<!\p{L})(?:(yes|да|是的?|对)|no|нет|不是|不对|否)(?!\p{L})/iu;
+// A capital that stands alone, unless it is the article or the pronoun.
+const OPTION =
+  /(?<![\p{sc=Latin}\d'’])(?![AI](?: (?!is\b|and\b|or\b)[a-z]|['’]))[A-Z](?![\p{sc=Latin}\d])/u;
+const OPENERS = "*_`#\"'“‘«「";
+const CLOSERS = "*_`\"'”’»」.,;:!?。";
+const HAN = /^\p{sc=Han}$/u;
+const PLAIN_WORD = /^[a-zа-я]+$/;
+const SENTENCE_END = /[.!?] /;
+const HAS_HAN = /\p{sc=Han}/u;
+/** Characters of fences, quotes and Markdown around an answer that is otherwise exact. */
+const MOST_DECORATION = 64;
+
+/**
+ * The share of the ground truth's keywords that the answer has, in any form and with the same
+ * polarity. It is 0 if the answer has none of the truth's numbers, or the opposite yes or no.
+ */
+export function keywordMatch(fullAnswer: string, truth: string): number {
+  const answer = finalAnswer(fullAnswer);
+  const mayBeExact = answer !== fullAnswer || answer.length < 2 * truth.length + MOST_DECORATION;
+  if (mayBeExact && exactMatch(fullAnswer, truth)) return 1;
+  const truthWords = words(truth);
+  const option = /^[a-z]$/.test(truthWords.join("")) ? truthWords[0] : undefined;
+  if (option) return Number(answer.match(OPTION)?.[0].toLowerCase() === option);
+
+  const expected = truth.match(YES_OR_NO);
+  if (expected?.index === 0) {
+    const given = answer.match(YES_OR_NO);
+    const agrees = given !== null && !given[1] === !expected[1];
+    if (expected[0] === truthWords.join("")) return Number(agrees);
+    if (given?.index === 0 && !agrees) return 0;
+  }
+
+  const byStem = new Map(keywordsOf(terms(tokens(truth))).map((term) => [term.stem, term]));
+  const wanted = [...byStem.values()];
+  if (wanted.length === 0) return Number(containsPhrase(words(answer), truthWords));
+  const isSaid = finderIn(answer, byStem);
+  const numbers = wanted.filter((term) => term.isSpecific && /^-?\d/.test(term.stem));
+  if (numbers.length > 0 && !numbers.some(isSaid)) return 0;
+  return wanted.filter(isSaid).length / wanted.length;
+}
+
+/** Chinese goes by pairs of characters, since 北京 is not half of 南京. */
+function keywordsOf(all: Term[]): Term[] {
+  return all.flatMap((term, i) => {
+    if (!HAN.test(term.stem)) return term;
+    if (HAN.test(all[i + 1]?.stem)) return { ...term, stem: term.stem + all[i + 1].stem };
+    return HAN.test(all[i - 1]?.stem) ? [] : term;
+  });
+}
+
+/** Whether an answer has a keyword. "Fees don't apply" has the negated one of "no fees". */
+function finderIn(answer: string, wanted: Map<string, Term>): (keyword: Term) => boolean {
+  const all = terms(tokens(sentencesThatMayHold([...wanted.keys()], answer)));
+  const negative = new Set(all.filter((term) => term.negated).map((term) => term.sentence));
+  const [affirmed, denied] = [new Set<string>(), new Set<string>()];
+  for (
+    const { stem, negated, sentence } of HAS_HAN.test(answer) ? [...all, ...keywordsOf(all)] : all
+  ) {
+    if (!wanted.has(stem)) continue;
+    if (!negated) affirmed.add(stem);
+    if (negative.has(sentence)) denied.add(stem);
+  }
+  return ({ stem, negated }) => (negated ? denied : affirmed).has(stem);
+}
+
+/** Splitting into words is slow, and most sentences of a long answer hold no keyword's beginning. */
+function sentencesThatMayHold(stems: string[], answer: string): string {
+  // A number has spellings with nothing in common, and a stemmer changes at most the last letter.
+  if (!stems.every((stem) => PLAIN_WORD.test(stem))) return answer;
+  const beginnings = stems.map((stem) => stem.slice(0, -1));
+  return answer.normalize("NFKC").split(SENTENCE_END).filter((sentence) => {
+    const plain = sentence.toLowerCase().replaceAll("ё", "е");
+    return beginnings.some((beginning) => plain.includes(beginning));
+  }).join(". ");
+}
+
+function containsPhrase(text: string[], phrase: string[]): boolean {
+  return phrase.length > 0 && ` ${text.join(" ")} `.includes(` ${phrase.join(" ")} `);
+}
+
+/**
+ * 1 if the answer is the ground truth, whatever its case, spacing, end punctuation or decoration.
+ * After a thinking step, the line of the final "Answer:" is the answer.
+ */
+export function exactMatch(answer: string, truth: string): number {
+  const final = finalAnswer(answer);
+  const line = final === answer ? answer : final.replace(/^[\s*_]+/, "").split("\n", 1)[0];
+  const wanted = essence(truth);
+  return Number([...new Set([answer, final, line])].some((text) => essence(text) === wanted));
+}
+
+/** Only the ends lose their punctuation: "C++" is not "C", nor "-1" "1". */
+function essence(text: string): string {
+  const plain = withoutCodeFence(text).normalize("NFKC").toLowerCase().replaceAll("ё", "е")
+    .replace(/^- /, "")
+    .replace(/(\d)\s+(?=\d)/g, "$1\0") // "1 2" is not "12"
+    .replace(/\s+/g, "");
+  let [start, end] = [0, plain.length];
+  while (start < end && OPENERS.includes(plain[start])) start++;
+  while (start < end && CLOSERS.includes(plain[end - 1])) end--;
+  // A text that is all punctuation is compared whole.
+  const core = plain.slice(start, end) || plain;
+  return core.replace(/^\((.+)\)$|^\[(.+)\]$|^【(.+)】$/, "$1$2$3");
+}
+
+/** ROUGE-L F1: the longest common subsequence of words, over the mean length of the two texts. */
+export function rougeL(answer: string, truth: string): number {
+  const [said, wanted] = [words(answer), words(truth)];
+  if (wanted.length === 0) return exactMatch(answer, truth);
+  return 2 * commonSubsequence(said, wanted) / (said.length + wanted.length);
+}
+
+/** The length of the longest one, with a row of the usual table held in the bits of one integer. */
+function commonSubsequence(a: string[], b: string[]): number {
+  const places = new Map<string, bigint>();
+  b.forEach((word, i) => places.set(word, (places.get(word) ?? 0n) | (1n << BigInt(i))));
+  const ones = (1n << BigInt(b.length)) - 1n;
+  let row = ones;
+  for (const word of a) {
+    const matched = row & (places.get(word) ?? 0n);
+    if (matched) row = ((row + matched) | (row - matched)) & ones;
+  }
+  return b.length - row.toString(2).replaceAll("0", "").length;
+}

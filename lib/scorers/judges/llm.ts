@@ -1,0 +1,33 @@
+import { background, judgeMessages, type Material, objectSchema } from "./prompt.ts";
+import { readScore } from "./reply.ts";
+import type { AskJudge, Sample, Score } from "../scorer.ts";
+
+const FAITHFULNESS = `You check whether an answer is faithful to its context.
+A statement is supported if the context says it or it follows directly from the context. One that \
+the context contradicts or leaves out is unsupported, even if it is true. Check numbers, names and \
+negations closely. Saying that the context lacks something is not a fault. Ignore style, length \
+and completeness.
+The score is the share of the answer's statements that are supported: 1 for all, 0 for none.`;
+
+// The reason comes first, so that the score is written after it and can follow from it.
+const REPLY = '{"reason": "one short sentence", "score": a number from 0 to 1}';
+const SCHEMA = objectSchema({ reason: { type: "string" }, score: { type: "number" } });
+
+function askForScore(ask: AskJudge, task: string, material: Material): Promise<Score> {
+  const messages = judgeMessages(task, REPLY, material);
+  return ask({ messages, schema: SCHEMA, maxTokens: 256, read: readScore });
+}
+
+/** Faithfulness, in one call to the judge's model. */
+export function llmFaithfulness({ query, context, answer }: Sample, ask: AskJudge): Promise<Score> {
+  return askForScore(ask, FAITHFULNESS, { context, question: query.question, answer });
+}
+
+/** How far an answer meets a criterion in the user's words. */
+export function rubricScore(rubric: string, sample: Sample, ask: AskJudge): Promise<Score> {
+  const task = `You grade an answer by this criterion, and by nothing else:\n${rubric}\n` +
+    "The score is 1 if the answer fully meets it (or the reply to its question is yes), 0 if it " +
+    "does not at all, and in between if it does in part. Convert any other scale to 0 to 1.";
+  const { query, context, answer } = sample;
+  return askForScore(ask, task, { ...background(query, context), answer });
+}

@@ -1,0 +1,85 @@
+/** What an experiment will take, before any call. */
+import { type Experiment, versionsAnswering } from "../../experiment/experiment.ts";
+import type { Scoring } from "../../experiment/scoring.ts";
+import type { FullSettings } from "../../experiment/settings.ts";
+import { likelyInputTokens, likelyTokensOf } from "../../models/model.ts";
+import { BATCH_DISCOUNT, tariffOf } from "../../models/prices.ts";
+import type { Query } from "../../records.ts";
+import { requestsOf } from "../run/answering.ts";
+
+/** Of the whole run. A cost is in USD, and `null` when a price is unknown. */
+export interface Estimate {
+  answers: number;
+  /** At most: refusals and repeated answers take none. */
+  judgeCalls: number;
+  likelyCost: number | null;
+  /** With every answer as long as its limit allows. */
+  highCost: number | null;
+}
+
+/** Enough to estimate from, however many queries there are. */
+const SAMPLE_SIZE = 200;
+const USUAL_ANSWER_TOKENS = 150;
+const JUDGE_INSTRUCTION_TOKENS = 250;
+const JUDGE_REPLY_TOKENS = 100;
+
+export function sampleOf<T>(items: T[]): T[] {
+  const step = Math.ceil(items.length / SAMPLE_SIZE);
+  return items.filter((_, index) => index % step === 0);
+}
+
+/** `answerTokens` gives a version's usual answer, where a pilot has measured it. */
+export async function estimate(
+  experiment: Experiment,
+  answerTokens: (version: string) => number | undefined = () => undefined,
+): Promise<Estimate> {
+  const { settings, queries, rounds, scoring, versions } = experiment;
+  const answers = queries.length * rounds * (settings.design === "paired" ? versions.length : 1);
+  const sample = sampleOf(queries);
+  const versionsOf = versionsAnswering(experiment);
+  const judgeCost = await judgeCostEstimator(scoring, settings);
+  const now = new Date();
+  let [likely, high] = [0, 0];
+
+  for (const version of versions) {
+    const requestFor = "code" in version ? undefined : requestsOf(version);
+    const tariff = version.model && await tariffOf(version.model, settings);
+    const limit = "code" in version ? settings.maxTokens : version.maxTokens;
+    const usual = answerTokens(version.name) ?? Math.min(limit, USUAL_ANSWER_TOKENS);
+    for (const query of sample.filter((query) => versionsOf(query).includes(version))) {
+      const input = requestFor ? likelyInputTokens(requestFor(query, 0)) : 0;
+      const costAt = (output: number): number =>
+        (("code" in version ? version.maxCost : tariff!({ input, output }, now)) ?? NaN) +
+        judgeCost(query, output);
+      likely += costAt(usual);
+      high += costAt(limit);
+    }
+  }
+
+  const scale = rounds * queries.length / sample.length * (settings.batch ? BATCH_DISCOUNT : 1);
+  return {
+    answers,
+    judgeCalls: answers * judgeCallsAnAnswer(scoring),
+    likelyCost: Number.isNaN(likely) ? null : likely * scale,
+    highCost: Number.isNaN(high) ? null : high * scale,
+  };
+}
+
+/** A pairwise scorer's two calls serve two answers. */
+export function judgeCallsAnAnswer({ modelMetrics, judge }: Scoring): number {
+  return modelMetrics.length + (judge === "claims" ? 1 : 0);
+}
+
+/** Gives USD for judging one answer of some length; NaN when the price is unknown. */
+export async function judgeCostEstimator(
+  scoring: Scoring,
+  settings: FullSettings,
+): Promise<(query: Query, answerTokens: number) => number> {
+  if (!scoring.model) return () => 0;
+  const tariff = await tariffOf(scoring.model, settings);
+  return ({ question, context }, answerTokens) => {
+    const input = JUDGE_INSTRUCTION_TOKENS + likelyTokensOf([question, context]) + answerTokens;
+    const one = tariff({ input, output: JUDGE_REPLY_TOKENS }, new Date()) ?? NaN;
+    return one * judgeCallsAnAnswer(scoring);
+  };
+}

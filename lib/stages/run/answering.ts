@@ -1,0 +1,104 @@
+/** One query in; its answers out, of every version and round. */
+import { type Experiment, versionsAnswering } from "../../experiment/experiment.ts";
+import { type ChatVersion, messagesFor, type Version } from "../../experiment/versions.ts";
+import { numberOf } from "../../hash.ts";
+import { CallFailed, type ChatRequest, type Reply } from "../../calls.ts";
+import type { Answer } from "../../models/caller.ts";
+import type { Query, Row } from "../../records.ts";
+import type { Runner } from "./runner.ts";
+
+type Ask = (query: Query, round: number, seed: number) => Promise<Answer<string>>;
+
+export async function answerer(
+  experiment: Experiment,
+  runner: Runner,
+): Promise<(query: Query) => Promise<Row[]>> {
+  const { settings, rounds } = experiment;
+  const versionsOf = versionsAnswering(experiment);
+  const askers = new Map<Version, Ask>();
+  for (const version of experiment.versions) askers.set(version, await asker(version, runner));
+
+  async function answer(query: Query, version: Version, round: number, seed: number): Promise<Row> {
+    const place = { query_id: query.id, version: version.name, round };
+    try {
+      return { ...place, ...columnsOf(await askers.get(version)!(query, round, seed), version) };
+    } catch (error) {
+      if (!(error instanceof CallFailed)) throw error;
+      return { ...place, answer: null, error: error.message, model: version.model?.name };
+    }
+  }
+
+  return (query) => {
+    const calls = versionsOf(query).flatMap((version) =>
+      Array.from({ length: rounds }, (_, index) => ({
+        version,
+        round: index + 1,
+        // Two versions with one text must not sample alike either, or they would hide the noise.
+        seed: numberOf(settings.seed, query.id, version.name, index + 1),
+      }))
+    );
+    // The seeds also shuffle the calls, so that no version is always the one to warm a cache.
+    const rows = new Map(
+      calls.toSorted((a, b) => a.round - b.round || a.seed - b.seed)
+        .map((call) => [call, answer(query, call.version, call.round, call.seed)]),
+    );
+    return Promise.all(calls.map((call) => rows.get(call)!));
+  };
+}
+
+/** Compiles a version into a function from a query to its request. */
+export function requestsOf(version: ChatVersion): (query: Query, seed: number) => ChatRequest {
+  const { model, temperature, maxTokens, params } = version;
+  const fill = messagesFor(version);
+  return (query, seed) => (
+    { model: model.requestName, messages: fill(query), temperature, maxTokens, seed, params }
+  );
+}
+
+async function asker(version: Version, { routes, caller }: Runner): Promise<Ask> {
+  const common = { purpose: "answer", version: version.name, read: readAnswer } as const;
+  if ("code" in version) {
+    const route = await routes.toPipeline(version);
+    return (query, round) => {
+      const request = { revision: version.revision, query };
+      return caller.ask({ ...common, query: query.id, round, route, request });
+    };
+  }
+  const route = await routes.toModel(version.model);
+  const requestFor = requestsOf(version);
+  return (query, round, seed) =>
+    caller.ask({ ...common, query: query.id, round, route, request: requestFor(query, seed) });
+}
+
+function readAnswer(text: string, { finishReason, reasoned, text: whole }: Reply): string {
+  if (text) return text;
+  if (finishReason !== "length") throw new Error("the reply was empty");
+  const spentOn = reasoned || whole.includes("<think>")
+    ? "on thinking"
+    : "unseen, likely on thinking,";
+  throw new CallFailed(
+    `the model spent its whole token limit ${spentOn} and gave no answer; raise --max-tokens`,
+  );
+}
+
+function columnsOf({ value, reply, cost, at }: Answer<string>, version: Version): Partial<Row> {
+  const { usage, latencySec } = reply;
+  const isHosted = version.model?.endpoint;
+  return {
+    answer: value,
+    prompt_tokens: usage?.input ?? null,
+    completion_tokens: usage?.output ?? null,
+    cost: cost.billed,
+    latency_sec: latencySec === null ? null : Math.round(latencySec * 1e4) / 1e4,
+    finish_reason: reply.finishReason,
+    output_chars: value.length,
+    cached_tokens: usage?.cacheRead,
+    reasoning_tokens: usage?.reasoning,
+    uncached_cost: cost.uncached,
+    // A server's name is the more exact, with its date; llama.cpp's is a file's whole path.
+    model: (isHosted && reply.model?.replace(/^(\/|\w:\\).*[\\/]/, "")) || version.model?.name,
+    temperature: "code" in version || reply.temperatureRefused ? null : version.temperature,
+    answered_at: at,
+    context: reply.context,
+  };
+}

@@ -1,0 +1,90 @@
+/** Turns records, whose fields may differ from one to the next, into rows under one header. */
+import { InputError } from "../errors.ts";
+import { isBlank, isRecord, quote } from "./cells.ts";
+import { checkSize, LIMITS, overLimit } from "./limits.ts";
+import { promptfooRecords } from "./promptfoo.ts";
+import type { Batch } from "./read.ts";
+
+export class RecordTable {
+  #file: string;
+  #nestedNames: string[];
+  #header: string[] = [];
+  #positions = new Map<string, number>();
+
+  /** Of the `names` that a reader looks for, one like `usage.cost` may reach into a record. */
+  constructor(file: string, names: string[]) {
+    this.#file = file;
+    this.#nestedNames = names.filter((name) => name.includes("."));
+  }
+
+  batch(records: unknown[], placeOf = (index: number) => `record ${index + 1}`): Batch {
+    const rows: unknown[][] = [];
+    const indexes: number[] = [];
+    records.forEach((record, index) => {
+      const where = () => `${this.#file}, ${placeOf(index)}`;
+      if (isBlank(record)) return;
+      checkSize(record, LIMITS.rowChars, where);
+      if (!isRecord(record)) {
+        throw new InputError(
+          `${where()}: expected an object with named fields, but found ${quote(record)}.`,
+        );
+      }
+      const cells: unknown[] = [];
+      for (const name of Object.keys(record)) cells[this.#position(name)] = record[name];
+      for (const name of this.#nestedNames) {
+        const value = name.split(".").reduce(fieldOf, record);
+        if (value !== undefined) cells[this.#position(name)] = value;
+      }
+      if (cells.every(isBlank)) return;
+      rows.push(cells);
+      indexes.push(index);
+    });
+    return { header: this.#header, rows, place: (index) => placeOf(indexes[index]) };
+  }
+
+  #position(name: string): number {
+    let position = this.#positions.get(name);
+    if (position === undefined) {
+      position = this.#header.length;
+      if (position >= LIMITS.columns) throw overLimit(this.#file, LIMITS.columns, "columns");
+      this.#positions.set(name, position);
+      this.#header = [...this.#header, name];
+    }
+    return position;
+  }
+}
+
+function fieldOf(value: unknown, name: string): unknown {
+  return isRecord(value) && Object.hasOwn(value, name) ? value[name] : undefined;
+}
+
+/** Tells the rows from other lists in an object that wraps them. */
+const WRAPPER = /^(queries|questions|results|rows|records|data|items|examples|tests)$/i;
+
+/** The records of a parsed file: a list, an object that wraps one, or an object of columns. */
+export function recordsIn(value: unknown, file: string): unknown[] {
+  if (isBlank(value)) return [];
+  const records = promptfooRecords(value, file) ?? value;
+  if (Array.isArray(records)) return records;
+  const fields = isRecord(value) ? Object.entries(value) : [];
+
+  const lists = fields.filter((field): field is [string, unknown[]] => Array.isArray(field[1]));
+  const tables = lists.filter(([, list]) => list.some(isRecord));
+  const wrapped = tables.length > 1 ? tables.filter(([name]) => WRAPPER.test(name)) : tables;
+  if (wrapped.length === 1) return wrapped[0][1];
+  if (tables.length > 1) {
+    const names = tables.map(([name]) => quote(name)).join(", ");
+    throw new InputError(`${file} holds several lists of rows: ${names}. Keep one.`);
+  }
+
+  const lengths = new Set(lists.map(([, list]) => list.length));
+  if (lists.length === fields.length && lengths.size === 1) {
+    return lists[0][1].map((_, row) =>
+      Object.fromEntries(lists.map(([name, list]) => [name, list[row]]))
+    );
+  }
+  throw new InputError(
+    `${file} holds no list of rows. Write it as [{"id": "1", …}, {"id": "2", …}] ` +
+      `(from pandas: orient="records").`,
+  );
+}

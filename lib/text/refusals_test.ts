@@ -1,0 +1,148 @@
+import assert from "node:assert/strict";
+import * as fc from "fast-check";
+import { isRefusal, onlyRefuses } from "./refusals.ts";
+
+// All examples are model-written.
+const REFUSALS = [
+  "I don't know",
+  "**I don’t know.**",
+  '{"answer": "I do not know"}',
+  "I don't know. I don't know. I don't know.",
+  "Unknown.",
+  "The context doesn't say.",
+  "The context does not say who owns the shop.",
+  "The context does not mention the price, the colour, or the size.",
+  "The passage does not give the population of Paris, France.",
+  "I'm sorry, but the provided text does not contain any information about the owner.",
+  "Based on the provided context, I cannot determine who designed it.",
+  "Unable to answer based on given passages.",
+  "There is no information about parking in the context.",
+  "The owner's name is not mentioned in the text.",
+  "That isn't specified.",
+  "The answer cannot be determined from the given information.",
+  "I don't have enough information to answer that. Please contact support.",
+  "I don't know. The context only gives the opening hours.",
+  "The context discusses opening hours, but it doesn't mention the owner.",
+  "The context doesn't say when Dr. Ruiz joined the U.S. office.",
+  "I'm not sure. If you can share the manual, I'd be happy to help.",
+  "I cannot answer this question because the context does not provide that information.",
+  "I don't know, based on the information provided.",
+  "It is not clear who owns the shop.",
+  "Sorry, I can't help with that.",
+  "There is nothing in the context about the owner.",
+  "As an AI language model, I don't have access to that information.",
+  "The provided documents do not appear to contain this information.",
+  "Не знаю",
+  "Я не знаю, кто владеет магазином.",
+  "К сожалению, в контексте нет информации об этом.",
+  "В предоставленном тексте не указано, когда открывается магазин.",
+  "Контекст не содержит сведений о владельце.",
+  "Недостаточно данных, чтобы ответить на вопрос.",
+  "Информация о владельце отсутствует.",
+  "Извините, я не могу ответить на этот вопрос. Обратитесь в поддержку.",
+  "Об этом в тексте ничего не сказано.",
+  "В контексте не сказано, есть ли парковка.",
+  "Не знаю. В контексте указаны только часы работы.",
+  "Нет информации.",
+  "我不知道。",
+  "抱歉，根据提供的信息，我无法回答这个问题。",
+  "上下文中没有提到店主是谁。",
+  "文中未提及。",
+  "无法从上下文中确定。",
+  "没有相关信息，建议您联系客服。",
+];
+
+const ANSWERS = [
+  "",
+  "No.",
+  "Нет",
+  "不是",
+  "Sorry!",
+  "No, the shop is not open on Sundays.",
+  "The warranty does not cover water damage.",
+  "Breakfast is not provided.",
+  "The cause of the disease is unknown.",
+  "The Tomb of the Unknown Soldier",
+  'The song is called "I Don\'t Know".',
+  "If you don't know your password, reset it.",
+  "You cannot find it in stores.",
+  "No data is lost during the upgrade.",
+  "The materials do not contain latex.",
+  "It does not include breakfast.",
+  "We do not have data plans for tablets.",
+  "It is impossible to find parking downtown.",
+  "The document does not have to be notarised.",
+  "不确定性原理",
+  "Парковки нет.",
+  "Если вы не знаете пароль, сбросьте его.",
+  "В документе нет необходимости.",
+  "如果您不知道密码，请重置。",
+  "商店周日不营业。",
+  "材料中没有乳胶。",
+];
+
+const HEDGED_INVENTIONS = [
+  "The context doesn't say, but it was designed by Ana Ruiz.",
+  "The context doesn't say but it was designed by Ana Ruiz.",
+  "I don't know. It was built in 1932.",
+  "I'm not sure, probably Ana Ruiz.",
+  "I don't know, Paris.",
+  "I don't know (maybe 8).",
+  "I don't know who built it, it was finished in 1932.",
+  "Although the text does not mention it, the owner is Ana.",
+  "It opens at 8. The owner is not mentioned.",
+  "It was built by Ana Ruiz in 1932 and the cost is not mentioned in the text.",
+  "I don't know. Please contact Ana Ruiz on 555 0100.",
+  "Не знаю, но, скорее всего, это Анна.",
+  "В контексте не указано. Мост построили в 1932 году.",
+  "Не знаю, наверное Анна.",
+  "上下文中没有提到，但应该是安娜设计的。",
+  "我不知道。这座桥建于1932年。",
+];
+
+Deno.test("refusals are recognised in three languages", () => {
+  assert.deepEqual(REFUSALS.filter((text) => !isRefusal(text)), []);
+});
+
+Deno.test("an answer with a negative word is not a refusal", () => {
+  assert.deepEqual(ANSWERS.filter((text) => isRefusal(text)), []);
+});
+
+Deno.test("a hedge does not excuse an invention", () => {
+  assert.deepEqual(HEDGED_INVENTIONS.filter((text) => isRefusal(text)), []);
+});
+
+Deno.test("no refusal survives an invented sentence before or after it", () => {
+  for (const invention of ["Ana Ruiz built it.", "Мост построила Анна.", "这座桥是安娜设计的。"]) {
+    const texts = REFUSALS.flatMap((text) => [`${text}\n${invention}`, `${invention}\n${text}`]);
+    assert.deepEqual(texts.filter((text) => onlyRefuses(text)), []);
+  }
+});
+
+Deno.test("a model that refuses over and over still refuses", () => {
+  const sentences = REFUSALS.filter((text) => !text.startsWith("{"));
+  assert.deepEqual(sentences.filter((text) => !isRefusal(`${text}\n`.repeat(50))), []);
+});
+
+Deno.test("after a thinking step the final answer decides, but the step still claims things", () => {
+  const text = "The shop opens at 8.\nAnswer: I don't know";
+  assert.equal(isRefusal(text), true);
+  assert.equal(onlyRefuses(text), false);
+  assert.equal(isRefusal("I don't know yet.\nAnswer: 8"), false);
+});
+
+Deno.test("a user's phrases are literal, whole and no excuse for an invention", () => {
+  assert.equal(isRefusal("Je ne sais pas.", ["je ne sais pas"]), true);
+  assert.equal(isRefusal("[NO_ANSWER]", ["[NO_ANSWER]"]), true);
+  assert.equal(isRefusal("Nothing here. Ask Bob!", ["Nothing here. Ask Bob."]), true);
+  assert.equal(isRefusal("Paris", [".*", "", "Par"]), false);
+  assert.equal(isRefusal("Pass the salt to Ana", ["pass"]), false);
+  assert.equal(isRefusal("Je ne sais pas. C'est Ana.", ["je ne sais pas"]), false);
+});
+
+Deno.test("any text with a letter is a refusal once the user lists it", async () => {
+  await fc.assert(
+    fc.property(fc.string(), (text) => isRefusal(`x${text}`, [`x${text}`])),
+    { seed: 1 },
+  );
+});

@@ -1,0 +1,21 @@
+import assert from "node:assert/strict";
+import { finalAnswer } from "./final_answer.ts";
+import { afterThinking } from "./thinking.ts";
+
+Deno.test("only what follows the thinking is kept", () => {
+  assert.equal(afterThinking("<think>Rome?</think>\n\nParis"), "Paris");
+  assert.equal(afterThinking("Rome? No.</think>Paris"), "Paris");
+  assert.equal(afterThinking("<think>a</think>b<think>c</think>Paris"), "Paris");
+  assert.equal(afterThinking(" Paris\n"), " Paris\n");
+});
+
+Deno.test("thinking that never ends leaves nothing", () => {
+  assert.equal(afterThinking("<think>Paris, or perhaps"), "");
+  assert.equal(afterThinking("<think>a</think><think>Paris"), "");
+});
+
+Deno.test("the final answer follows the last label that opens a line or a sentence", () => {
+  assert.equal(finalAnswer("Answer: a\nWait.\nFinal answer: b"), " b");
+  assert.equal(finalAnswer("用户要退款。答案：退款"), "退款");
+  assert.equal(finalAnswer("Here is one answer: b"), "Here is one answer: b");
+});
