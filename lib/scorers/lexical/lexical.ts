@@ -14,6 +14,9 @@ export const WEIGHTS: Signs = {
   wrongSentences: 1.25,
 };
 
+/** A lead of one version over another up to this size may be the judge's own error. */
+export const LEXICAL_FLOOR = 0.2;
+
 const BARE_YES_OR_NO = /^[\s*]*(?:yes|no|да|нет|是的?|不是|否)[\s*.!。]*$/i;
 const WORDS_NAMED = 5;
 
