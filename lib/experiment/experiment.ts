@@ -10,11 +10,12 @@ import { checkDesign } from "./checks.ts";
 import { modelNameOf, withEnvironment } from "./choose_models.ts";
 import { isFile, projectFolder, readEnvironment, shownPath } from "./folders.ts";
 import { checkSettings, overlay, readSettingsFile } from "./load_settings.ts";
+import { checkVersion } from "./messages.ts";
 import { readQueries } from "./queries.ts";
 import { checkMetric, chooseScoring, type Scoring } from "./scoring.ts";
 import { dashed, DEFAULTS, type FullSettings, type Settings } from "./settings.ts";
 import { splitter, weightsInOrder } from "../split.ts";
-import { checkVersion, identityOf, resolveVersion, type Version } from "./versions.ts";
+import { identityOf, resolveVersion, type Version } from "./versions.ts";
 
 export interface Experiment {
   name: string;

@@ -26,11 +26,19 @@ const NAMES = {
   group: [],
 };
 
-/** Reads and validates queries from a file or from records. `columns` is what prompts may use. */
+export interface QuerySet {
+  queries: Query[];
+  /** What prompts may use. */
+  columns: string[];
+  /** False when the file has no ids, so that they were derived from each row's content. */
+  hasIds: boolean;
+}
+
+/** Reads and validates queries from a file or from records. */
 export async function readQueries(
   source: string | object[],
   options: QueryOptions = {},
-): Promise<{ queries: Query[]; columns: string[] }> {
+): Promise<QuerySet> {
   const file = sourceName(source);
   const vocabulary = vocabularyOf(NAMES, options.columns);
   const batches = await Array.fromAsync(
@@ -63,7 +71,8 @@ export async function readQueries(
       queries.push(query);
     });
   }
-  return { queries, columns: positions.has("id") ? columns : ["id", ...columns] };
+  const hasIds = positions.has("id");
+  return { queries, columns: hasIds ? columns : ["id", ...columns], hasIds };
 }
 
 /** How each column's cells are read. `undefined` leaves the field out. */

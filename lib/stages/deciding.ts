@@ -2,7 +2,7 @@
 import type { Experiment } from "../experiment/experiment.ts";
 import { checkMetric, MEASURES } from "../experiment/scoring.ts";
 import type { Settings } from "../experiment/settings.ts";
-import { promptText } from "../experiment/versions.ts";
+import { promptText } from "../experiment/messages.ts";
 import { INAPPLICABLE, type Table } from "../stats/table.ts";
 import type { DecideOptions } from "../stats/verdict.ts";
 

@@ -6,7 +6,7 @@ import { mapPaths, mapValues } from "../experiment/load_settings.ts";
 import type { Scoring } from "../experiment/scoring.ts";
 import { dashed } from "../experiment/settings.ts";
 import { lastingSettings } from "../experiment/store.ts";
-import { promptText } from "../experiment/versions.ts";
+import { promptText } from "../experiment/messages.ts";
 import { NOT_APPLICABLE, type Row } from "../records.ts";
 import type { RunFacts, VersionFacts } from "../report/facts.ts";
 

@@ -1,6 +1,6 @@
 /** Ways to look at records and verdicts. Each shows as a table at a cell's end, or when logged. */
 import type { Experiment } from "../experiment/experiment.ts";
-import { messagesFor } from "../experiment/versions.ts";
+import { messagesFor } from "../experiment/messages.ts";
 import type { Query, Row } from "../records.ts";
 import { type Block, code, heading, paragraph, table } from "../report/blocks.ts";
 import { formatCount, formatInterval, formatP, signed } from "../text/format.ts";

@@ -1,6 +1,7 @@
 /** One query in; its answers out, of every version and round. */
 import { type Experiment, versionsAnswering } from "../../experiment/experiment.ts";
-import { type ChatVersion, messagesFor, type Version } from "../../experiment/versions.ts";
+import { messagesFor } from "../../experiment/messages.ts";
+import type { ChatVersion, Version } from "../../experiment/versions.ts";
 import { numberOf } from "../../hash.ts";
 import { CallFailed, type ChatRequest, type Reply } from "../../calls.ts";
 import type { Answer } from "../../models/caller.ts";
