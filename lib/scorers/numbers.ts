@@ -38,7 +38,7 @@ export function canonicalNumber(token: string): string | undefined {
   // Text, not a float: long ids must not round to each other.
   return plain.replaceAll(" ", "")
     .replace(/^(-?)0+(?=\d)/, "$1")
-    .replace(/(?::00)+$/, "")
+    .replace(/(?::00){1,2}$/, "")
     .replace(/^(-?\d+)(?:\.0+|(\.\d*[1-9])0+)$/, "$1$2");
 }
 

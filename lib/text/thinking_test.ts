@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { finalAnswer } from "./final_answer.ts";
-import { afterThinking } from "./thinking.ts";
+import { afterThinking, hasThinking } from "./thinking.ts";
 
 Deno.test("only what follows the thinking is kept", () => {
   assert.equal(afterThinking("<think>Rome?</think>\n\nParis"), "Paris");
@@ -12,6 +12,16 @@ Deno.test("only what follows the thinking is kept", () => {
 Deno.test("thinking that never ends leaves nothing", () => {
   assert.equal(afterThinking("<think>Paris, or perhaps"), "");
   assert.equal(afterThinking("<think>a</think><think>Paris"), "");
+});
+
+Deno.test("each model's tags count, but not one that an answer speaks of", () => {
+  for (const tag of ["think", "thinking", "thought"]) {
+    assert.equal(afterThinking(`<${tag}>Rome?</${tag}>\nParis`), "Paris");
+    assert.equal(afterThinking(`<${tag}>Rome?`), "");
+    assert.equal(hasThinking(`<${tag}>Rome?`), true);
+    assert.equal(hasThinking(`Wrap it in <${tag}> tags.`), false);
+  }
+  assert.equal(afterThinking("[THINK]Rome?[/THINK]Paris"), "Paris");
 });
 
 Deno.test("the final answer follows the last label that opens a line or a sentence", () => {
