@@ -23,6 +23,8 @@ export interface Question<Request, T> {
   round: number;
   /** Absent when judging, so that identical answers are judged once. */
   version?: string;
+  /** The user's own scorer, where that is asked and no model. Its reply is read as it came. */
+  scorer?: string;
   route: Route<Request>;
   request: Request;
   /** Reads what follows any thinking. A throw rejects the reply; a `CallFailed`, for good. */
@@ -62,8 +64,8 @@ const BROKEN_ENDINGS = new Set(["error", "insufficient_system_resource", "aborte
 export class Caller {
   #options: CallerOptions;
   #unsettled = new Set<Promise<unknown>>();
-  /** The queries that each version, and the judge, has failed on; `null` once it has replied. */
-  #failedQueries = new Map<string | undefined, Set<string> | null>();
+  /** The queries that each version, scorer and the judge has failed on; `null` once it has replied. */
+  #failedQueries = new Map<string, Set<string> | null>();
 
   constructor(options: CallerOptions) {
     this.#options = options;
@@ -88,20 +90,20 @@ export class Caller {
   async #ask<Request, T>(question: Question<Request, T>): Promise<Answer<T>> {
     const { journal, signal, onCall } = this.#options;
     signal.throwIfAborted();
-    const { purpose, query, round, version, route, request } = question;
+    const { purpose, query, round, version, scorer, route, request } = question;
     // A local model's request holds its path, whereas the identity names it without one.
     const logicalRequest = { ...request, model: undefined };
-    const key = hashOf(purpose, route.identity, logicalRequest, query, round, version);
+    const key = hashOf(purpose, route.identity, logicalRequest, query, round, version ?? scorer);
     const { accepted, failures, generation } = journal.find(key, purpose);
 
     const replayed = accepted && readReply(question, accepted.reply!, accepted.at);
     if (replayed && !(replayed instanceof Error)) {
-      this.#failedQueries.set(version, null);
+      this.#failedQueries.set(askedIn(question), null);
       onCall({ ...accepted, purpose, cost: replayed.cost.billed, replayed: true });
       return replayed;
     }
 
-    if (purpose === "judge" && this.#isHopeless(version)) {
+    if (purpose === "judge" && this.#isHopeless(question)) {
       throw new CallFailed(`not asked, as it failed on its first ${HOPELESS_QUERIES} queries`);
     }
     let rejected: Reply | undefined;
@@ -110,7 +112,7 @@ export class Caller {
       const call = { id, request: question.reword?.(rejected) ?? request };
       const { outcome, reply } = await this.#attempt(key, question, call);
       if (!(outcome instanceof Error)) {
-        this.#failedQueries.set(version, null);
+        this.#failedQueries.set(askedIn(question), null);
         return outcome;
       }
       const isFinal = outcome instanceof CallFailed && !(outcome instanceof NoReply);
@@ -158,22 +160,30 @@ export class Caller {
     }
   }
 
-  #isHopeless(version: string | undefined): boolean {
-    return (this.#failedQueries.get(version)?.size ?? 0) >= HOPELESS_QUERIES;
+  #isHopeless(question: Asked): boolean {
+    return (this.#failedQueries.get(askedIn(question))?.size ?? 0) >= HOPELESS_QUERIES;
   }
 
   /** A hopeless version ends the run. Without its judge a run still has answers to report. */
-  #noteFailure({ version, query }: { version?: string; query: string }, failure: Error): void {
-    this.#failedQueries.getOrInsert(version, new Set())?.add(query);
-    if (version === undefined || !this.#isHopeless(version)) return;
+  #noteFailure(question: Asked, failure: Error): void {
+    const { version, query } = question;
+    this.#failedQueries.getOrInsert(askedIn(question), new Set())?.add(query);
+    if (version === undefined || !this.#isHopeless(question)) return;
     throw new RunError(
       `${version} failed on ${HOPELESS_QUERIES} queries and answered none: ${failure.message}.`,
     );
   }
 }
 
+type Asked = Pick<Question<unknown, unknown>, "query" | "version" | "scorer">;
+
+/** Who is asked: a version, a scorer of the user's, or else the judge. */
+function askedIn({ version, scorer }: Asked): string {
+  return JSON.stringify([version, scorer]);
+}
+
 function readReply<Request, T>(
-  { route, read }: Question<Request, T>,
+  { route, read, scorer }: Question<Request, T>,
   reply: Reply,
   at: string,
 ): Answer<T> | Error {
@@ -184,7 +194,7 @@ function readReply<Request, T>(
     return new NoReply(`the server gave up midway (${reply.finishReason})`);
   }
   try {
-    const value = read(afterThinking(reply.text).trim(), reply);
+    const value = read(scorer ? reply.text : afterThinking(reply.text).trim(), reply);
     return { value, reply, cost: costOf(reply, route.tariff, new Date(at)), at };
   } catch (error) {
     return error instanceof Error ? error : new Error(messageOf(error));
