@@ -12,8 +12,12 @@ import type { QueryOptions } from "./queries.ts";
 export interface ResultOptions extends QueryOptions {
   /** Columns to read as numbers, beside the standard ones. Rows carry them as spelt here. */
   numeric?: string[];
-  /** Columns that must exist. Otherwise `query_id` is the row's number, and `version` is `v1`. */
+  /** Names further numeric columns. Asked again whenever JSON Lines bring a new field. */
+  numericIn?(header: string[], firstRow: unknown[]): string[];
+  /** Columns that must exist. Otherwise `query_id` is the row's number. */
   require?: string[];
+  /** The version of every row, if the file has no such column. By default `v1`. */
+  version?: string;
   /** Reads only the rows of these query ids. */
   only?: Set<string>;
 }
@@ -31,7 +35,12 @@ const NUMBERS = new Map<string, NumberKind>([
   ["correctness", "any"],
   ["abstained", "any"],
   ["answerable", "any"],
+  ["evaded", "any"],
+  ["copied", "any"],
+  ["valid_json", "any"],
 ]);
+/** Whether a metric applies to the row, and a person's score on it. */
+const METRIC_SIBLING = /(?<=.)_(applies|label)$/;
 
 const NAMES: Record<string, string[][]> = {
   query_id: [["id"], ["question_id", "qid", "request_id"], ["user_id"]],
@@ -54,7 +63,7 @@ export async function readResults(
   source: string | object[],
   options: ResultOptions,
   onRow: (row: Row) => void,
-): Promise<{ columns: string[] }> {
+): Promise<{ columns: string[]; hasVersions: boolean }> {
   const { numeric = [], require: required = [] } = options;
   const file = sourceName(source);
   const names = { ...Object.fromEntries(numeric.map((name) => [name, []])), ...NAMES };
@@ -85,7 +94,7 @@ export async function readResults(
     }
   }
   check(required, options.columns);
-  return { columns: columnsOf(positions) };
+  return { columns: columnsOf(positions), hasVersions: positions.has("version") };
 }
 
 function columnsOf(positions: Map<string, number>): string[] {
@@ -118,8 +127,13 @@ function rowReader(
   options: ResultOptions,
   file: string,
 ): RowReader {
-  const kindOf = (name: string) =>
-    NUMBERS.get(name) ?? (options.numeric?.includes(name) ? "any" : undefined);
+  const { numeric = [], numericIn, only, version = "v1" } = options;
+  const named = [...numeric, ...numericIn?.(sample.header, sample.rows[0]) ?? []];
+  const kindOf = (name: string) => {
+    const metric = name.replace(METRIC_SIBLING, "");
+    const isNumeric = named.includes(name) || named.includes(metric) || NUMBERS.has(metric);
+    return NUMBERS.get(name) ?? (isNumeric ? "any" : undefined);
+  };
   const cellsOf = (name: string) =>
     sample.rows.slice(0, 500).map((row) => row[positions.get(name)!]);
   const allNumbers = [...positions.keys()].filter(kindOf).flatMap(cellsOf);
@@ -129,10 +143,9 @@ function rowReader(
     return { name, position, numbers, read: textReader(name, sample.delimited, options.match) };
   });
   const blank: Record<string, unknown> = Object.fromEntries(
-    columnsOf(positions).map((name) => [name, name === "version" ? "v1" : null]),
+    columnsOf(positions).map((name) => [name, name === "version" ? version : null]),
   );
   const ids = fields.find(({ name }) => name === "query_id");
-  const { only } = options;
 
   return (batch, index, ordinal) => {
     const cells = batch.rows[index];
@@ -184,7 +197,9 @@ function textReader(name: string, delimited = false, match?: string): (cell: unk
     case "model":
       return delimited ? kept : (cell) => kept(cell) === null ? null : textOf(cell);
     default:
-      return kept;
+      if (!METRIC_SIBLING.test(name)) return kept;
+      // Beside no known metric it may be the user's own column, such as `gold_label`.
+      return (cell) => /^-?\d+(\.\d+)?$/.test(textOf(cell)) ? Number(cell) : kept(cell);
   }
 }
 

@@ -82,6 +82,23 @@ Deno.test("required columns must exist and be filled; the others have defaults",
   assert.deepEqual(rows.map((row) => row.query_id + row.version), ["1v1", "2v1"]);
 });
 
+Deno.test("a file with no version column takes the version that is given", async () => {
+  const versions = [];
+  const readAsNew = (records) =>
+    readResults(records, { version: "new" }, (row) => versions.push(row.version));
+  assert.equal((await readAsNew([{ answer: "x" }])).hasVersions, false);
+  assert.equal((await readAsNew([{ answer: "x", arm: "b" }])).hasVersions, true);
+  assert.deepEqual(versions, ["new", "b"]);
+});
+
+Deno.test("a metric's siblings are numbers, and a text column of such a name stays", async () => {
+  const text = "tone,tone_scale,tone_label,correctness_label,x_applies,gold_label,evaded\n" +
+    "0.5,0..1,yes,fail,1,no,0";
+  const numericIn = (header) => header.filter((name) => header.includes(`${name}_scale`));
+  const [row] = await read("siblings.csv", text, { numericIn });
+  assert.deepEqual(Object.values(row).slice(2), [0.5, "0..1", 1, 0, 1, "no", 0]);
+});
+
 Deno.test("rows and their numbers are right wherever the file's chunks end", async () => {
   const line = (id) => `${id},v1,1,"я""🙂\r\n${"x".repeat(id % 7)}"\r\n`;
   const lines = Array.from({ length: 30_000 }, (_, id) => line(id));
