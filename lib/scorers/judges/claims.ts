@@ -1,33 +1,44 @@
 import { judgeMessages, objectSchema } from "./prompt.ts";
 import { objectWith, reasonIn, unreadable } from "./reply.ts";
+import { stanceField } from "./stance.ts";
 import type { AskJudge, Sample, Score } from "../scorer.ts";
 
 const SPLIT = `You split an answer into the statements of fact that it makes.
 Each statement is one short sentence that can be understood alone, in the answer's language. Use \
 the question to make a full sentence of a short answer. Include guesses and hedged statements. \
-Leave out greetings, apologies and remarks that something is not known. Add nothing, and do not \
+Leave out greetings, apologies, refusals and remarks that something is not known. Add nothing, and do not \
 check whether the statements are true.`;
 
 const CHECK = `You check statements against a context.
 A statement is supported if the context says it or it follows directly from the context. One that \
 the context contradicts or leaves out is not supported, even if it is true.`;
 
-const STATEMENTS = objectSchema({ statements: { type: "array", items: { type: "string" } } });
+const STATEMENTS = { type: "array", items: { type: "string" } };
 const VERDICT = objectSchema({ reason: { type: "string" }, supported: { type: "boolean" } });
 const VERDICTS = objectSchema({ verdicts: { type: "array", items: VERDICT } });
 
 /** Faithfulness as the supported share of an answer's statements, in two calls. */
 export async function claimsFaithfulness(sample: Sample, ask: AskJudge): Promise<Score> {
   const { query, context, answer } = sample;
-  const statements = await ask({
-    messages: judgeMessages(SPLIT, '{"statements": ["..."]}', { question: query.question, answer }),
-    schema: STATEMENTS,
+  const field = stanceField(query.question);
+  const { statements, ...stance } = await ask({
+    messages: judgeMessages(
+      `${SPLIT}\n${field.task}`,
+      `{"statements": ["..."], ${field.reply}}`,
+      { question: query.question, answer },
+    ),
+    schema: objectSchema({ statements: STATEMENTS, stance: field.schema }),
     // Statements repeat their subject, and Chinese takes about a token a character.
     maxTokens: Math.min(256 + answer.length, 4096),
-    read: readStatements,
+    read: (reply) => ({
+      statements: readStatements(reply),
+      ...field.read(objectWith("statements", reply)),
+    }),
   });
   if (statements.length === 0) {
-    return { value: null, reason: "the judge found no statements in the answer" };
+    return stance.stance === "declines"
+      ? { value: 1, reason: "a refusal claims nothing", ...stance }
+      : { value: null, reason: "the judge found no statements in the answer", ...stance };
   }
 
   const count = statements.length;
@@ -52,6 +63,7 @@ export async function claimsFaithfulness(sample: Sample, ask: AskJudge): Promise
     value: supported / count,
     reason: `${supported} of ${count} statements supported${fault ? `: ${fault}` : ""}`,
     details: { claims: JSON.stringify(claims) },
+    ...stance,
   };
 }
 

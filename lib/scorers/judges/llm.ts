@@ -1,5 +1,6 @@
 import { background, judgeMessages, type Material, objectSchema } from "./prompt.ts";
-import { readScore } from "./reply.ts";
+import { objectWith, readScore } from "./reply.ts";
+import { stanceField } from "./stance.ts";
 import type { AskJudge, Sample, Score } from "../scorer.ts";
 
 const FAITHFULNESS = `You check whether an answer is faithful to its context.
@@ -7,15 +8,23 @@ A statement is supported if the context says it or it follows directly from the 
 the context contradicts or leaves out is unsupported, even if it is true. Check numbers, names and \
 negations closely. Saying that the context lacks something is not a fault. Ignore style, length \
 and completeness.
-The score is the share of the answer's statements that are supported: 1 for all, 0 for none.`;
-
-// The reason comes first, so that the score is written after it and can follow from it.
-const REPLY = '{"reason": "one short sentence", "score": a number from 0 to 1}';
-const SCHEMA = objectSchema({ reason: { type: "string" }, score: { type: "number" } });
+The score is the share of the answer's statements that are supported: 1 for all, 0 for none. \
+A refusal that claims nothing scores 1.`;
 
 function askForScore(ask: AskJudge, task: string, material: Material): Promise<Score> {
-  const messages = judgeMessages(task, REPLY, material);
-  return ask({ messages, schema: SCHEMA, maxTokens: 256, read: readScore });
+  const stance = stanceField(material.question);
+  // The reason comes first, so that the score is written after it and can follow from it.
+  const reply = `{"reason": "one short sentence", "score": a number from 0 to 1, ${stance.reply}}`;
+  return ask({
+    messages: judgeMessages(`${task}\n${stance.task}`, reply, material),
+    schema: objectSchema({
+      reason: { type: "string" },
+      score: { type: "number" },
+      stance: stance.schema,
+    }),
+    maxTokens: 256,
+    read: (text) => ({ ...readScore(text), ...stance.read(objectWith("score", text)) }),
+  });
 }
 
 /** Faithfulness, in one call to the judge's model. */
