@@ -1,10 +1,13 @@
 /**
- * Measures the scorers that need no model: `deno task bench:lexical DIR [QA_DIR]`.
+ * Measures the scorers that need no model: `deno task bench:lexical DIR [QA_DIR] [--versions DIR]`.
  *
  * DIR holds JSON Lines files with `question`, `context`, `answer` and `faithful` (0 or 1).
  * QA_DIR holds ones with `question`, `context` and `ground_truth`, in any language.
+ * The files of `--versions` hold several versions' answers to each context, with `version`, and
+ * `label` for `faithful`. Those with no `context` are passed over.
  */
 import { basename, join, resolve } from "node:path";
+import { parseArgs } from "node:util";
 import { isRefusal } from "../lib/text/refusals.ts";
 import { agreement } from "../lib/scorers/agreement.ts";
 import { WEIGHTS } from "../lib/scorers/lexical/lexical.ts";
@@ -13,11 +16,13 @@ import { exactMatch, keywordMatch, rougeL } from "../lib/scorers/correctness/nam
 import { buildScorers } from "../lib/scorers/mod.ts";
 import type { Score } from "../lib/scorers/scorer.ts";
 import { words } from "../lib/scorers/words.ts";
+import { printFloors } from "./lexical_floor.ts";
 import { crossValidatedScores, fit } from "./lexical_fit.ts";
 
 interface Item {
   set: string;
   id: string;
+  version?: string;
   question: string;
   context: string;
   answer: string;
@@ -32,7 +37,8 @@ function readFolder(path: string): Item[] {
   const names = [...Deno.readDirSync(folder)].map((entry) => entry.name).sort();
   return names.filter((name) => name.endsWith(".jsonl")).flatMap((name) =>
     Deno.readTextFileSync(join(folder, name)).trim().split("\n")
-      .map((line) => ({ ...JSON.parse(line), set: basename(name, ".jsonl") }))
+      .map((line) => JSON.parse(line))
+      .map((row) => ({ faithful: row.label, ...row, set: basename(name, ".jsonl") }))
   );
 }
 
@@ -91,6 +97,15 @@ function printAgreement(items: Item[]) {
       ),
     };
   });
+  const ofVersions = examples.flatMap(({ version, ...example }, i) =>
+    version ? [{ ...example, version, score: heldOut[i] }] : []
+  );
+  if (ofVersions.length > 0) {
+    console.log("Verdicts with the weights in use:\n");
+    printFloors(ofVersions.map((item) => ({ ...item, score: judge(item) ?? NaN })));
+    console.log("Verdicts with cross-validated weights:\n");
+    printFloors(ofVersions);
+  }
   const fitted = Object.entries(fit(examples)).map(([name, weight]) => [name, +weight.toFixed(2)]);
   console.log("Weights in use:", WEIGHTS, "\nWeights fitted:", Object.fromEntries(fitted), "\n");
 }
@@ -132,12 +147,23 @@ function printLanguages(items: Item[]) {
   });
 }
 
-const [labelled, questions] = Deno.args;
+const { values, positionals: [labelled, questions] } = parseArgs({
+  args: Deno.args,
+  options: { versions: { type: "string" } },
+  allowPositionals: true,
+});
 if (!labelled) {
-  console.error("Usage: deno task bench:lexical DIR [QA_DIR]");
+  console.error("Usage: deno task bench:lexical DIR [QA_DIR] [--versions DIR]");
   Deno.exit(2);
 }
-const items = readFolder(labelled);
+const compared = values.versions ? readFolder(values.versions).filter((item) => item.context) : [];
+// An answer that is in both folders counts once.
+const wordsOf = ({ context, answer }: Item) => words(`${context} ${answer}`).join(" ");
+const seen = new Set(compared.map(wordsOf));
+const items = [
+  ...compared,
+  ...readFolder(labelled).filter((item) => !seen.has(wordsOf(item))),
+];
 printAgreement(items);
 if (questions) printLanguages(readFolder(questions));
 console.log(`${TIMED_ANSWERS} answers, best of three runs:\n`);

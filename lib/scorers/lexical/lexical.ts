@@ -4,17 +4,19 @@ import type { Term } from "../words.ts";
 
 /** What each sign weighs. `bench/lexical.ts` fits and cross-validates all but the last. */
 export const WEIGHTS: Signs = {
-  newWords: 1.99,
-  worstSentence: 0.35,
-  newSpecifics: 0.34,
-  newFunctionWords: 0.49,
-  rearranged: 0.28,
-  repeated: 0.68,
+  newWords: 2.13,
+  looseSentences: 0.33,
+  newSpecifics: 0.76,
+  newFunctionWords: 0.54,
+  rearranged: 0.64,
+  movedNumbers: 0.28,
+  repeated: 1.74,
+  wrongFlags: 1.6,
   // Set, not fitted: one wrong negation must fail a one-sentence answer, and the data has too few.
-  wrongSentences: 1.25,
+  wrongSentences: 1.1,
 };
 
-/** A lead of one version over another up to this size may be the judge's own error. */
+/** A lead up to this size may be the judge's own error. `bench/lexical.ts --versions` tests it. */
 export const LEXICAL_FLOOR = 0.2;
 
 const BARE_YES_OR_NO = /^[\s*]*(?:yes|no|да|нет|是的?|不是|否)[\s*.!。]*$/i;

@@ -1,42 +1,48 @@
 import { type Term, terms, type Token, tokens } from "../words.ts";
+import { againstFlags } from "./flags.ts";
+import { isClockTime, readAloud, stemsOf } from "./reading.ts";
+import { compoundOf, functionWordsOf, type Source, sourceOf } from "./source.ts";
 
-/** Signs that an answer strays from its context. All are 0 for a quotation. */
+/** Signs that an answer strays from its context. All are 0 for a quotation. Counts are logarithms. */
 export interface Signs {
   /** The share of content words that the context lacks. */
   newWords: number;
-  /** The same share in the worst sentence, the question's words apart; 1 with a new specific. */
-  worstSentence: number;
-  /** Numbers and names that neither the context nor the question has, on a log scale. */
+  /** The count of sentences made largely of such words, the question's apart. */
+  looseSentences: number;
+  /** The count of numbers and names that neither the context nor the question has. */
   newSpecifics: number;
   /** New function words, up to four: "I", "my" and "but" bring in the speaker's own view. */
   newFunctionWords: number;
-  /** The share of neighbouring words that the context has, but far apart. */
+  /** The share of a sentence's neighbouring words that the context has, but far apart. */
   rearranged: number;
-  /** Words used more often than the context uses them. */
+  /** The count of numbers that the context has, but near none of the words beside them. */
+  movedNumbers: number;
+  /** The share of words that are used more often than the context uses them. */
   repeated: number;
-  /** The share of sentences with a new specific, or a negation that differs from the context's. */
+  /** The count of words that say yes to a false or null field, or no to a true one. */
+  wrongFlags: number;
+  /** The share of sentences with a new specific, a wrong flag or a reversed negation. */
   wrongSentences: number;
 }
 
-/** A context, indexed. */
-interface Source {
-  terms: Term[];
-  /** Where each stem stands among `terms`. */
-  places: Map<string, number[]>;
-  functionWords: Set<string>;
-}
-
-const NEARBY = 3;
-const CONTEXTS_KEPT = 16;
+const NEARBY = 5;
+/** A word with more places is too common to tell anything. This keeps the time linear. */
+const MOST_PLACES = 200;
+/** The share of new or repeated words that it takes to put data into sentences. */
+const WORDING_OF_DATA = 0.4;
+const LOOSE_FROM = 0.4;
 
 /** Words with which a model talks about its sources and its answer. They claim nothing. */
-const FRAMING = new Set(
-  tokens(`passage context text document according based provided given answer question mention
-    state information following step sure however therefore additionally include specifically note
-    summary conclusion help hope контекст текст документ согласно ответ вопрос информация указано
-    сказано говорится поэтому однако`).map((token) => token.stem),
-);
-const CITATION = /[Pp]assages? \d(?:(?:,| and|, and) \d)*|\[\d+\]|根据|上下文|文[中本]|答案|提到/g;
+const FRAMING = stemsOf(`passage context text document article data structured JSON according based
+  provided given answer question mention state describe discuss explain refer indicate highlight
+  involve information following step sure include specifically note overview summary summarize
+  summarise conclusion conclude help hope unable however therefore additionally furthermore moreover
+  overall finally alternatively meanwhile thus hence although though whereas despite due контекст
+  текст документ согласно ответ вопрос информация указано сказано говорится поэтому однако`);
+const CITATION =
+  /[Pp]assages? \d(?:(?:,| and|, and|, steps?) \d){0,9}|\[\d+\]|根据|上下文|文[中本]|答案|提到/g;
+/** As in "Here is a summary in 80 words:". */
+const OWN_LENGTH = /\b\d{1,4}[ -]words?\b(?=[^\n.]{0,30}:)/g;
 const LIST_NUMBER = /^[ \t]*\d+[.)] /gm;
 
 /** An answer's signs, with the words behind them: those the context lacks, and those it opposes. */
@@ -47,40 +53,87 @@ export function examine(
 ): { signs: Signs; absent: Term[]; opposed: Term[] } {
   const source = sourceOf(context);
   const isList = /\n[ \t]*2[.)] /.test(answer);
-  const all = tokens((isList ? answer.replace(LIST_NUMBER, "") : answer).replace(CITATION, " "));
-  const said = claimedTerms(all);
-  const asked = new Set(tokens(question).map((token) => token.stem));
+  const bare = (isList ? answer.replace(LIST_NUMBER, "") : answer).replace(CITATION, " ");
+  const written = readAloud(bare.replace(OWN_LENGTH, "")).all;
+  const all = respelled(written, source);
+  const content = terms(all);
+  const said = claimedTerms(content);
+  const asked = stemsOf(question);
 
   const absent = said.filter((term) => !source.places.has(term.stem));
   const fresh = absent.filter((term) => !asked.has(term.stem));
   const specifics = fresh.filter((term) => term.isSpecific);
-  const opposed = opposedTerms(said, source);
-  const found = said.map((term) => source.places.get(term.stem)).filter((places) => !!places);
-  const farApart = found.filter((places, i) => i > 0 && !areNear(found[i - 1], places));
+  const wrongFlags = againstFlags(all, content, source.flagged).filter(({ stem }) =>
+    !FRAMING.has(stem)
+  );
+  const opposed = [...wrongFlags, ...opposedTerms(said, source)];
+  const present = said.filter((term) => source.places.has(term.stem));
+  const found = present.map((term) => source.places.get(term.stem)!);
+  const farApart = found.filter((places, i) =>
+    present[i - 1]?.sentence === present[i].sentence && !areNear(found[i - 1], places)
+  );
   let repeats = 0;
   for (const [places, uses] of tally(found)) repeats += Math.max(0, uses - places.length);
 
+  const allowed = WORDING_OF_DATA * source.terseness;
+  const beyondWording = (share: number) => Math.max(0, share - allowed) / (1 - allowed);
   const sizes = tally(said.map((term) => term.sentence));
-  let worstSentence = specifics.length > 0 ? 1 : 0;
-  for (const [sentence, count] of tally(fresh.map((term) => term.sentence))) {
-    worstSentence = Math.max(worstSentence, count / (sizes.get(sentence)! + 2));
-  }
+  const loose = [...tally(fresh.map((term) => term.sentence))].filter(([sentence, count]) =>
+    beyondWording(count / (sizes.get(sentence)! + 2)) > LOOSE_FROM
+  );
+  const newFunctionWords = functionWordsOf(all).difference(source.functionWords).size;
   const wrong = new Set([...specifics, ...opposed].map((term) => term.sentence));
+  const isWordless = said.length === 0 && all.length === written.length;
   const signs = {
-    newWords: said.length > 0 ? distinct(absent) / (said.length + 1) : 1,
-    worstSentence,
+    newWords: isWordless ? 1 : beyondWording(distinct(absent) / (said.length + 1)),
+    looseSentences: Math.log1p(loose.length),
     newSpecifics: Math.log1p(distinct(specifics)),
-    newFunctionWords: Math.min(functionWordsOf(all).difference(source.functionWords).size, 4) / 4,
+    newFunctionWords: (1 - source.terseness) * Math.min(newFunctionWords, 4) / 4,
     rearranged: farApart.length / Math.max(1, found.length - 1),
-    repeated: Math.log1p(repeats / Math.sqrt(said.length + 2)),
+    movedNumbers: Math.log1p(distinct(movedNumbers(present, found))),
+    repeated: beyondWording(repeats / (said.length + 2)),
+    wrongFlags: Math.log1p(distinct(wrongFlags)),
     wrongSentences: wrong.size / Math.max(1, sizes.size),
   };
   return { signs, absent, opposed };
 }
 
+/** Puts words as the context spells them, and leaves out the acronyms and codes that it explains. */
+function respelled(all: Token[], source: Source): Token[] {
+  const { places, acronyms, codes } = source;
+  const spelled: Token[] = [];
+  for (let i = 0; i < all.length; i++) {
+    let token = all[i];
+    const { text, stem, role, isNumber, isCapitalised } = token;
+    if (isNumber) {
+      if (isClockTime(text)) token = { ...token, stem: stemOfTime(token, source) };
+    } else if (role !== "content") {
+      if (isCapitalised && (codes.has(text) || acronyms.has(text))) continue;
+    } else if (!places.has(stem)) {
+      if (isCapitalised && (codes.has(text.slice(0, 2).toUpperCase()) || acronyms.has(text))) {
+        continue;
+      }
+      const compound = all[i + 1] && compoundOf(token, all[i + 1]);
+      if (places.has(compound)) [token, i] = [{ ...token, stem: compound }, i + 1];
+    }
+    spelled.push(token);
+  }
+  return spelled;
+}
+
+/** "5 pm" is also the 5 of "from 5 to 9 pm", but "5 am" is not the 5 of "5 pm". */
+function stemOfTime({ text, stem }: Token, source: Source): string {
+  const firstWith = (stem: string) => source.terms[source.places.get(stem)?.[0] ?? -1];
+  if (firstWith(stem)?.stem === stem) return stem;
+  const hour = tokens(text)[0].stem;
+  // Data keeps to the 24-hour clock.
+  const isOpen = source.terseness === 0 && firstWith(hour) && !isClockTime(firstWith(hour).text);
+  if (isOpen) return hour;
+  return firstWith(stem) ? text : stem;
+}
+
 /** The words to check. A framing word counts where it is all there is, as in "Help". */
-function claimedTerms(all: Token[]): Term[] {
-  const content = terms(all);
+function claimedTerms(content: Term[]): Term[] {
   const claimed = content.filter((term) => !FRAMING.has(term.stem));
   return claimed.length > 0 ? claimed : content;
 }
@@ -89,7 +142,9 @@ function claimedTerms(all: Token[]): Term[] {
 function opposedTerms(said: Term[], source: Source): Term[] {
   return said.filter(({ stem, negated }, i) => {
     const places = source.places.get(stem);
-    if (!places || places.some((place) => source.terms[place].negated === negated)) return false;
+    if (!places || places.length > MOST_PLACES) return false;
+    const agrees = (term: Term) => term.negated === negated || source.flags.has(term.sentence);
+    if (places.some((place) => agrees(source.terms[place]))) return false;
     if (said.length === 1) return negated;
     return [-1, 1].some((side) => {
       const neighbour = said[i + side]?.stem;
@@ -98,8 +153,18 @@ function opposedTerms(said: Term[], source: Source): Term[] {
   });
 }
 
+/** `found` holds the places of each of `present`. */
+function movedNumbers(present: Term[], found: number[][]): Term[] {
+  return present.filter(({ stem, sentence, isSpecific }, i) => {
+    if (!isSpecific || !/^-?\d/.test(stem)) return false;
+    const beside = [i - 2, i - 1, i + 1, i + 2].filter((j) => present[j]?.sentence === sentence);
+    return beside.length > 1 && !beside.some((j) => areNear(found[i], found[j]));
+  });
+}
+
 /** Whether two sorted lists of places come within a few words of each other. */
 function areNear(a: number[], b: number[]): boolean {
+  if (a.length > MOST_PLACES || b.length > MOST_PLACES) return true;
   if (a === b) return a.some((place, i) => place - a[i - 1] <= NEARBY);
   for (let i = 0, j = 0; i < a.length && j < b.length; a[i] < b[j] ? i++ : j++) {
     if (Math.abs(a[i] - b[j]) <= NEARBY) return true;
@@ -115,32 +180,4 @@ function tally<T>(items: T[]): Map<T, number> {
 
 function distinct(some: Term[]): number {
   return new Set(some.map((term) => term.stem)).size;
-}
-
-function functionWordsOf(all: Token[]): Set<string> {
-  const found = new Set<string>();
-  for (const { role, stem } of all) if (role === "function" || role === "negation") found.add(stem);
-  return found;
-}
-
-const sources = new Map<string, Source>();
-
-/** Every version and round of a query shares its context, so the last few are kept. */
-function sourceOf(context: string): Source {
-  const kept = sources.get(context);
-  if (kept) return kept;
-  const all = tokens(context);
-  const source: Source = {
-    terms: terms(all),
-    places: new Map(),
-    functionWords: functionWordsOf(all),
-  };
-  source.terms.forEach(({ stem }, place) => {
-    const places = source.places.get(stem);
-    if (places) places.push(place);
-    else source.places.set(stem, [place]);
-  });
-  if (sources.size === CONTEXTS_KEPT) sources.delete(sources.keys().next().value!);
-  sources.set(context, source);
-  return source;
 }
