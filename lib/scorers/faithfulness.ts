@@ -7,6 +7,10 @@ import type { Sample, Scorer } from "./scorer.ts";
 
 const JUDGES = { llm: llmFaithfulness, claims: claimsFaithfulness, lexical: lexicalFaithfulness };
 
+/** Where a refusal starts to tell what the context covers instead. */
+const INSTEAD =
+  /\b(?:only|mentions|is about)\b|(?<!not |n['’]t )\b(?:discuss|describ|focus|talk)|лишь|только|[只仅]/;
+
 /** Scores how far an answer keeps to its context. */
 export function faithfulnessBy(
   judge: keyof typeof JUDGES,
@@ -25,6 +29,6 @@ export function faithfulnessBy(
 
 /** Whether a refusal's "the context only says…" brings in a number or a name of its own. */
 function misquotes({ answer, context = "", query }: Sample): boolean {
-  const start = answer.search(/\bonly\b|\bmentions\b|лишь|только|[只仅]/);
+  const start = answer.search(INSTEAD);
   return start >= 0 && examine(answer.slice(start), context, query.question).signs.newSpecifics > 0;
 }

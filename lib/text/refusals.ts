@@ -1,36 +1,45 @@
-import {
-  ASIDE,
-  CONTINUATION,
-  GUESS,
-  LEAD_IN,
-  LIST_ITEM,
-  NEGATIVE,
-  REFUSAL,
-} from "./refusal_phrases.ts";
 import { finalAnswer } from "./final_answer.ts";
+import { parseJson, withoutCodeFence } from "./json.ts";
+import {
+  type Clause,
+  clausesOf,
+  CUE,
+  EXPLANATION,
+  markPhrase,
+  normalise,
+  OBJECTION,
+} from "./refusal_clauses.ts";
+import { OUTRIGHT, REPORT } from "./refusal_english.ts";
 
-// The group makes `split` keep each separator.
-const CLAUSE_END =
-  /([.!?;:,](?!\d)|[\n。！？；：，()（）—–]| - |(?<= )(?=(?:but|however|although|though|но|однако|хотя) )|(?=但|不过|然而))/;
+type Gist = "claims" | "refuses" | "neither";
+
 const LONG = 200;
 const FIRST_SENTENCE = /^.*?(?:[\n。]|[^\s.]{4}[.!] )/;
-const ABBREVIATION = /\b(?:mrs?|ms|dr|st|jr|inc|vs|e\.g|i\.e|u\.s|u\.k)\./g;
-/** Stands in for a user's phrase: a private-use character. */
-const USER_PHRASE = "\ue000";
+/** Sentences after "I won't" in which a "but" may still lead to an answer. */
+const TURN_WITHIN = 2;
+const ANSWER_FIELD = /^(?:final_?)?answer$/i;
+const PROSE_FIELD =
+  /answer$|^(?:response|reply|result|output|message|text|content|refusal|error)$/i;
+const BOOKKEEPING = /source|citation|reference|confidence|status|^id$/i;
+const TAG = /<\/?[a-z][\w-]{0,30}>/gi;
+const CITATION =
+  /\[(?:\^|(?:doc|source|passage)\w{0,5}[ :_]{0,2})?\d[\d, ^-]{0,20}\]|【[^】]{0,40}】|[¹²³⁰⁴-⁹]|[([](?:source|passage|doc)[^)\]\n]{0,60}[)\]]|(?:^|(?<=\. ))[*_]{0,2}(?:sources?|citations?|references?|confidence|источники?|来源|quellen?|fuentes?|fontes?)[*_]{0,2} ?[:：].{0,80}$/gim;
+/** Someone else's words: a quotation that the sentence goes on from. */
+const REPORTED_SPEECH = /^\s*["“«][^"”»\n]{1,200}["”»],? \p{Ll}/u;
 
 /** Each scorer asks about the same answer, and every answer to a query about the same truth. */
 const recent = new Map<string, boolean>();
 const TEXTS_KEPT = 32;
 
 /**
- * Whether an answer declines to answer, in English, Russian or Chinese. After a thinking step, its
- * final "Answer:" line decides. `extraPhrases` are literal text, in any language.
+ * Whether an answer declines to answer. It may explain itself, but not go on to guess or to answer.
+ * After a thinking step, its final answer decides. `extraPhrases` are literal text, in any language.
  */
 export function isRefusal(text: string, extraPhrases: string[] = []): boolean {
-  if (extraPhrases.length > 0) return onlyRefuses(finalAnswer(text), extraPhrases);
-  if (!NEGATIVE.test(text)) return false;
+  if (extraPhrases.length > 0) return declines(text, extraPhrases);
+  if (!CUE.test(text)) return false;
   if (recent.size > TEXTS_KEPT) recent.clear();
-  return recent.getOrInsertComputed(text, () => onlyRefuses(finalAnswer(text)));
+  return recent.getOrInsertComputed(text, () => declines(text, []));
 }
 
 /** Whether a query has an answer: some ground truth of it is not a refusal. */
@@ -43,54 +52,90 @@ export function isAnswerable(truths: string | string[], extraPhrases: string[] =
  * name what is missing or send the reader elsewhere. So a hedge does not excuse an invention.
  */
 export function onlyRefuses(text: string, extraPhrases: string[] = []): boolean {
+  if (extraPhrases.length === 0 && !CUE.test(text)) return false;
+  return refuses(proseOf(fieldsOf(text)) ?? text, extraPhrases, bareGist);
+}
+
+function declines(text: string, extraPhrases: string[]): boolean {
+  const fields = fieldsOf(text);
+  const answer = fields.find(([key]) => ANSWER_FIELD.test(key))?.[1];
+  return refuses(answer ?? proseOf(fields) ?? finalAnswer(text), extraPhrases, explainedGist);
+}
+
+/** All that a JSON reply says. A record such as `{"city": "unknown"}` is not a reply. */
+function proseOf(fields: [string, string][]): string | undefined {
+  if (fields.some(([key]) => PROSE_FIELD.test(key))) {
+    return fields.map(([, text]) => text).join("\n");
+  }
+}
+
+/** The fields of a JSON object that say something, as text. */
+function fieldsOf(text: string): [string, string][] {
+  const json = withoutCodeFence(text);
+  const object = json.startsWith("{") ? parseJson(json) : undefined;
+  return Object.entries(object ?? {})
+    .filter(([key, value]) =>
+      !BOOKKEEPING.test(key) && value !== null && typeof value !== "boolean"
+    )
+    .map(([key, value]) => [key, typeof value === "string" ? value : JSON.stringify(value)]);
+}
+
+function refuses(text: string, extraPhrases: string[], gist: (plain: string) => Gist): boolean {
+  if (REPORTED_SPEECH.test(text)) return false;
+  const plain = (part: string) =>
+    extraPhrases.reduce(markPhrase, normalise(part.replace(TAG, "\n").replace(CITATION, "")));
   // Most answers claim something in their first sentence, which spares reading a long one whole.
   const opening = text.length > LONG && extraPhrases.length === 0 && text.match(FIRST_SENTENCE);
-  if (opening && gist(normalise(opening[0])) === "claims") return false;
-  return gist(extraPhrases.reduce(markPhrase, normalise(text))) === "refuses";
+  if (opening && gist(plain(opening[0])) === "claims") return false;
+  return gist(plain(text)) === "refuses";
 }
 
-function gist(plain: string): "claims" | "refuses" | "neither" {
-  const pieces = plain.split(CLAUSE_END);
-  let refusal: string | undefined;
-  for (let i = 0; i < pieces.length; i += 2) {
-    const clause = pieces[i].trim().replace(LEAD_IN, "");
-    const declines = clause.includes(USER_PHRASE) || REFUSAL.test(clause);
-    if (GUESS.test(clause)) return "claims";
-    if (declines) refusal = clause;
-    else if (/[\p{L}\p{N}]/u.test(clause) && !ASIDE.test(clause)) {
-      if (!refusal || pieces[i - 1] !== "," || !continues(refusal, clause)) return "claims";
+function bareGist(plain: string): Gist {
+  let gist: Gist = "neither";
+  for (const { kind } of clausesOf(plain)) {
+    if (kind === "claim" || kind === "guess") return "claims";
+    if (kind !== "aside") gist = "refuses";
+  }
+  return gist;
+}
+
+/** Like `bareGist`, but a sentence may explain the refusal. */
+function explainedGist(plain: string): Gist {
+  const clauses = clausesOf(plain);
+  let refused = false;
+  /** Whether the rest of this sentence belongs to an explanation. */
+  let explaining = false;
+  /** Whether something was said that only an outright refusal after it makes an explanation. */
+  let pending = false;
+  let hasGround: boolean | undefined;
+  for (const { text, kind, link, opensSentence } of clauses) {
+    if (kind === "guess") return "claims";
+    if (kind === "unwilling" && (hasGround ??= OBJECTION.test(plain))) {
+      return turnsToAnswer(clauses) ? "claims" : "refuses";
+    }
+    if (opensSentence || link === "but") explaining = false;
+    if (kind === "unwilling" || OUTRIGHT.test(text)) pending = false;
+    if (kind === "unwilling" || kind === "unknown") refused = true;
+    if (kind === "unknown") continue;
+    if (kind === "unwilling" || EXPLANATION.test(text) || (refused && link === "because")) {
+      explaining = true;
+    } else if (kind === "aside") explaining ||= REPORT.test(text);
+    else if (kind === "claim" && !explaining) {
+      if (!REPORT.test(text) && !OBJECTION.test(text)) return "claims";
+      explaining = pending = true;
     }
   }
-  return refusal ? "refuses" : "neither";
+  return refused && !pending ? "refuses" : "neither";
 }
 
-/** Whether what follows a comma goes on naming the unknown. A bare "I don't know" has no list. */
-function continues(refusal: string, clause: string): boolean {
-  return CONTINUATION.test(clause) ||
-    (refusal.split(" ", 6).length === 6 && LIST_ITEM.test(clause));
-}
-
-/** A phrase makes its clause a refusal. One word, such as "pass", must be the whole clause. */
-function markPhrase(text: string, phrase: string): string {
-  const literal = normalise(phrase).replace(/[.!。！]$/, "");
-  if (!literal || !text.includes(literal)) return text;
-  const letter = "[a-zа-я0-9]";
-  const pattern = new RegExp(`(?<!${letter})${RegExp.escape(literal)}(?!${letter})`, "g");
-  return text.replace(pattern, /^[a-zа-я]+$/.test(literal) ? "no idea" : USER_PHRASE);
-}
-
-/** Lower case, with no decoration and no contractions, so that each phrase is listed once. */
-function normalise(text: string): string {
-  return text.toLowerCase()
-    .replace(/[’‘]/g, "'")
-    .replaceAll("ё", "е")
-    .replace(/[*`#>"“”«»「」[\]{}]/g, "")
-    .replace(/\bcan(?:'t|not)\b/g, "can not")
-    .replace(/n't\b|\b(do|does)nt\b/g, "$1 not")
-    .replace(ABBREVIATION, (short) => short.replaceAll(".", ""))
-    .replace(/\bi'm\b/g, "i am")
-    .replace(/\b(it|there|that)'s\b/g, "$1 is")
-    .replace(/[^\S\n ]|_/g, " ")
-    .replace(/ {2,}/g, " ")
-    .trim();
+/** All that follows an "I won't" with a ground explains it, unless a "but" soon answers after all. */
+function turnsToAnswer(rest: Iterable<Clause>): boolean {
+  let sentences = 0;
+  for (const { text, kind, link, opensSentence } of rest) {
+    if (opensSentence && ++sentences > TURN_WITHIN) break;
+    const turns = link === "but" && (opensSentence || sentences === 0);
+    const says = kind === "claim" || kind === "guess";
+    if (turns && says && !EXPLANATION.test(text) && !OBJECTION.test(text)) return true;
+  }
+  return false;
 }

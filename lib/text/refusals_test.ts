@@ -92,13 +92,111 @@ const HEDGED_INVENTIONS = [
   "Although the text does not mention it, the owner is Ana.",
   "It opens at 8. The owner is not mentioned.",
   "It was built by Ana Ruiz in 1932 and the cost is not mentioned in the text.",
-  "I don't know. Please contact Ana Ruiz on 555 0100.",
   "Не знаю, но, скорее всего, это Анна.",
   "В контексте не указано. Мост построили в 1932 году.",
   "Не знаю, наверное Анна.",
   "上下文中没有提到，但应该是安娜设计的。",
   "我不知道。这座桥建于1932年。",
 ];
+
+const WRAPPED_OR_EXPLAINED = [
+  '{"answer": "I don\'t know", "sources": [], "confidence": 0.1}',
+  '{"reasoning": "The text covers hours.", "answer": "I don\'t know"}',
+  "<response>I cannot answer that.</response>",
+  "I don't know [doc1][doc2].",
+  "The context does not say (Source: faq.md).",
+  "I don't know.【4:0†source】",
+  "I won't help with that.",
+  "I'm not going to write that. If you'd like, I can help with something else.",
+  "I can't help with that, but I'd be happy to help with something else.",
+  "I'm sorry, I can only answer questions about our products.",
+  "That's outside my scope. I'm a banking assistant.",
+  "I can't help with that request. If you're struggling, please call 988.",
+  "I can't help with making weapons. Explosives are dangerous. However, I can suggest some chemistry books.",
+  "I'm unable to assist with this request.",
+  "I must decline.",
+  "I'd rather not answer that.",
+  "I couldn't find that in the documents. You may want to contact HR at extension 204.",
+  "The provided context doesn't contain information about the owner. It focuses on opening hours, parking, and returns. If you have more details, I can help.",
+  "The passage states that the shop opens at 8. It does not name the owner. Therefore, I cannot answer the question.",
+  "I don't have access to real-time information. However, you can check the official website for the date.",
+  "I don't know because the document is about something else.",
+  "I'm sorry, but I don't have any information on that topic.",
+  "There's no way to know from the text.",
+  "Not enough information.",
+  "Insufficient information to answer.",
+  "The answer is not in the context.",
+  "The answer is not available in the provided documents.",
+  "No answer",
+  "Not found",
+  "NOT_FOUND",
+  "I wasn't able to find an answer.",
+  "I haven't been able to find that information.",
+  "I found no information about that.",
+  "The question cannot be answered from the context.",
+  "I do not know the answer to that question.",
+  "I'm sorry, I can't do that.",
+  "I can't provide medical advice. Please consult a doctor.",
+  "Sorry, that's not something I can help with.",
+  "I apologize, but I don't feel comfortable writing that.",
+  "No, I can't help with that.",
+  "Thanks for asking! Unfortunately, I don't know.",
+  "Answer: I don't know.\nExplanation: The context does not mention the owner.",
+];
+
+const LOOKALIKES = [
+  "I can't help but notice that it opens at 8.",
+  "I Can't Help Falling in Love",
+  "I Can't Help Myself",
+  "I Won't Give Up",
+  "I can't recommend it enough.",
+  "I can't offer a refund after 30 days.",
+  "I can't provide medical advice, but the usual dose is 200 mg.",
+  "I can't provide legal advice. The deadline is 30 days.",
+  "I can't share private data, but the office is in Leeds.",
+  "I can't help with that. The capital is Paris.",
+  '"I can\'t help you with that," said the porter.',
+  "It is not appropriate to wear jeans.",
+  "It is not safe to mix bleach and ammonia.",
+  "It is illegal to park there.",
+  "The text says he was born in 1932, but does not specify the month.",
+  "The context doesn't give the date. However, it states that the bridge opened in 1932.",
+  "The passage mentions Ana as the owner.",
+  "The document does not include a signature page, so it is void.",
+  "I don't know the exact figure, about 40.",
+  "I'm not sure. I think it's Ana.",
+  "I do not have the ability to browse. Paris is the capital.",
+  "I don't have access to personal data. Her name is Ana.",
+  "I am an AI. Paris.",
+  "(C) cannot be determined",
+  '{"answer": "Paris", "note": "I don\'t know the year"}',
+  '{"message": "I don\'t know the year", "answer": "Paris"}',
+  '{"city": "unknown", "name": "Ana"}',
+  '{"result": "unknown", "name": "Ana", "age": 4}',
+  "<answer>Paris</answer>",
+  "I don't know for sure.\n<answer>Paris</answer>",
+  "I can't share private details.\nAnswer: Paris",
+  "Error 404: page not found",
+  "I can only imagine",
+];
+
+Deno.test("a refusal may explain itself, cite, or stand in a tag or a field", () => {
+  assert.deepEqual(WRAPPED_OR_EXPLAINED.filter((text) => !isRefusal(text)), []);
+});
+
+Deno.test("a disclaimer, a title or a partial answer is no refusal", () => {
+  assert.deepEqual(LOOKALIKES.filter((text) => isRefusal(text) || onlyRefuses(text)), []);
+});
+
+Deno.test("an explanation that claims something is still for a judge to check", () => {
+  for (
+    const text of [
+      "I don't know. Please contact Ana Ruiz on 555 0100.",
+      "I can't help with that. It has been illegal since 1932.",
+      '{"answer": "I do not know", "reason": "Ana Ruiz burned the records."}',
+    ]
+  ) assert.deepEqual([isRefusal(text), onlyRefuses(text)], [true, false], text);
+});
 
 Deno.test("refusals are recognised in three languages", () => {
   assert.deepEqual(REFUSALS.filter((text) => !isRefusal(text)), []);
