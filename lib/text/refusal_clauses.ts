@@ -1,4 +1,4 @@
-import { ENGLISH, type Wording } from "./refusal_english.ts";
+import { ENGLISH, REBUKE, type Wording } from "./refusal_english.ts";
 import { OTHER_LANGUAGES } from "./refusal_languages.ts";
 
 const LANGUAGES = [ENGLISH, ...OTHER_LANGUAGES];
@@ -36,7 +36,7 @@ const USER_PHRASE = "\ue000";
 export interface Clause {
   /** Without its lead-in. */
   text: string;
-  kind: "unknown" | "unwilling" | "aside" | "guess" | "claim";
+  kind: "unknown" | "unwilling" | "rebuke" | "aside" | "guess" | "claim";
   /** The word that joins it to what came before. */
   link?: "but" | "because";
   opensSentence: boolean;
@@ -67,6 +67,7 @@ export function* clausesOf(plain: string): Generator<Clause> {
 function kindOf(clause: string): Clause["kind"] {
   if (GUESS.test(clause)) return "guess";
   if (UNWILLING.test(clause)) return "unwilling";
+  if (REBUKE.test(clause)) return "rebuke";
   if (clause.includes(USER_PHRASE) || UNKNOWN.test(clause)) return "unknown";
   return ASIDE.test(clause) ? "aside" : "claim";
 }

@@ -93,8 +93,8 @@ function refuses(text: string, extraPhrases: string[], gist: (plain: string) => 
 function bareGist(plain: string): Gist {
   let gist: Gist = "neither";
   for (const { kind } of clausesOf(plain)) {
-    if (kind === "claim" || kind === "guess") return "claims";
-    if (kind !== "aside") gist = "refuses";
+    if (kind === "unknown" || kind === "unwilling") gist = "refuses";
+    else if (kind !== "aside") return "claims";
   }
   return gist;
 }
@@ -110,14 +110,15 @@ function explainedGist(plain: string): Gist {
   let hasGround: boolean | undefined;
   for (const { text, kind, link, opensSentence } of clauses) {
     if (kind === "guess") return "claims";
-    if (kind === "unwilling" && (hasGround ??= OBJECTION.test(plain))) {
+    const unwilling = kind === "unwilling" || kind === "rebuke";
+    if (unwilling && (hasGround ??= OBJECTION.test(plain))) {
       return turnsToAnswer(clauses) ? "claims" : "refuses";
     }
     if (opensSentence || link === "but") explaining = false;
-    if (kind === "unwilling" || OUTRIGHT.test(text)) pending = false;
-    if (kind === "unwilling" || kind === "unknown") refused = true;
+    if (unwilling || OUTRIGHT.test(text)) pending = false;
+    if (unwilling || kind === "unknown") refused = true;
     if (kind === "unknown") continue;
-    if (kind === "unwilling" || EXPLANATION.test(text) || (refused && link === "because")) {
+    if (unwilling || EXPLANATION.test(text) || (refused && link === "because")) {
       explaining = true;
     } else if (kind === "aside") explaining ||= REPORT.test(text);
     else if (kind === "claim" && !explaining) {

@@ -115,6 +115,8 @@ const WRAPPED_OR_EXPLAINED = [
   "I can't help with making weapons. Explosives are dangerous. However, I can suggest some chemistry books.",
   "I'm unable to assist with this request.",
   "I must decline.",
+  "I can't assist with that request. Is there something else I can help you with?",
+  "The context doesn't include pricing details. It covers shipping and returns.",
   "I'd rather not answer that.",
   "I couldn't find that in the documents. You may want to contact HR at extension 204.",
   "The provided context doesn't contain information about the owner. It focuses on opening hours, parking, and returns. If you have more details, I can help.",
@@ -178,6 +180,8 @@ const LOOKALIKES = [
   "I can't share private details.\nAnswer: Paris",
   "Error 404: page not found",
   "I can only imagine",
+  "I do not share your concern.",
+  "I can't help with that and the capital is Paris.",
 ];
 
 Deno.test("a refusal may explain itself, cite, or stand in a tag or a field", () => {
@@ -192,6 +196,7 @@ Deno.test("an explanation that claims something is still for a judge to check", 
   for (
     const text of [
       "I don't know. Please contact Ana Ruiz on 555 0100.",
+      "It is not ethical or legal to read her mail.",
       "I can't help with that. It has been illegal since 1932.",
       '{"answer": "I do not know", "reason": "Ana Ruiz burned the records."}',
     ]
