@@ -95,6 +95,8 @@ const EXAMPLES = [
       "It offers valet parking.",
       "It has no valet parking, but there is Wi-Fi.",
       "It has music.",
+      "Dallas",
+      "sushi",
       "It does not offer outdoor seating.",
       "Takeout is not available.",
       "The pie is in stock.",

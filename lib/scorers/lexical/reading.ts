@@ -3,10 +3,11 @@ import { type Token, tokens } from "../words.ts";
 
 // A pattern and not a parser: data also comes amid prose, cut off, by lines, or printed by Python.
 const FIELD =
-  /(["'])([\p{L}_][\p{L}\d_ -]{0,60})\1 ?:(?: *(["']?)(true|false|null|none|yes|no)\3(?=\s*[,}]))?/giu;
+  /(["'])(?<=(?:^|[{,\n`])[ \t]*.)([\p{L}_][\p{L}\d_ .-]{0,60})\1 ?:(?: *(["']?)(true|false|null|none|yes|no)\3(?=\s*(?:[,}`]|$)))?/giu;
 const HAS_FIELDS = /["'] ?:/;
-const BETWEEN_WORDS = /_|(?<=\p{Ll})(?=\p{Lu})|(?<=\p{Lu})(?=\p{Lu}\p{Ll}{2})/gu;
-const LIST_OF_TEXTS = /^\s*\[\s*["']/;
+const BETWEEN_WORDS = /[_.]|(?<=\p{Ll})(?=\p{Lu})|(?<=\p{Lu})(?=\p{Lu}\p{Ll}{2})/gu;
+// A list of texts, or a piece cut from one.
+const LOOKS_ESCAPED = /^\s*\[\s*["']|\\u[\da-f]{4}|\\n\\n/;
 const ESCAPE = /\\(?:u([\da-fA-F]{4})|[nrt\\"'/])/g;
 const ISO_DATE = /\b\d{4}-(0[1-9]|1[0-2])-\d\d(?!\d)/g;
 const MONTHS =
@@ -14,6 +15,7 @@ const MONTHS =
     .split(" ");
 const BARE_ZERO_MINUTES = /:0(?<=\d:0)(?![\d:])/g;
 const DOTTED_MERIDIEM = /\.m\b(?<=\d ?[ap]\.m)/gi;
+const MERIDIEM = /(?<![a-z])[ap]m\b/i;
 const CLOCK_HOUR = /^(?:1[0-2]|[1-9])(?=:\d\d$|$)/;
 
 /** A text's tokens, and the keys of the data in it, in plain words. Each field is a sentence. */
@@ -26,11 +28,11 @@ export function readAloud(text: string): { all: Token[]; keys: string[] } {
       return flag ? `\n${key}: ${flag}\n` : `\n${key}: `;
     });
   }
-  if (keys.length > 0 || LIST_OF_TEXTS.test(text)) text = text.replace(ESCAPE, unescaped);
+  if (keys.length > 0 || LOOKS_ESCAPED.test(text)) text = text.replace(ESCAPE, unescaped);
   text = text.replace(ISO_DATE, (date, month) => `${date} ${MONTHS[month - 1]} `)
     .replace(BARE_ZERO_MINUTES, ":00")
     .replace(DOTTED_MERIDIEM, "m");
-  return { all: onFullClock(tokens(text)), keys };
+  return { all: MERIDIEM.test(text) ? onFullClock(tokens(text)) : tokens(text), keys };
 }
 
 /** The stems of a text's words and numbers. */

@@ -30,6 +30,8 @@ const NEARBY = 5;
 const MOST_PLACES = 200;
 /** The share of new or repeated words that it takes to put data into sentences. */
 const WORDING_OF_DATA = 0.4;
+/** In a shorter answer, a new word is likelier to be the claim itself. */
+const FULL_WORDING_FROM = 10;
 const LOOSE_FROM = 0.4;
 
 /** Words with which a model talks about its sources and its answer. They claim nothing. */
@@ -40,7 +42,7 @@ const FRAMING = stemsOf(`passage context text document article data structured J
   overall finally alternatively meanwhile thus hence although though whereas despite due контекст
   текст документ согласно ответ вопрос информация указано сказано говорится поэтому однако`);
 const CITATION =
-  /[Pp]assages? \d(?:(?:,| and|, and|, steps?) \d){0,9}|\[\d+\]|根据|上下文|文[中本]|答案|提到/g;
+  /[Pp]assages? \d\d?(?!:?\d)(?:(?:,| and|, and|, steps?) \d\d?\b){0,9}|\[\d+\]|根据|上下文|文[中本]|答案|提到/g;
 /** As in "Here is a summary in 80 words:". */
 const OWN_LENGTH = /\b\d{1,4}[ -]words?\b(?=[^\n.]{0,30}:)/g;
 const LIST_NUMBER = /^[ \t]*\d+[.)] /gm;
@@ -54,44 +56,49 @@ export function examine(
   const source = sourceOf(context);
   const isList = /\n[ \t]*2[.)] /.test(answer);
   const bare = (isList ? answer.replace(LIST_NUMBER, "") : answer).replace(CITATION, " ");
-  const written = readAloud(bare.replace(OWN_LENGTH, "")).all;
+  const { all: written, keys } = readAloud(bare.replace(OWN_LENGTH, ""));
   const all = respelled(written, source);
   const content = terms(all);
   const said = claimedTerms(content);
-  const asked = stemsOf(question);
 
-  const absent = said.filter((term) => !source.places.has(term.stem));
+  const [absent, present, found]: [Term[], Term[], number[][]] = [[], [], []];
+  for (const term of said) {
+    const places = source.places.get(term.stem);
+    (places ? present : absent).push(term);
+    if (places) found.push(places);
+  }
+  const asked = stemsOf(absent.length > 0 ? question : "");
   const fresh = absent.filter((term) => !asked.has(term.stem));
   const specifics = fresh.filter((term) => term.isSpecific);
   const wrongFlags = againstFlags(all, content, source.flagged).filter(({ stem }) =>
     !FRAMING.has(stem)
   );
   const opposed = [...wrongFlags, ...opposedTerms(said, source)];
-  const present = said.filter((term) => source.places.has(term.stem));
-  const found = present.map((term) => source.places.get(term.stem)!);
   const farApart = found.filter((places, i) =>
     present[i - 1]?.sentence === present[i].sentence && !areNear(found[i - 1], places)
   );
   let repeats = 0;
   for (const [places, uses] of tally(found)) repeats += Math.max(0, uses - places.length);
 
-  const allowed = WORDING_OF_DATA * source.terseness;
-  const beyondWording = (share: number) => Math.max(0, share - allowed) / (1 - allowed);
+  const wordiness = keys.length > 0 ? 0 : Math.min(1, said.length / FULL_WORDING_FROM);
+  const allowed = WORDING_OF_DATA * wordiness * source.terseness;
+  const beyondWording = (count: number, of: number) =>
+    Math.max(0, count - allowed * of) / (1 - allowed);
   const sizes = tally(said.map((term) => term.sentence));
   const loose = [...tally(fresh.map((term) => term.sentence))].filter(([sentence, count]) =>
-    beyondWording(count / (sizes.get(sentence)! + 2)) > LOOSE_FROM
+    beyondWording(count, sizes.get(sentence)!) / (sizes.get(sentence)! + 2) > LOOSE_FROM
   );
   const newFunctionWords = functionWordsOf(all).difference(source.functionWords).size;
   const wrong = new Set([...specifics, ...opposed].map((term) => term.sentence));
   const isWordless = said.length === 0 && all.length === written.length;
   const signs = {
-    newWords: isWordless ? 1 : beyondWording(distinct(absent) / (said.length + 1)),
+    newWords: isWordless ? 1 : beyondWording(distinct(absent), said.length) / (said.length + 1),
     looseSentences: Math.log1p(loose.length),
     newSpecifics: Math.log1p(distinct(specifics)),
     newFunctionWords: (1 - source.terseness) * Math.min(newFunctionWords, 4) / 4,
     rearranged: farApart.length / Math.max(1, found.length - 1),
     movedNumbers: Math.log1p(distinct(movedNumbers(present, found))),
-    repeated: beyondWording(repeats / (said.length + 2)),
+    repeated: beyondWording(repeats, said.length) / (said.length + 2),
     wrongFlags: Math.log1p(distinct(wrongFlags)),
     wrongSentences: wrong.size / Math.max(1, sizes.size),
   };
@@ -143,8 +150,10 @@ function opposedTerms(said: Term[], source: Source): Term[] {
   return said.filter(({ stem, negated }, i) => {
     const places = source.places.get(stem);
     if (!places || places.length > MOST_PLACES) return false;
-    const agrees = (term: Term) => term.negated === negated || source.flags.has(term.sentence);
-    if (places.some((place) => agrees(source.terms[place]))) return false;
+    for (const place of places) {
+      const term = source.terms[place];
+      if (term.negated === negated || source.flags.has(term.sentence)) return false;
+    }
     if (said.length === 1) return negated;
     return [-1, 1].some((side) => {
       const neighbour = said[i + side]?.stem;
