@@ -27,6 +27,8 @@ export interface Usage {
   cacheRead?: number;
   cacheWrite?: number;
   reasoning?: number;
+  /** The service tier, where it is not the standard one. */
+  tier?: string;
 }
 
 /** What came back from a model. It is stored in the journal as JSON. */
@@ -44,7 +46,7 @@ export interface Reply {
   latencySec: number | null;
   /** Whether the server sent reasoning beside the text. */
   reasoned?: boolean;
-  /** Whether the model refused the temperature, and so ran at its own. */
+  /** Whether the model refused or ignored the temperature, and so ran at its own. */
   temperatureRefused?: boolean;
   /** Whether it is billed at the Batch API's half price. */
   batched?: boolean;
@@ -77,8 +79,9 @@ export function callId({ key, generation, attempt }: CallIdParts): string {
   return `${key}-${generation}-${attempt}`;
 }
 
+/** A queue puts a prefix of its own before an id. */
 export function partsOf(id: string): CallIdParts {
-  const [key, generation, attempt] = id.split("-");
+  const [key, generation, attempt] = id.split("-").slice(-3);
   return { key, generation: Number(generation), attempt: Number(attempt) };
 }
 

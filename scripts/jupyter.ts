@@ -34,7 +34,7 @@ async function mustRun(command: string, args: string[], env?: Record<string, str
 
 /** The `jupyter` on the PATH if it has what we need, else one in the user's cache folder. */
 async function findOrInstall(): Promise<string> {
-  const folder = cachePath("jupyter");
+  const folder = cachePath(Deno.env, "jupyter");
   const program = (name: string) => join(folder, IS_WINDOWS ? "Scripts" : "bin", name);
   for (const jupyter of ["jupyter", program("jupyter")]) {
     const checks = ["lab", "nbconvert"].map((tool) => works(jupyter, tool, "--version"));

@@ -10,6 +10,7 @@ import { UnknownModel } from "../models/http/faults.ts";
 import type { Model } from "../models/model.ts";
 import { boardOf, lineOf, QueueLink, queueServer } from "../models/queue/link.ts";
 import { directTransport } from "../models/routes.ts";
+import { onStopSignals } from "../signals.ts";
 import { plainText } from "../text/format.ts";
 import type { Outcome, TakenJob, WorkerOperations } from "../runtimes/queue/protocol.ts";
 
@@ -26,9 +27,6 @@ const JOB = z.object({
 const LOOK_FOR_MODELS_MS = 250;
 /** How long a stopping worker waits for a server that may be gone, once its calls have ended. */
 const LEAVING_MS = 3000;
-const STOP_SIGNALS = Deno.build.os === "windows"
-  ? ["SIGINT"] as const
-  : ["SIGINT", "SIGTERM"] as const;
 
 /** Works until it is interrupted. It throws when it cannot go on, such as with a bad key. */
 export async function work(options: Options): Promise<void> {
@@ -43,7 +41,7 @@ export async function work(options: Options): Promise<void> {
     log,
     onDownload: ({ file, bytes, total }) => bytes === total && log(`Fetched ${file}`),
   });
-  const link = new QueueLink<WorkerOperations>("worker", log);
+  const link = new QueueLink<WorkerOperations>("worker", settings.environment, log);
   const worker = new Worker(link, transport, settings, log);
   try {
     await link.ask("connect", server);
@@ -51,7 +49,7 @@ export async function work(options: Options): Promise<void> {
     log(
       `Taking calls from ${server.shown} for ${served} at ${own.endpoint?.url ?? "this machine"}`,
     );
-    for (const name of STOP_SIGNALS) Deno.addSignalListener(name, worker.interrupt);
+    onStopSignals(worker.interrupt, () => Deno.exit(1));
     await worker.run(own);
   } finally {
     await Promise.all([link.close(), transport.close()]);
@@ -74,7 +72,6 @@ class Worker {
   ) {}
 
   interrupt = (): void => {
-    if (this.#stop.signal.aborted) Deno.exit(1);
     this.log("Stopping once the calls under way have ended. Interrupt again to stop now.");
     this.#end();
   };
@@ -120,13 +117,13 @@ class Worker {
   }
 
   /** `null` leaves the job to another worker: the fault is this one's, not the job's. */
-  async #outcomeOf({ ticket, queue, data }: TakenJob): Promise<Outcome | null> {
+  async #outcomeOf({ id, queue, data }: TakenJob): Promise<Outcome | null> {
     const model = this.#models.get(queue)!;
     try {
       const job = JOB.safeParse(data);
       if (!job.success) throw new CallFailed(`a worker refused it: ${job.error.issues[0].message}`);
       const request = { ...job.data, model: model.requestName } as ChatRequest;
-      const reply = await this.transport.send({ id: `${ticket}`, request }, this.#stop.signal);
+      const reply = await this.transport.send({ id, request }, this.#stop.signal);
       if (this.settings.verbose) this.log(`${model.name}: ${reply.usage?.output ?? "?"} out`);
       return { reply };
     } catch (error) {

@@ -7,6 +7,8 @@ export class BudgetReached extends Error {
 export class Budget {
   #held = 0;
   #inFlight = 0;
+  /** How far a bill has passed its bound, as when a router adds to the list price. */
+  #markUp = 1;
   #settled = Promise.withResolvers<void>();
 
   /** Both in USD. `spent` starts at what earlier runs of the experiment paid. */
@@ -14,7 +16,7 @@ export class Budget {
 
   /** Waits until `most` fits. Throws when it cannot, even once every other call has settled. */
   async hold(most: number): Promise<void> {
-    while (most > 0 && this.spent + this.#held + most > this.limit) {
+    while (most > 0 && this.spent + (this.#held + most) * this.#markUp > this.limit) {
       if (this.#inFlight === 0) throw new BudgetReached();
       await this.#settled.promise;
     }
@@ -24,6 +26,7 @@ export class Budget {
 
   settle(most: number, paid: number): void {
     this.spent += paid;
+    if (most > 0) this.#markUp = Math.max(this.#markUp, paid / most);
     this.#held = --this.#inFlight === 0 ? 0 : this.#held - most;
     this.#settled.resolve();
     this.#settled = Promise.withResolvers();

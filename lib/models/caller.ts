@@ -57,15 +57,20 @@ export interface CallerOptions {
 
 /** Attempts that may each be paid for. A transport's retries of unpaid faults come on top. */
 const ATTEMPTS = 4;
-/** A version or a judge that fails on this many queries, and has answered none, is set up wrongly. */
+/** Failing on this many queries in a row is no chance: a setting is wrong, or a service has shut. */
 const HOPELESS_QUERIES = 20;
-const BROKEN_ENDINGS = new Set(["error", "insufficient_system_resource", "aborted"]);
+
+/** How a version, a scorer or the judge has fared in this run. */
+interface Standing {
+  answers: number;
+  /** The queries that it has failed on since its last answer. */
+  failed: Set<string>;
+}
 
 export class Caller {
   #options: CallerOptions;
   #unsettled = new Set<Promise<unknown>>();
-  /** The queries that each version, scorer and the judge has failed on; `null` once it has replied. */
-  #failedQueries = new Map<string, Set<string> | null>();
+  #standings = new Map<string, Standing>();
 
   constructor(options: CallerOptions) {
     this.#options = options;
@@ -95,15 +100,20 @@ export class Caller {
     const logicalRequest = { ...request, model: undefined };
     const key = hashOf(purpose, route.identity, logicalRequest, query, round, version ?? scorer);
     const { accepted, failures, generation } = journal.find(key, purpose);
+    const standing = this.#standings.getOrInsertComputed(
+      JSON.stringify([version, scorer]),
+      () => ({ answers: 0, failed: new Set() }),
+    );
+    const answersBefore = standing.answers;
 
     const replayed = accepted && readReply(question, accepted.reply!, accepted.at);
     if (replayed && !(replayed instanceof Error)) {
-      this.#failedQueries.set(askedIn(question), null);
+      noteAnswer(standing);
       onCall({ ...accepted, purpose, cost: replayed.cost.billed, replayed: true });
       return replayed;
     }
 
-    if (purpose === "judge" && this.#isHopeless(question)) {
+    if (purpose === "judge" && standing.answers === 0 && standing.failed.size >= HOPELESS_QUERIES) {
       throw new CallFailed(`not asked, as it failed on its first ${HOPELESS_QUERIES} queries`);
     }
     let rejected: Reply | undefined;
@@ -112,12 +122,14 @@ export class Caller {
       const call = { id, request: question.reword?.(rejected) ?? request };
       const { outcome, reply } = await this.#attempt(key, question, call);
       if (!(outcome instanceof Error)) {
-        this.#failedQueries.set(askedIn(question), null);
+        noteAnswer(standing);
         return outcome;
       }
       const isFinal = outcome instanceof CallFailed && !(outcome instanceof NoReply);
       if (isFinal || attempt === ATTEMPTS) {
-        this.#noteFailure(question, outcome);
+        // After an answer, only a new silence counts, so that a rerun gets past old failures.
+        const isNewSilence = !reply && failures === 0 && standing.answers === answersBefore;
+        if (standing.answers === 0 || isNewSilence) noteFailure(standing, question, outcome);
         throw new CallFailed(outcome.message);
       }
       rejected = reply ?? rejected;
@@ -159,27 +171,24 @@ export class Caller {
       budget?.settle(most, charge);
     }
   }
-
-  #isHopeless(question: Asked): boolean {
-    return (this.#failedQueries.get(askedIn(question))?.size ?? 0) >= HOPELESS_QUERIES;
-  }
-
-  /** A hopeless version ends the run. Without its judge a run still has answers to report. */
-  #noteFailure(question: Asked, failure: Error): void {
-    const { version, query } = question;
-    this.#failedQueries.getOrInsert(askedIn(question), new Set())?.add(query);
-    if (version === undefined || !this.#isHopeless(question)) return;
-    throw new RunError(
-      `${version} failed on ${HOPELESS_QUERIES} queries and answered none: ${failure.message}.`,
-    );
-  }
 }
 
-type Asked = Pick<Question<unknown, unknown>, "query" | "version" | "scorer">;
+function noteAnswer(standing: Standing): void {
+  standing.answers++;
+  standing.failed.clear();
+}
 
-/** Who is asked: a version, a scorer of the user's, or else the judge. */
-function askedIn({ version, scorer }: Asked): string {
-  return JSON.stringify([version, scorer]);
+/** Throws when the run should end. With a judge that never worked, it still has answers to report. */
+function noteFailure(
+  { answers, failed }: Standing,
+  { query, version, scorer }: Pick<Question<unknown, unknown>, "query" | "version" | "scorer">,
+  { message }: Error,
+): void {
+  if (failed.add(query).size < HOPELESS_QUERIES || (answers === 0 && !version)) return;
+  const how = answers === 0 ? "and answered none" : "in a row";
+  throw new RunError(
+    `${version ?? scorer ?? "The judge"} failed on ${HOPELESS_QUERIES} queries ${how}: ${message}.`,
+  );
 }
 
 function readReply<Request, T>(
@@ -190,9 +199,7 @@ function readReply<Request, T>(
   if (reply.finishReason === "content_filter") {
     return new CallFailed("the provider's content filter withheld the reply");
   }
-  if (BROKEN_ENDINGS.has(reply.finishReason!)) {
-    return new NoReply(`the server gave up midway (${reply.finishReason})`);
-  }
+  if (reply.finishReason === "error") return new NoReply("the server gave up midway");
   try {
     const value = read(scorer ? reply.text : afterThinking(reply.text).trim(), reply);
     return { value, reply, cost: costOf(reply, route.tariff, new Date(at)), at };

@@ -1,5 +1,6 @@
 import { Buffer } from "node:buffer";
-import type { ChatRequest } from "../calls.ts";
+import type { ChatRequest, Usage } from "../calls.ts";
+import { LIMIT_NAMES, TIERS } from "./servers.ts";
 
 /** An OpenAI-compatible server. It names its key, and never holds it. */
 export interface Endpoint {
@@ -28,6 +29,8 @@ export const OPENAI_URL = "https://api.openai.com/v1";
 const FRAMING_TOKENS = 128;
 const TOOL_FRAMING_TOKENS = 1024;
 const BYTES_A_TOKEN = 4;
+/** What a model may write when its limit is lifted, as with -1. */
+const UNLIMITED_TOKENS = 1_000_000;
 
 function bytesOf(value: unknown): number {
   return Buffer.byteLength(JSON.stringify(value));
@@ -46,7 +49,28 @@ export function likelyInputTokens(request: ChatRequest): number {
   return likelyTokensOf(inputOf(request));
 }
 
-/** A bound, for the budget: no token is shorter than a byte. */
-export function mostInputTokens(request: ChatRequest): number {
-  return bytesOf(inputOf(request)) + (request.params?.tools ? TOOL_FRAMING_TOKENS : FRAMING_TOKENS);
+/** A bound on what a request uses, for the budget. No token is shorter than a byte. */
+export function mostUsageOf(request: ChatRequest): Usage {
+  const { maxTokens, params } = request;
+  const limits = [maxTokens, ...valuesNamed(LIMIT_NAMES, params)].map(Number);
+  return {
+    input: bytesOf(inputOf(request)) + (params?.tools ? TOOL_FRAMING_TOKENS : FRAMING_TOKENS),
+    output: Math.max(...limits.map((limit) => limit >= 0 ? limit : UNLIMITED_TOKENS)),
+    tier: tierOf(request),
+  };
+}
+
+/** The service tier that the params ask for, if it has a price of its own. */
+export function tierOf({ params }: Pick<ChatRequest, "params">): string | undefined {
+  return valuesNamed(["service_tier"], params).map((tier) => String(tier).toLowerCase())
+    .find((tier) => TIERS.has(tier));
+}
+
+/** The numbers and texts under these names, however they are spelt and however deep they lie. */
+function valuesNamed(names: string[], fields: unknown): unknown[] {
+  const bare = (name: string): string => name.toLowerCase().replace(/[-_]/g, "");
+  return Object.entries(fields ?? {}).flatMap(([name, value]) => {
+    if (typeof value === "object") return valuesNamed(names, value);
+    return value !== undefined && names.map(bare).includes(bare(name)) ? [value] : [];
+  });
 }

@@ -2,6 +2,7 @@
 import type { MatchLogic, ModelInfo } from "npm:@pydantic/genai-prices@0.1.13";
 import type { Reply, Usage } from "../calls.ts";
 import type { Model } from "./model.ts";
+import { TIERS } from "./servers.ts";
 
 /** USD per million tokens. */
 export interface Price {
@@ -32,16 +33,16 @@ export function costOf({ usage, reportedCost, batched }: Reply, tariff: Tariff, 
     return { billed: tidy(billed), uncached: tidy(billed) };
   }
   // Scaling the bill keeps whatever discount or mark-up it holds.
-  const full = tariff({ input: usage.input, output: usage.output }, at);
+  const full = tariff({ ...usage, cacheRead: 0, cacheWrite: 0 }, at);
   const uncached = listed ? billed! * full! / listed : null;
   return { billed: tidy(billed), uncached: tidy(uncached) };
 }
 
 /** A bound on a call's cost, at the dearest hour and with all its input written to the cache. */
-export function mostCostOf(tariff: Tariff, input: number, output: number): number {
+export function mostCostOf(tariff: Tariff, most: Usage): number {
   // A price that changes with the hour may have changed by the time the reply arrives.
   const times = [new Date(), new Date(Date.now() + 3_600_000)];
-  const usages = [{ input, output }, { input, output, cacheWrite: input }];
+  const usages = [most, { ...most, cacheWrite: most.input }, { ...most, tier: undefined }];
   return Math.max(...times.flatMap((at) => usages.map((usage) => tariff(usage, at) ?? 0)));
 }
 
@@ -62,9 +63,11 @@ export async function tariffOf(
 }
 
 function flatTariff(price: Price): Tariff {
-  return ({ input, output, cacheRead = 0, cacheWrite = 0 }) =>
+  return ({ input, output, cacheRead = 0, cacheWrite = 0, tier }) =>
+    (TIERS.get(tier!) ?? 1) *
     ((input - cacheRead - cacheWrite) * price.input + cacheRead * (price.cached ?? price.input) +
-      cacheWrite * (price.cacheWrite ?? price.input) + output * price.output) / 1e6;
+      cacheWrite * (price.cacheWrite ?? price.input) + output * price.output) /
+    1e6;
 }
 
 async function listTariff(name: string, url: string): Promise<Tariff> {
@@ -78,7 +81,8 @@ async function listTariff(name: string, url: string): Promise<Tariff> {
     string,
     number
   >;
-  if (isFlat && input_mtok && output_mtok) {
+  const listedTiers = listing.model.price_variants?.flatMap(({ when }) => when.service_tier ?? []);
+  if (isFlat && !listedTiers?.length && input_mtok && output_mtok) {
     return flatTariff({
       input: input_mtok,
       output: output_mtok,
@@ -87,8 +91,9 @@ async function listTariff(name: string, url: string): Promise<Tariff> {
     });
   }
   const provider = { ...listing.provider, models: [listing.model] };
-  return ({ input, output, cacheRead, cacheWrite }, timestamp) =>
-    calcPrice(
+  return ({ input, output, cacheRead, cacheWrite, tier }, timestamp) => {
+    const isListed = listedTiers?.includes(tier!);
+    const price = calcPrice(
       {
         input_tokens: input,
         output_tokens: output,
@@ -96,8 +101,10 @@ async function listTariff(name: string, url: string): Promise<Tariff> {
         cache_write_tokens: cacheWrite,
       },
       name,
-      { provider, timestamp },
-    )?.total_price ?? null;
+      { provider, timestamp, priceContext: isListed ? { service_tier: tier! } : undefined },
+    );
+    return price && price.total_price * (isListed ? 1 : TIERS.get(tier!) ?? 1);
+  };
 }
 
 /** The list also matches by prefix, which would price `deepseek-r1:8b` as the hosted model. */

@@ -58,3 +58,21 @@ Deno.test("only an exact name has a list price, and an unknown cost is never 0",
   assert.equal((await costFor(undefined)).billed, null);
   assert.equal((await costFor({ prompt_tokens: 0, completion_tokens: 0 })).billed, null);
 });
+
+Deno.test("with the user's own key, the cost is the router's fee and the provider's bill", async () => {
+  const usage = { prompt_tokens: 1e6, completion_tokens: 0, cost: 0.25 };
+  const upstream = { cost_details: { upstream_inference_cost: 2 } };
+  assert.equal((await costFor({ ...usage, ...upstream, is_byok: true })).billed, 2.25);
+  assert.equal((await costFor({ ...usage, ...upstream, is_byok: false })).billed, 0.25);
+  assert.equal((await costFor({ ...usage, is_byok: true })).billed, 1);
+});
+
+Deno.test("a service tier has its listed price, or else twice the standard one", async () => {
+  const usage = { input: 0, output: 1e5 };
+  const priceOf = async (name, tier) =>
+    (await tariffOf({ name, endpoint: { url: "" } }, { prices }))({ ...usage, tier }, new Date());
+  const tiers = [undefined, "flex", "priority"];
+  const pricesOf = (name) => Promise.all(tiers.map((tier) => priceOf(name, tier)));
+  assert.deepEqual(await pricesOf("gpt-6-luna"), [0.05, 0.025, 0.1]);
+  assert.deepEqual(await pricesOf("mine"), [0.4, 0.4, 0.8]);
+});

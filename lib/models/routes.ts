@@ -9,9 +9,9 @@ import { FunctionTransport } from "./app/function.ts";
 import type { HttpOptions } from "./http/transport.ts";
 import type { Journal } from "../store/journal.ts";
 import { type LocalListeners, localTransport } from "./local/transport.ts";
-import { type Model, mostInputTokens } from "./model.ts";
+import { type Model, mostUsageOf } from "./model.ts";
 import { mostCostOf, type Price, tariffOf, UNKNOWN_TARIFF } from "./prices.ts";
-import { Coordinator } from "./queue/coordinator.ts";
+import { abandonedQueue, Coordinator } from "./queue/coordinator.ts";
 import { queueServer } from "./queue/link.ts";
 import { type UserCode, UserFunction } from "./app/user_code.ts";
 
@@ -74,13 +74,13 @@ export class Routes {
           `file, in USD per million tokens: prices: { "${model.name}": { input: 1, output: 4 } }`,
       );
     }
-    const { queue } = this.#settings;
-    const server = queue ? queueServer(queue, this.#settings.environment) : undefined;
+    const { queue, environment } = this.#settings;
+    const server = queue ? queueServer(queue, environment) : undefined;
     const place = server ? model.identity : JSON.stringify(model.endpoint ?? "local");
-    return await this.#batches.forModel(model, {
+    const route = await this.#batches.forModel(model, {
       identity: model.identity,
       tariff,
-      mostCost: (request) => mostCostOf(tariff, mostInputTokens(request), request.maxTokens),
+      mostCost: (request) => mostCostOf(tariff, mostUsageOf(request)),
       send: async (call, signal) => {
         const transport = await this.#transports.getOrInsertComputed(
           place,
@@ -89,6 +89,13 @@ export class Routes {
         return await transport.send(call, signal);
       },
     });
+    const abandoned = !server && abandonedQueue(this.#run.journal, environment);
+    if (!abandoned) return route;
+    return {
+      ...route,
+      send: async (call, signal) =>
+        await this.#coordinatorAt(abandoned).recover(model, call) ?? await route.send(call, signal),
+    };
   }
 
   async toPipeline(
@@ -133,7 +140,17 @@ export class Routes {
 
   async #start(model: Model, queue?: Server): Promise<Transport> {
     if (!queue) return await directTransport(model, this.#settings, this.#listener);
-    const options = { ...this.#run, timeout: this.#settings.timeout, log: this.#listener.log };
-    return (this.#coordinator ??= new Coordinator(queue, options)).transportTo(model);
+    return this.#coordinatorAt(queue).transportTo(model);
+  }
+
+  #coordinatorAt(queue: Server): Coordinator {
+    const { timeout, environment } = this.#settings;
+    const { log } = this.#listener;
+    return this.#coordinator ??= new Coordinator(queue, {
+      ...this.#run,
+      timeout,
+      environment,
+      log,
+    });
   }
 }

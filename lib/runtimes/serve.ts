@@ -1,6 +1,7 @@
 /** The child's side of a subprocess. It has no dependencies of its own. */
 import process from "node:process";
 import { messageOf } from "../errors.ts";
+import { onStopSignals } from "../signals.ts";
 
 const PARENT_CHECK_MS = 1000;
 
@@ -16,8 +17,8 @@ export interface Response {
  * a channel of their own, since libraries and users' code print to standard output.
  */
 export function serve<Request>(handle: (request: Request) => unknown): void {
-  // Ctrl-C reaches the whole process group; the parent decides when we stop.
-  Deno.addSignalListener("SIGINT", () => {});
+  // A terminal or a service manager signals the whole process group; the parent decides when we stop.
+  onStopSignals(() => {}, () => {});
   process.on("disconnect", () => Deno.exit(0));
   // The channel does not report the end of a parent that was killed with messages unread.
   const parent = Deno.ppid;

@@ -11,7 +11,7 @@ export interface InputLine {
   body: Seen["body"];
 }
 
-export type Step = "list" | "upload" | "create" | "retrieve" | "download" | "chat";
+export type Step = "list" | "upload" | "file" | "create" | "retrieve" | "download" | "chat";
 
 export interface FakeBatch {
   lines: InputLine[];
@@ -26,6 +26,8 @@ export interface BatchScript {
   status?(batch: FakeBatch): string;
   /** An error that fails a batch's validation. */
   validate?(lines: InputLine[]): { code: string; message: string } | undefined;
+  /** As Azure does, hold an uploaded file as `pending` until it has been asked after twice. */
+  checksFiles?: boolean;
   /** Stands between a request and its handling, to make faults. */
   intercept?(step: Step, handle: () => Promise<Response>): Promise<Response>;
 }
@@ -39,6 +41,7 @@ export interface BatchServer extends AsyncDisposable {
 
 export function batchServer(script: BatchScript): BatchServer {
   const files = new Map<string, string>();
+  const pending = new Map<string, number>();
   const batches: FakeBatch[] = [];
   const paid: Seen["body"][] = [];
 
@@ -46,6 +49,15 @@ export function batchServer(script: BatchScript): BatchServer {
     const id = `file-${files.size}`;
     files.set(id, content);
     return id;
+  }
+
+  function fileOf(id: string): object {
+    return {
+      id,
+      object: "file",
+      purpose: "batch",
+      status: pending.get(id) ? "pending" : "processed",
+    };
   }
 
   function answer(body: Seen["body"]): Response | object | null {
@@ -102,12 +114,21 @@ export function batchServer(script: BatchScript): BatchServer {
       ) {
         return failure(400, { message: "Invalid file for the Batch API." });
       }
-      return { id: store(await file.text()), object: "file", purpose: "batch" };
+      const id = store(await file.text());
+      if (script.checksFiles) pending.set(id, 2);
+      return fileOf(id);
+    },
+    file(_, id) {
+      pending.set(id, Math.max(0, (pending.get(id) ?? 0) - 1));
+      return Promise.resolve(fileOf(id));
     },
     async create(request) {
       const given = await request.json();
       if (given.completion_window !== "24h" || !files.has(given.input_file_id)) {
         return failure(400, { message: "Invalid batch." });
+      }
+      if (pending.get(given.input_file_id)) {
+        return failure(400, { message: "The file is pending." });
       }
       const lines = files.get(given.input_file_id)!.trimEnd().split("\n").map((l) => JSON.parse(l));
       const shown = {
@@ -150,6 +171,7 @@ export function batchServer(script: BatchScript): BatchServer {
     "POST batches": "create",
     "GET batches/ID": "retrieve",
     "POST files": "upload",
+    "GET files/ID": "file",
     "GET files/ID/content": "download",
     "POST chat/completions": "chat",
   };

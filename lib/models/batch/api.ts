@@ -1,22 +1,19 @@
 /** One server's Batch API. It waits out a lost network, and never repeats what could cost money. */
-import { createInterface } from "node:readline";
-import { Readable } from "node:stream";
-import type { ReadableStream } from "node:stream/web";
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Batch } from "npm:openai@7.83.0/resources/batches";
 import type { Environment } from "../../environment.ts";
 import { InputError, RunError } from "../../errors.ts";
 import type { Reply } from "../../calls.ts";
 import { Client } from "../http/client.ts";
-import { readCompletion, type WireCompletion } from "../http/completion.ts";
+import type { WireCompletion } from "../http/completion.ts";
 import { describeFault, type Fault } from "../http/faults.ts";
 import type { Endpoint } from "../model.ts";
+import { habitsAt } from "../servers.ts";
 
 export type { Batch };
 
 export const CHAT_PATH = "/v1/chat/completions";
 export const MOST_REQUESTS = 50_000;
-export const MOST_BYTES = 200e6;
 
 const FIRST_PAUSE_MS = 200;
 const LONGEST_PAUSE_MS = 60_000;
@@ -66,26 +63,32 @@ export class BatchApi {
 
   /** Throws unless the server has a Batch API and takes our key. It costs nothing. */
   async check(tries = TRIES_TO_FIRST_CONTACT): Promise<void> {
+    if (habitsAt(this.client.baseURL).takesNoBatchFiles) throw this.#absent();
     const listing = await this.#patiently(
       (signal) => this.client.get<{ data?: unknown }>("/batches", { query: { limit: 1 }, signal }),
       tries,
     ).catch((error) => {
-      const isAbsent = error instanceof Refused &&
-        [400, 404, 405, 501].includes(error.fault.status!);
-      if (!isAbsent) throw error;
+      if (!isAbsence(error) && error.fault?.status !== 400) throw error;
     });
-    if (Array.isArray(listing?.data)) return;
-    throw new InputError(
-      `${this.client.host} has no Batch API: leave out --batch, or check --base-url.`,
-    );
+    if (!Array.isArray(listing?.data)) throw this.#absent();
   }
 
+  /** Resolves once the file can be used: Azure checks it first. */
   async upload(lines: string[]): Promise<string> {
     const file = new File(lines, "promptab.jsonl");
-    const { id } = await this.#patiently((signal) =>
-      this.client.files.create({ file, purpose: "batch" }, { signal, timeout: TRANSFER_MS })
-    );
-    return id;
+    let stored: { id: string; status: string; status_details?: string } = await this.#patiently((
+      signal,
+    ) => this.client.files.create({ file, purpose: "batch" }, { signal, timeout: TRANSFER_MS }))
+      .catch((error) => {
+        throw isAbsence(error) ? this.#absent() : error;
+      });
+    for (const pause = backoff(this.#signal); ["pending", "running"].includes(stored.status);) {
+      await pause();
+      stored = await this.#patiently((signal) => this.client.files.retrieve(stored.id, { signal }));
+    }
+    if (stored.status !== "error") return stored.id;
+    const said = describeFault(this.client.faultIn(stored.status_details ?? "no reason given"));
+    throw new RunError(`${this.client.host} refused a batch's file, at no cost (${said}).`);
   }
 
   /** After a fault that leaves the outcome unknown, it looks for the batch before it tries again. */
@@ -129,24 +132,24 @@ export class BatchApi {
     return this.#patiently(async (signal) => {
       const { body } = await this.client.files.content(fileId, { signal });
       const results = new Map<string, Reply | Fault>();
-      const input = Readable.fromWeb(body as ReadableStream, { signal });
-      for await (const text of createInterface({ input })) {
-        if (!text) continue;
+      for await (const text of linesOf(body!)) {
+        if (!text.trim()) continue;
         const { custom_id: id, response, error }: ResultLine = JSON.parse(text);
         const status = response?.status_code === 200 ? undefined : response?.status_code;
-        const reply = readCompletion(response?.body, null);
-        results.set(
-          id,
-          reply
-            ? { ...reply, latencySec: null, batched: true }
-            : { ...this.client.faultIn(response?.body ?? error), ...status && { status } },
-        );
+        const result = this.client.read(response?.body ?? error, { status });
+        results.set(id, "text" in result ? { ...result, latencySec: null, batched: true } : result);
       }
       return results;
     }).catch((error) => {
       if (error instanceof Refused && error.fault.status === 404) return undefined;
       throw error;
     });
+  }
+
+  #absent(): InputError {
+    return new InputError(
+      `${this.client.host} has no Batch API: leave out --batch, or check --base-url.`,
+    );
   }
 
   async #patiently<T>(request: (signal: AbortSignal) => Promise<T>, tries = Infinity): Promise<T> {
@@ -163,7 +166,7 @@ export class BatchApi {
         const final = this.client.finalError(fault, "");
         const isAboutAccount = final instanceof RunError && ![404, 405].includes(fault.status!);
         if (isAboutAccount) throw new Refused(final.message, fault);
-        if (final || fault.status === 501 || isQueueFull(fault)) {
+        if (final || fault.status === 501) {
           throw new Refused(`The Batch API of ${host} refused a request (${said}).`, fault);
         }
         if (attempt === tries) throw new RunError(`Cannot reach ${host} (${said}).`);
@@ -174,7 +177,18 @@ export class BatchApi {
   }
 }
 
-/** Whether the account may not have that many tokens waiting in batches. */
-export function isQueueFull({ complaint }: Fault): boolean {
-  return /token_limit_exceeded|enqueued token limit/i.test(complaint);
+function isAbsence(error: unknown): boolean {
+  return error instanceof Refused && [404, 405, 501].includes(error.fault.status!);
+}
+
+/** Not `readline`, which also splits at U+2028, a character that JSON leaves as it is. */
+async function* linesOf(body: ReadableStream<BufferSource>): AsyncGenerator<string> {
+  let begun = "";
+  for await (const text of body.pipeThrough(new TextDecoderStream())) {
+    const lines = text.split("\n");
+    lines[0] = begun + lines[0];
+    begun = lines.pop()!;
+    yield* lines;
+  }
+  yield begun;
 }

@@ -8,22 +8,14 @@ import type { Environment } from "../../environment.ts";
 import { messageOf, RunError } from "../../errors.ts";
 import { hashOf } from "../../hash.ts";
 import { counted } from "../../text/format.ts";
-import {
-  backoff,
-  type Batch,
-  BatchApi,
-  CHAT_PATH,
-  isQueueFull,
-  MOST_BYTES,
-  MOST_REQUESTS,
-  Refused,
-} from "./api.ts";
+import { backoff, type Batch, BatchApi, CHAT_PATH, MOST_REQUESTS, Refused } from "./api.ts";
 import type { BatchLedger, Submission } from "./ledger.ts";
 import { BatchWording } from "./wording.ts";
 import { type Call, CallFailed, NoReply, type Reply } from "../../calls.ts";
 import { describeFault, type Fault, objectsToRequest } from "../http/faults.ts";
 import type { Journal } from "../../store/journal.ts";
 import type { Endpoint } from "../model.ts";
+import { MOST_BATCH_BYTES } from "../servers.ts";
 
 export interface BatchOptions {
   journal: Journal;
@@ -60,7 +52,10 @@ const QUIET_MS = 150;
 /** Each may take a day. */
 const MOST_RETRIES = 3;
 const ENDED = new Set(["completed", "expired", "cancelled", "failed"]);
-const NO_RESULT: Fault = { complaint: "the batch ended with no result for this call" };
+const NO_RESULT: Fault = {
+  complaint: "the batch ended with no result for this call",
+  meaning: "lost",
+};
 
 export class Batches {
   #options: BatchOptions;
@@ -146,7 +141,7 @@ export class Batches {
       const body = lane.wording.body(request, lane.wording.latest);
       const line = JSON.stringify({ custom_id: id, method: "POST", url: CHAT_PATH, body }) + "\n";
       const size = Buffer.byteLength(line);
-      if (file.size === MOST_REQUESTS || (file.size > 0 && bytes + size > MOST_BYTES)) {
+      if (file.size === MOST_REQUESTS || (file.size > 0 && bytes + size > MOST_BATCH_BYTES)) {
         await this.#submit(lane, file);
         [file, bytes] = [new Map(), 0];
       }
@@ -167,7 +162,9 @@ export class Batches {
       wording: lane.wording.latest,
       generations: ledger.generations,
       calls: Object.fromEntries(
-        file.keys().map(({ call, most }) => [call.id, [hashOf(call.request), most]]),
+        file.keys().map((
+          { call, most },
+        ) => [call.id, [hashOf(call.request), most, lane.wording.omitsTemperature(call.request)]]),
       ),
     };
     ledger.save(submission);
@@ -185,7 +182,7 @@ export class Batches {
   #refused(lane: Lane, calls: number, fault: Fault): void {
     const said = `${lane.api.client.host} refused a batch of ${counted(calls, "call")} to ` +
       `${lane.model}, at no cost (${describeFault(fault)}).`;
-    if (!isQueueFull(fault)) throw new RunError(said);
+    if (fault.meaning !== "batch queue full") throw new RunError(said);
     if (calls === 1) throw new RunError(`${said} Run again once other batches have ended.`);
     lane.room = Math.ceil(calls / 2);
     this.#options.log(`${said} Going on with ${counted(lane.room, "call")} at a time.`);
@@ -205,9 +202,9 @@ export class Batches {
     );
     const results = new Map([...errors ?? [], ...output ?? []]);
     const replies = new Map<string, Reply>();
-    const temperatureRefused = lane.wording.omitsTemperature(submission.wording) || undefined;
     for (const id of callIds) {
       const result = results.get(id);
+      const temperatureRefused = submission.calls[id][2] || undefined;
       if (result && "text" in result) replies.set(id, { ...result, temperatureRefused });
     }
     ledger.collect(submission, replies);

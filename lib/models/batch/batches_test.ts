@@ -278,11 +278,11 @@ Deno.test("a local model, or a judge's server without the API, is refused before
   assert.deepEqual([server.batches, plain.requests], [[], []]);
 });
 
-Deno.test("a wave is split at 50,000 requests and at 200 MB", async () => {
+Deno.test("a wave is split at 50,000 requests and at 100 MB", async () => {
   for (
-    const [queries, rounds, padding, expected] of [[26, 1000, 0, [50_000, 2000]], [3, 4, 9e6, [
-      22,
-      2,
+    const [queries, rounds, padding, expected] of [[26, 1000, 0, [50_000, 2000]], [3, 2, 9e6, [
+      11,
+      1,
     ]]]
   ) {
     // The test ends before any result is made, to be quick.

@@ -16,8 +16,8 @@ export interface Submission {
   /** How many refusals its wording had learnt from. */
   wording: number;
   generations: Record<Purpose, number>;
-  /** By call id: the request's hash, and the most that it can cost in USD. */
-  calls: Record<string, [hash: string, most: number]>;
+  /** By call id: the request's hash, the most that it can cost in USD, and what its wording lacks. */
+  calls: Record<string, [hash: string, most: number, omitsTemperature?: boolean]>;
   id?: string;
   /** Once it is, `calls` holds only those with a stored reply. */
   collected?: boolean;
@@ -49,7 +49,7 @@ export class BatchLedger {
     if (!budget) return;
     const current = Object.values(this.generations);
     for (const [id, { calls }] of this.#byCall) {
-      if (!current.includes(partsOf(id).generation) || this.#isRecorded(id)) continue;
+      if (!current.includes(partsOf(id).generation) || isRecorded(this.#journal, id)) continue;
       const [hash, most] = calls[id];
       this.#committed.set(hash, most);
       budget.spent += most;
@@ -101,7 +101,7 @@ export class BatchLedger {
   tidy(): void {
     for (const submission of this.#submissions.values()) {
       if (!submission.collected) continue;
-      const recorded = Object.keys(submission.calls).filter((id) => this.#isRecorded(id));
+      const recorded = Object.keys(submission.calls).filter((id) => isRecorded(this.#journal, id));
       this.#forget(submission, recorded);
       this.#write(submission, recorded.map((id) => [id, null]));
     }
@@ -128,13 +128,13 @@ export class BatchLedger {
       ...replies.map(([name, value]): Document => ({ kind: "batch reply", name, value })),
     ]);
   }
+}
 
-  #isRecorded(callId: string): boolean {
-    const { key, generation, attempt } = partsOf(callId);
-    return PURPOSES.some((purpose) => {
-      const found = this.#journal.find(key, purpose);
-      return found.generation === generation &&
-        found.failures + (found.accepted ? 1 : 0) >= attempt;
-    });
-  }
+/** Whether the journal has the outcome of this call. */
+export function isRecorded(journal: Journal, callId: string): boolean {
+  const { key, generation, attempt } = partsOf(callId);
+  return PURPOSES.some((purpose) => {
+    const found = journal.find(key, purpose);
+    return found.generation === generation && found.failures + (found.accepted ? 1 : 0) >= attempt;
+  });
 }

@@ -29,9 +29,8 @@ export class BatchWording {
     return this.#dialects.getOrInsertComputed(wording, () => this.#dialect(wording)).body(request);
   }
 
-  omitsTemperature(wording: number): boolean {
-    const any = { model: "", messages: [], temperature: 0, maxTokens: 1, seed: 0 };
-    return !("temperature" in this.body(any, wording));
+  omitsTemperature(request: ChatRequest): boolean {
+    return !("temperature" in this.body(request, this.latest));
   }
 
   /** Learns from a refusal of the request in that wording, and says whether it now reads otherwise. */

@@ -1,11 +1,17 @@
 import OpenAI from "npm:openai@7.83.0";
 import type { Environment } from "../../environment.ts";
 import { InputError, type RunError } from "../../errors.ts";
-import type { CallFailed } from "../../calls.ts";
+import type { CallFailed, Reply } from "../../calls.ts";
+import { readCompletion, type WireCompletion } from "./completion.ts";
 import { type Fault, faultOf, finalError } from "./faults.ts";
 import { type Endpoint, OPENAI_URL } from "../model.ts";
 
 export const CHAT_COMPLETIONS = "/chat/completions";
+
+/** Many times the longest reply that a model can write. */
+const MOST_BODY_BYTES = 32e6;
+/** Local servers take any word as a key, and an answer may well hold that word. */
+const PLAIN_WORD = /^(.{0,5}|[a-z]{0,15})$/i;
 
 type Built = Awaited<ReturnType<OpenAI["buildRequest"]>>;
 
@@ -29,20 +35,25 @@ export class Client extends OpenAI {
       throw new InputError(`${keyVariable} holds a line break or a character that no key has.`);
     }
     // The SDK's other OPENAI_* variables belong with OPENAI_API_KEY, and go nowhere else.
-    const isOpenAiAccount = keyVariable === "OPENAI_API_KEY";
+    const ofAccount = (name: string): string | null =>
+      (keyVariable === "OPENAI_API_KEY" && environment.get(name)) || null;
     super({
       baseURL: url,
       apiKey: key ?? "none",
       adminAPIKey: null,
-      ...(isOpenAiAccount ? {} : { organization: null, project: null }),
+      organization: ofAccount("OPENAI_ORG_ID"),
+      project: ofAccount("OPENAI_PROJECT_ID"),
+      fetch: boundedFetch,
       timeout: Math.ceil(timeoutSec * 1000),
       // Hidden retries would count as the model's latency.
       maxRetries: 0,
       logLevel: "off",
     });
-    if (!isOpenAiAccount || !key) {
-      this._options.defaultHeaders = key ? undefined : { Authorization: null };
-    }
+    // Set here, since the SDK adds the process's own custom headers to those that it is given.
+    const custom = (ofAccount("OPENAI_CUSTOM_HEADERS") ?? "").matchAll(/^([^:\n]+):(.*)/gm);
+    this._options.defaultHeaders = key
+      ? Object.fromEntries(custom.map(([, name, value]) => [name.trim(), value.trim()]))
+      : { Authorization: null };
     this.#endpoint = endpoint;
     this.#key = key;
   }
@@ -70,15 +81,30 @@ export class Client extends OpenAI {
     return new OpenAI.APIError(status, body ?? { message: text ?? "" }, undefined, headers);
   }
 
-  /** Reads what a request threw, or a body that is no completion. Servers may quote the key. */
-  faultIn(problem: unknown): Fault {
+  /** The reply or the fault in a response to a chat request, or in what the request threw. */
+  read(
+    response: unknown,
+    { seconds = null, status, tier }: { seconds?: number | null; status?: number; tier?: string },
+  ): Reply | Fault {
+    const reply = readCompletion(response as WireCompletion, seconds, tier);
+    if (!reply) {
+      const fault = this.faultIn(response, status);
+      if (fault.meaning !== "out of room") return fault;
+      return { text: "", finishReason: "length", usage: null, latencySec: null };
+    }
+    if (PLAIN_WORD.test(this.#key ?? "")) return reply;
+    const { text, model } = reply;
+    return { ...reply, text: this.#withoutKey(text), model: model && this.#withoutKey(model) };
+  }
+
+  /** Reads what a request threw, or a body that is no completion. */
+  faultIn(problem: unknown, status?: number): Fault {
     const fault = problem instanceof OpenAI.APIError && problem.status
       ? faultOf(problem.status, problem.error, problem.headers)
       : problem instanceof Error
-      ? { complaint: rootCause(problem) }
-      : faultOf(undefined, problem ?? "the response was empty");
-    if (this.#key) fault.complaint = fault.complaint.replaceAll(this.#key, "[key]");
-    return fault;
+      ? connectionFault(problem)
+      : faultOf(status, problem ?? "the response was empty");
+    return { ...fault, complaint: this.#withoutKey(fault.complaint) };
   }
 
   /** The error that ends the call or the run, or `undefined` when the fault is worth a retry. */
@@ -88,6 +114,28 @@ export class Client extends OpenAI {
       : "none was given for it, so name its variable in api-key-env (or judge-api-key-env)";
     return finalError(fault, { host: this.host, model, keyAdvice });
   }
+
+  /** Servers may quote the key, in an error or in an answer. */
+  #withoutKey(text: string): string {
+    return this.#key ? text.replaceAll(this.#key, "[key]") : text;
+  }
+}
+
+/** Fails a body that grows too long. Only a batch's results may be of any size. */
+async function boundedFetch(url: RequestInfo | URL, init?: RequestInit): Promise<Response> {
+  const response = await fetch(url, init);
+  const { body, headers, ok } = response;
+  const isSmall = !headers.has("content-encoding") &&
+    Number(headers.get("content-length") ?? Infinity) <= MOST_BODY_BYTES;
+  if (!body || isSmall || (ok && String(url).includes("/files/"))) return response;
+  let bytes = 0;
+  const counter = new TransformStream<Uint8Array, Uint8Array>({
+    transform(chunk, stream): void {
+      if ((bytes += chunk.length) <= MOST_BODY_BYTES) return stream.enqueue(chunk);
+      throw new Error(`the response is over ${MOST_BODY_BYTES / 1e6} MB`);
+    },
+  });
+  return new Response(body.pipeThrough(counter), response);
 }
 
 /** They tell the server the user's system and runtime, which it has no need to know. */
@@ -96,8 +144,15 @@ function withoutPlatformHeaders(built: Built): Built {
   return { ...built, req: { ...built.req, headers: new Headers(headers) } };
 }
 
-function rootCause({ cause, message }: Error): string {
-  return cause instanceof Error ? rootCause(cause) : message;
+/** Once the connection is made, the server may have the request, whatever happens next. */
+function connectionFault(error: Error): Fault {
+  if (error.cause instanceof Error) return connectionFault(error.cause);
+  // The parser's message quotes the body, cut where a key in it could not be masked.
+  const complaint = error instanceof SyntaxError ? "the response is broken JSON" : error.message;
+  return {
+    complaint,
+    meaning: complaint.includes("client error (Connect)") ? "unreachable" : "lost",
+  };
 }
 
 export const { APIConnectionTimeoutError } = OpenAI;

@@ -1,5 +1,6 @@
 /** Reads a chat completion. Servers differ, and the SDK checks nothing. */
 import type { Reply, Usage } from "../../calls.ts";
+import { ENDINGS, TIERS } from "../servers.ts";
 
 interface WireUsage {
   prompt_tokens?: number;
@@ -11,6 +12,8 @@ interface WireUsage {
   prompt_cache_hit_tokens?: number;
   /** OpenRouter, whose credits are dollars. */
   cost?: number;
+  is_byok?: boolean;
+  cost_details?: { upstream_inference_cost?: number };
 }
 
 interface WireMessage {
@@ -25,6 +28,7 @@ export interface WireCompletion {
   model?: string;
   choices?: { message?: WireMessage; finish_reason?: string | null }[];
   usage?: WireUsage;
+  service_tier?: string;
   /** llama.cpp, which times its own work, without the wait for a free slot. */
   timings?: { prompt_ms: number; predicted_ms: number };
   error?: unknown;
@@ -34,22 +38,35 @@ export interface WireCompletion {
 export function readCompletion(
   body: WireCompletion | undefined,
   elapsedSec: number | null,
+  tierAsked?: string,
 ): Reply | undefined {
   const choice = body?.choices?.[0];
   if (!body || !(choice?.message || choice?.finish_reason)) return undefined;
-  const { message = {}, finish_reason: finishReason = null } = choice;
+  const { message } = choice;
+  // Gemini adds the cause, as in "content_filter: RECITATION".
+  const ending = /^\w+/.exec(choice.finish_reason ?? "")?.[0].toLowerCase();
   const usage = readUsage(body.usage);
+  const tier = body.service_tier ?? tierAsked;
+  if (usage && TIERS.has(tier!)) usage.tier = tier;
   const ownSec = body.timings ? (body.timings.prompt_ms + body.timings.predicted_ms) / 1000 : NaN;
   return {
     text: textOf(message ?? {}),
-    finishReason,
+    finishReason: ending ? ENDINGS.get(ending) ?? ending : null,
     model: typeof body.model === "string" ? body.model : undefined,
     usage,
-    reportedCost: countOf(body.usage?.cost),
+    reportedCost: reportedCostOf(body),
     latencySec: countOf(ownSec) ?? elapsedSec,
     reasoned: Boolean(message?.reasoning || message?.reasoning_content || usage?.reasoning) ||
       undefined,
   };
+}
+
+/** With the user's own provider key, a router's `cost` is only its fee, and often 0. */
+function reportedCostOf({ usage, model }: WireCompletion): number | undefined {
+  const cost = countOf(usage?.cost);
+  if (cost === undefined || (cost > 0 && !usage?.is_byok) || /:free$/.test(model!)) return cost;
+  const upstream = countOf(usage?.cost_details?.upstream_inference_cost);
+  return upstream ? cost + upstream : undefined;
 }
 
 /** Tool calls are the answer, as JSON, so that `--match json` or a function can score them. */

@@ -1,26 +1,27 @@
-/** Words a request in the form that one model's server takes, and learns that from its refusals. */
+/** Words a request in the form that a server takes, and learns that form from its refusals. */
 import type { ChatRequest } from "../../calls.ts";
+import { habitsAt } from "../servers.ts";
 
 type Body = Record<string, unknown>;
 
 export class Dialect {
-  #limitField: "max_tokens" | "max_completion_tokens";
-  #limitSwitched = false;
-  #refused = new Set<string>();
+  /** In the order to try. Ollama ignores the newer field without a word. */
+  #limitFields = ["max_tokens", "max_completion_tokens"];
+  #refusals = new Map<string, Set<string>>();
 
   constructor(url: string) {
-    // Ollama silently ignores the newer field, so the older one is the safe first try elsewhere.
-    const isOpenAi = /(^|\.)(openai\.com|azure\.com)$/.test(new URL(url).hostname);
-    this.#limitField = isOpenAi ? "max_completion_tokens" : "max_tokens";
+    if (habitsAt(url).limitField) this.#limitFields.reverse();
   }
 
   body(request: ChatRequest): Body {
     const { model, messages, temperature, maxTokens, seed, schema, params } = request;
-    const body: Body = { model, messages, [this.#limitField]: maxTokens };
-    if (!this.#refused.has("temperature")) body.temperature = temperature;
-    if (!this.#refused.has("seed")) body.seed = seed;
-    if (schema && !this.#refused.has("json_object")) {
-      body.response_format = this.#refused.has("json_schema")
+    const refused = this.#refusedOf(request);
+    const [first, second] = this.#limitFields;
+    const body: Body = { model, messages, [refused.has(first) ? second : first]: maxTokens };
+    if (!refused.has("temperature")) body.temperature = temperature;
+    if (!refused.has("seed")) body.seed = seed;
+    if (schema && !refused.has("json_object")) {
+      body.response_format = refused.has("json_schema")
         ? { type: "json_object" }
         : { type: "json_schema", json_schema: { name: "reply", strict: true, schema } };
     }
@@ -29,23 +30,24 @@ export class Dialect {
 
   /** Learns from a refusal of `sent`, and says whether the request is now worded differently. */
   adapt(request: ChatRequest, sent: Body, complaint: string): boolean {
+    const refused = this.#refusedOf(request);
     const refusesForm =
       /unsupported|not support|unknown|unrecognized|deprecated|not (permitted|allowed)|only|instead/i
         .test(complaint);
-    const names = (field: string): boolean =>
-      field in sent && new RegExp(`\\b${field}\\b`).test(complaint);
-
-    if (refusesForm && names(this.#limitField) && !this.#limitSwitched) {
-      this.#limitField = this.#limitField === "max_tokens" ? "max_completion_tokens" : "max_tokens";
-      this.#limitSwitched = true;
-    }
-    for (const field of ["temperature", "seed"]) {
-      if (refusesForm && names(field)) this.#refused.add(field);
+    for (const field of [this.#limitFields[0], "temperature", "seed"]) {
+      const isNamed = field in sent && new RegExp(`\\b${field}\\b`).test(complaint);
+      if (refusesForm && isNamed) refused.add(field);
     }
     const format = sent.response_format as { type: string } | undefined;
     if (request.schema && format && /response_format|schema|json_object|grammar/i.test(complaint)) {
-      this.#refused.add(format.type);
+      refused.add(format.type);
     }
     return JSON.stringify(this.body(request)) !== JSON.stringify(sent);
+  }
+
+  /** A model may take a temperature only with its thinking off, or only one temperature. */
+  #refusedOf({ model, params, temperature }: ChatRequest): Set<string> {
+    const kind = JSON.stringify([model, params, temperature]);
+    return this.#refusals.getOrInsertComputed(kind, () => new Set());
   }
 }

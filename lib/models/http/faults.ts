@@ -1,13 +1,15 @@
 /** What a server's error means for the run. */
 import { RunError } from "../../errors.ts";
 import { CallFailed } from "../../calls.ts";
+import { knownMeaning, type Meaning, SUCCESSORS } from "../servers.ts";
 
 /** A server's error, from a status line or from inside a 200. */
 export interface Fault {
   /** Absent when the connection failed, or the body was no completion. */
   status?: number;
-  /** The error's code, type, parameter and message, as the server worded them. */
+  /** The error's message, cause, code, type and parameter, as the server worded them. */
   complaint: string;
+  meaning: Meaning;
   headers?: Headers;
 }
 
@@ -16,22 +18,48 @@ export class UnknownModel extends RunError {}
 
 const MOST_COMPLAINT_CHARS = 400;
 
+/** What a status means when the words tell nothing. A 403 may be a firewall's, about one prompt. */
+const BY_STATUS: Record<number, Meaning> = {
+  401: "bad key",
+  402: "no credit",
+  404: "no such model",
+  405: "no such model",
+  408: "passing",
+  409: "passing",
+  429: "passing",
+  // A gateway gave up waiting, and the model behind it went on.
+  504: "lost",
+  524: "lost",
+};
+
 /** Reads an error's body. Gemini wraps it in a list, and older vLLM does not wrap it at all. */
-export function faultOf(status: number | undefined, body: unknown, headers?: Headers): Fault {
+export function faultOf(statusLine: number | undefined, body: unknown, headers?: Headers): Fault {
   const outer = Array.isArray(body) ? body[0] : body;
   const error = outer?.error ?? outer ?? "";
-  const { code, type, param, message, detail } = typeof error === "object"
-    ? error
-    : { message: error };
-  const labels = [...new Set([type, code, param])].filter((label) => typeof label === "string");
-  const text = typeof message === "string" ? message : JSON.stringify(detail ?? error);
-  const complaint = `${text}${labels.length > 0 ? ` (${labels.join(", ")})` : ""}`;
-  return {
-    // Inside a 200, OpenRouter gives the real status as the code.
-    status: status ?? (typeof code === "number" ? code : undefined),
-    complaint: complaint.replace(/\s+/g, " ").trim(),
-    headers,
-  };
+  const { code, type, param, message, detail, details, metadata, failed_generation: generated } =
+    typeof error === "object" ? error : { message: error };
+  const quotas = [details].flat().flatMap((part) => part?.violations).map((one) => one?.quotaId);
+  const labels = [...new Set([type, code, param, ...quotas])]
+    .filter((label) => typeof label === "string");
+  const words = [message ?? detail ?? error, metadata?.raw, generated].filter(Boolean)
+    .map((part) => typeof part === "string" ? part : JSON.stringify(part)).join(": ");
+  const complaint = `${words}${labels.length > 0 ? ` (${labels.join(", ")})` : ""}`
+    .replace(/\s+/g, " ").trim();
+  // Inside a 200, OpenRouter gives the real status as the code.
+  const status = statusLine ?? (typeof code === "number" ? code : undefined);
+
+  function meaningOf(): Meaning {
+    // Credit that is only held for the calls in flight comes back.
+    if (status === 402 && headers?.has("retry-after")) return "passing";
+    const known = knownMeaning(status, complaint);
+    if (known) return known;
+    if (!statusLine && !(status! < 500)) return "lost";
+    const usual = BY_STATUS[status!] ?? (status! >= 500 ? "passing" : "rejected");
+    const shouldRetry = headers?.get("x-should-retry");
+    if (!shouldRetry || (usual !== "passing" && usual !== "rejected")) return usual;
+    return shouldRetry === "true" ? "passing" : "rejected";
+  }
+  return { status, complaint, meaning: meaningOf(), headers };
 }
 
 export function describeFault({ status, complaint }: Fault): string {
@@ -39,8 +67,8 @@ export function describeFault({ status, complaint }: Fault): string {
 }
 
 /** Whether the server objects to the request itself, which another wording may mend. */
-export function objectsToRequest({ status }: Fault): boolean {
-  return status === 400 || status === 422;
+export function objectsToRequest({ status, meaning }: Fault): boolean {
+  return meaning === "rejected" && (status === 400 || status === 422);
 }
 
 /** The error that ends the call or the run, or `undefined` when the fault is worth a retry. */
@@ -48,26 +76,24 @@ export function finalError(
   fault: Fault,
   { host, model, keyAdvice }: { host: string; model: string; keyAdvice: string },
 ): RunError | CallFailed | undefined {
-  const { status, complaint, headers } = fault;
   const said = describeFault(fault);
-  if (status === 402 || /insufficient_quota|credit.balance|(spend|usage)_limit_/i.test(complaint)) {
-    return new RunError(`The account at ${host} is out of credit or quota (${said}).`);
+  switch (fault.meaning) {
+    case "no credit":
+      return new RunError(`The account at ${host} is out of credit or quota (${said}).`);
+    case "bad key":
+      return new RunError(`${host} refused the key: ${keyAdvice} (${said}).`);
+    case "wrong address":
+      return new RunError(`${host} has no such path: --base-url usually ends in /v1 (${said}).`);
+    case "no such model": {
+      const advice = SUCCESSORS.has(model)
+        ? `its successor is ${SUCCESSORS.get(model)}`
+        : "check --model and --base-url";
+      return new UnknownModel(`${host} does not serve the model "${model}": ${advice} (${said}).`);
+    }
+    case "rejected":
+    case "batch queue full":
+      return new CallFailed(said);
   }
-  // OpenRouter's moderation answers 403 about one input, and Gemini 400 about a key.
-  const isBadKey = status === 401 || (status === 403 && !/flagged|moderation/i.test(complaint)) ||
-    /invalid_api_key|API key not valid|pass a valid API key/i.test(complaint);
-  if (isBadKey) return new RunError(`${host} refused the key: ${keyAdvice} (${said}).`);
-  if (
-    status === 404 || status === 405 ||
-    /model_not_found|model not exist|not a valid model/i.test(complaint)
-  ) {
-    return new UnknownModel(
-      `${host} does not serve the model "${model}": check --model and --base-url (${said}).`,
-    );
-  }
-  const isTransient = status === undefined || status >= 500 || [408, 409, 429].includes(status);
-  const shouldRetry = headers?.get("x-should-retry");
-  return (shouldRetry ? shouldRetry === "true" : isTransient) ? undefined : new CallFailed(said);
 }
 
 /** The wait that the server asked for, in milliseconds. */

@@ -1,12 +1,20 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Environment } from "../../environment.ts";
 import { RunError } from "../../errors.ts";
-import { type Call, CallFailed, NoReply, type Reply, type Transport } from "../../calls.ts";
+import {
+  type Call,
+  CallFailed,
+  type ChatRequest,
+  NoReply,
+  partsOf,
+  type Reply,
+  type Transport,
+} from "../../calls.ts";
 import { APIConnectionTimeoutError, CHAT_COMPLETIONS, Client } from "./client.ts";
-import { readCompletion, type WireCompletion } from "./completion.ts";
 import { Dialect } from "./dialect.ts";
 import { describeFault, type Fault, objectsToRequest, requestedWaitMs } from "./faults.ts";
-import { type Endpoint, likelyInputTokens } from "../model.ts";
+import { type Endpoint, likelyInputTokens, tierOf } from "../model.ts";
+import { habitsAt } from "../servers.ts";
 import { type Limits, Throttle } from "./throttle.ts";
 
 export interface HttpOptions extends Limits {
@@ -21,8 +29,10 @@ const FIRST_BACKOFF_MS = 250;
 const LONGEST_BACKOFF_MS = 4000;
 /** A server that asks for a longer wait has closed for the day, and the run stops. */
 const LONGEST_WAIT_MS = 600_000;
-/** A server that has never answered is more likely a wrong address than a passing fault. */
-const RETRIES_TO_FIRST_CONTACT = 2;
+/** For a server that has never answered, or has just used up all the retries of a call. */
+const RETRIES_IN_DOUBT = 2;
+/** A 403 for this many prompts, with none answered, is about the key. */
+const FORBIDDEN_PROMPTS = 8;
 const RETELL_MS = 60_000;
 
 type Outcome = { reply: Reply } | { fault: Fault; sent: Record<string, unknown>; sentAt: number };
@@ -33,9 +43,11 @@ export class HttpTransport implements Transport {
   #options: HttpOptions;
   #client: Client;
   #throttle: Throttle;
-  #dialects = new Map<string, Dialect>();
+  #dialect: Dialect;
   #underWay = new Set<AbortController>();
   #hasAnswered = false;
+  #isFailing = false;
+  #forbidden = new Set<string>();
   #toldAt = new Map<number | undefined, number>();
 
   constructor(endpoint: Endpoint, options: HttpOptions, private log: (line: string) => void) {
@@ -43,39 +55,33 @@ export class HttpTransport implements Transport {
     this.#options = options;
     this.#client = new Client(endpoint, options.timeout, options.environment);
     this.#throttle = new Throttle(options);
+    this.#dialect = new Dialect(endpoint.url);
   }
 
   /** `signal` stops what has not been sent. What is under way is paid for, so it may finish. */
-  async send({ request }: Call, signal: AbortSignal): Promise<Reply> {
-    const { host } = this.#client;
-    const { retries } = this.#options;
-    const dialect = this.#dialects.getOrInsertComputed(request.model, () => new Dialect(this.#url));
+  async send(call: Call, signal: AbortSignal): Promise<Reply> {
+    const { request } = call;
     const tokens = (): number => likelyInputTokens(request) + request.maxTokens;
 
     for (let retry = 0;;) {
       const outcome = await this.#throttle.run(
-        () => this.#post(dialect.body(request)),
+        () => this.#post(request),
         { tokens, isRetry: retry > 0, signal },
       );
       if ("reply" in outcome) return outcome.reply;
 
       const { fault, sent, sentAt } = outcome;
-      if (objectsToRequest(fault) && dialect.adapt(request, sent, fault.complaint)) continue;
-      const error = this.#client.finalError(fault, request.model);
-      if (error) throw error;
-      const patience = Math.min(retries, this.#hasAnswered ? Infinity : RETRIES_TO_FIRST_CONTACT);
-      if (fault.complaint.includes("client error (Connect)") && retry >= patience) {
-        throw new RunError(`Cannot reach ${host}: check --base-url (${describeFault(fault)}).`);
-      }
-
+      if (objectsToRequest(fault) && this.#dialect.adapt(request, sent, fault.complaint)) continue;
       const backoff = Math.min(FIRST_BACKOFF_MS * 2 ** retry, LONGEST_BACKOFF_MS);
       const wait = requestedWaitMs(fault) ?? backoff * (1 - Math.random() / 4);
-      if (wait > LONGEST_WAIT_MS) {
-        const minutes = Math.round(wait / 60_000);
-        throw new RunError(`${host} asks to wait ${minutes} minutes (${describeFault(fault)}).`);
+      if (fault.meaning === "lost") {
+        // The caller tries again, within its budget. It must hear of this try even in a stopping run.
+        await sleep(Math.min(wait, LONGEST_BACKOFF_MS), undefined, { signal }).catch(() => {});
+        throw new NoReply(describeFault(fault));
       }
-      if (fault.status === 429) this.#throttle.refused(sentAt, wait);
-      if (retry++ >= retries) throw new CallFailed(describeFault(fault));
+      const error = this.#finalError(call, fault, retry++, wait);
+      if (error) throw error;
+      if (fault.status === 429 || fault.status === 402) this.#throttle.refused(sentAt, wait);
       this.#tell(fault, wait);
       await sleep(wait, undefined, { signal });
     }
@@ -84,6 +90,37 @@ export class HttpTransport implements Transport {
   close(): Promise<void> {
     for (const request of this.#underWay) request.abort();
     return Promise.resolve();
+  }
+
+  /** The error that ends the call or the run, or `undefined` when it is to be tried again. */
+  #finalError(
+    { id, request }: Call,
+    fault: Fault,
+    retry: number,
+    waitMs: number,
+  ): Error | undefined {
+    const { host } = this.#client;
+    const said = describeFault(fault);
+    const isUnreachable = fault.meaning === "unreachable";
+    const isInDoubt = this.#isFailing || (isUnreachable && !this.#hasAnswered);
+    const isLast =
+      retry >= Math.min(this.#options.retries, isInDoubt ? RETRIES_IN_DOUBT : Infinity);
+    // A rerun asks only for what has failed before, which says nothing about the key.
+    if (fault.status === 403 && !this.#hasAnswered && partsOf(id).attempt === 1) {
+      this.#forbidden.add(JSON.stringify(request.messages));
+      if (this.#forbidden.size >= FORBIDDEN_PROMPTS) fault = { ...fault, meaning: "bad key" };
+    }
+    if (fault.status === 402 && isLast) fault = { ...fault, meaning: "no credit" };
+
+    const error = this.#client.finalError(fault, request.model);
+    if (error) return error;
+    if (waitMs > LONGEST_WAIT_MS) {
+      return new RunError(`${host} asks to wait ${Math.round(waitMs / 60_000)} minutes (${said}).`);
+    }
+    if (!isLast) return undefined;
+    if (isUnreachable) return new RunError(`Cannot reach ${host}: check --base-url (${said}).`);
+    this.#isFailing = true;
+    return new CallFailed(said);
   }
 
   /** Says why the run is slow: once for each kind of fault, and again now and then. */
@@ -95,29 +132,31 @@ export class HttpTransport implements Transport {
     this.log(`Trying ${this.#client.host} again in ${seconds} s: ${describeFault(fault)}`);
   }
 
-  async #post(sent: Record<string, unknown>): Promise<Outcome> {
-    const request = new AbortController();
-    this.#underWay.add(request);
+  async #post(request: ChatRequest): Promise<Outcome> {
+    const sent = this.#dialect.body(request);
+    const underWay = new AbortController();
+    const { signal } = underWay;
+    this.#underWay.add(underWay);
     const sentAt = performance.now();
-    try {
-      const body = await this.#client.post<WireCompletion | undefined>(CHAT_COMPLETIONS, {
-        body: sent,
-        signal: request.signal,
-      });
-      this.#hasAnswered = true;
-      const reply = readCompletion(body, (performance.now() - sentAt) / 1000);
-      if (!reply) return { fault: this.#client.faultIn(body), sent, sentAt };
-      this.#throttle.succeeded();
-      if (!("temperature" in sent)) reply.temperatureRefused = true;
-      return { reply };
-    } catch (error) {
-      if (request.signal.aborted) throw new NoReply("the run was stopped before the reply came");
-      if (error instanceof APIConnectionTimeoutError) {
+    const response = await this.#client.post(CHAT_COMPLETIONS, { body: sent, signal })
+      .catch((error) => {
+        if (signal.aborted) throw new NoReply("the run was stopped before the reply came");
+        if (!(error instanceof APIConnectionTimeoutError)) return error;
         throw new NoReply(`no reply within ${this.#options.timeout} s; --timeout allows more`);
-      }
-      return { fault: this.#client.faultIn(error), sent, sentAt };
-    } finally {
-      this.#underWay.delete(request);
+      }).finally(() => this.#underWay.delete(underWay));
+
+    const seconds = (performance.now() - sentAt) / 1000;
+    const reply = this.#client.read(response, { seconds, tier: tierOf(request) });
+    if ("complaint" in reply) return { fault: reply, sent, sentAt };
+    [this.#hasAnswered, this.#isFailing] = [true, false];
+    this.#throttle.succeeded();
+    const isIgnored = reply.reasoned &&
+      habitsAt(this.#url, request.model).ignoresTemperatureWhileThinking;
+    if (isIgnored || !("temperature" in sent)) reply.temperatureRefused = true;
+    // Not every server says so when the thinking has used up the limit.
+    if (!reply.text.trim() && reply.usage && reply.usage.output >= request.maxTokens) {
+      reply.finishReason = "length";
     }
+    return { reply };
   }
 }

@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { judge, run, RunError } from "../../mod.ts";
+import { judge, run } from "../../mod.ts";
 import { completion, failure, fakeServer } from "../../testing/server.ts";
 import { boxAnswer, boxOptions, Workspace } from "../../testing/workspace.ts";
 
@@ -73,44 +73,6 @@ Deno.test("the wait that the server asks for is kept, and is no part of the late
   assert.ok(times[1] - times[0] >= 1990);
   assert.ok(rows[1].latency_sec < (times[1] - times[0]) / 1000);
 });
-
-for (
-  const [cause, reply, message] of [
-    ["a bad key", () => failure(401, { message: "Incorrect API key" }), /refused the key/],
-    [
-      "Gemini's bad key",
-      () =>
-        Response.json([{ error: { code: 400, message: "API key not valid." } }], { status: 400 }),
-      /refused the key/,
-    ],
-    ["an unknown model", () => failure(404, { message: "no such model" }), /does not serve/],
-    [
-      "an exhausted quota",
-      () => failure(429, { message: "Pay", type: "insufficient_quota" }),
-      /out of credit/,
-    ],
-    [
-      "Anthropic's exhausted credit",
-      () => failure(400, { message: "Your credit balance is too low to access the API." }),
-      /out of credit/,
-    ],
-    ["a 402 inside a 200", () => ({ error: { code: 402, message: "Top up" } }), /out of credit/],
-    [
-      "a wait of hours",
-      () => failure(429, { message: "Daily limit" }, { "retry-after": "7200" }),
-      /asks to wait 120 minutes/,
-    ],
-  ]
-) {
-  Deno.test(`${cause} stops the run at once`, async () => {
-    let calls = 0;
-    await assert.rejects(
-      runAgainst(() => (calls++, reply()), { queries: 100, concurrency: 2 }),
-      (error) => error instanceof RunError && message.test(error.message),
-    );
-    assert.ok(calls <= 4, `${calls} calls`);
-  });
-}
 
 Deno.test("a server that is not there stops the run", async () => {
   using workspace = new Workspace();

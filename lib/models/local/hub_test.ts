@@ -9,17 +9,21 @@ function fakeHub(files) {
   const downloads = [];
   const faults = [];
   const server = Deno.serve({ hostname: "127.0.0.1", port: 0, onListen() {} }, (request) => {
-    const { pathname } = new URL(request.url);
+    const { pathname, searchParams } = new URL(request.url);
     if (request.headers.get("authorization") !== "Bearer secret" || !pathname.includes("/a/b/")) {
       return new Response(null, { status: 401 });
     }
     if (pathname === "/api/models/a/b/tree/main") {
+      // Two files a page.
+      const end = Number(searchParams.get("cursor")) + 2;
+      const link = `<${new URL(`?recursive=true&cursor=${end}`, request.url)}>; rel="next"`;
       return Response.json(
-        Object.entries(files).map(([path, text]) => ({
+        Object.entries(files).slice(end - 2, end).map(([path, text]) => ({
           path,
           size: text.length,
           lfs: { oid: createHash("sha256").update(text).digest("hex") },
         })),
+        { headers: end < Object.keys(files).length ? { link } : {} },
       );
     }
     const path = pathname.replace("/a/b/resolve/main/", "");

@@ -32,7 +32,11 @@ export interface LocalModel {
 }
 
 /** Reads `local:OWNER/NAME[@REVISION][:QUANTISATION or FILE]` or `local:PATH`, with no network. */
-export async function identifyLocalModel(spec: string, baseDir: string): Promise<LocalModel> {
+export async function identifyLocalModel(
+  spec: string,
+  baseDir: string,
+  environment: Environment = new Environment(),
+): Promise<LocalModel> {
   const name = spec.replace(/^local:/, "");
   const path = resolve(baseDir, name);
   const hub = parseHubModel(name);
@@ -42,7 +46,7 @@ export async function identifyLocalModel(spec: string, baseDir: string): Promise
   }
   try {
     const parts = partsOf(path);
-    const checksums = await Promise.all(parts.map(checksumOf));
+    const checksums = await Promise.all(parts.map((part) => checksumOf(part, environment)));
     return { model: `local:${parts[0]}`, name: basename(path), identity: `gguf:${checksums}` };
   } catch (error) {
     throw new InputError(
@@ -53,10 +57,10 @@ export async function identifyLocalModel(spec: string, baseDir: string): Promise
 }
 
 /** Covers every byte, since fine-tunes share a size and a header, but reads a file only once. */
-async function checksumOf(path: string): Promise<string> {
+async function checksumOf(path: string, environment: Environment): Promise<string> {
   const { size, mtimeNs, ctimeNs } = await stat(path, { bigint: true });
   const state = createHash("sha256").update([path, size, mtimeNs, ctimeNs].join()).digest("hex");
-  const note = cachePath("checksums", state);
+  const note = cachePath(environment, "checksums", state);
   const known = await Deno.readTextFile(note).catch(() => "");
   if (known) return known;
 

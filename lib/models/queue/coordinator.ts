@@ -1,11 +1,18 @@
 /** Hands calls to workers, through a queue. It needs no key, and sends none. */
 import { setTimeout as sleep } from "node:timers/promises";
-import { InputError } from "../../errors.ts";
-import type { CoordinatorOperations, Server } from "../../runtimes/queue/protocol.ts";
-import { CallFailed, NoReply, type Transport } from "../../calls.ts";
+import type { Environment } from "../../environment.ts";
+import { InputError, messageOf, RunError } from "../../errors.ts";
+import type {
+  CoordinatorOperations,
+  Line,
+  Outcome,
+  Server,
+} from "../../runtimes/queue/protocol.ts";
+import { type Call, CallFailed, NoReply, type Reply, type Transport } from "../../calls.ts";
 import type { Journal } from "../../store/journal.ts";
+import { isRecorded } from "../batch/ledger.ts";
 import type { Model } from "../model.ts";
-import { lineOf, QueueLink } from "./link.ts";
+import { lineOf, QueueLink, queueServer } from "./link.ts";
 
 export interface QueueOptions {
   journal: Journal;
@@ -13,6 +20,7 @@ export interface QueueOptions {
   timeout: number;
   /** Takes back the jobs that have not begun. Those under way are paid for, so they may finish. */
   signal: AbortSignal;
+  environment: Environment;
   log(line: string): void;
 }
 
@@ -21,7 +29,18 @@ const FORGET_EVERY_MS = 200;
 /** The server may be gone, and what is left in it expires. */
 const TIDYING_MS = 2000;
 
+/** The journal's note of a queue that may hold its jobs: the address, without the password. */
+const IN_USE = "queue in use";
+
+/** The queue in which an earlier run left jobs, as a killed one does. */
+export function abandonedQueue(journal: Journal, environment: Environment): Server | undefined {
+  const address = journal.read<string | null>(IN_USE);
+  return address ? queueServer(address, environment) : undefined;
+}
+
 export class Coordinator {
+  #server: Server;
+  #journal: Journal;
   #link: QueueLink<CoordinatorOperations>;
   #connected: Promise<void>;
   /** Keeps this journal's jobs apart from those of the same experiment in another folder. */
@@ -30,11 +49,16 @@ export class Coordinator {
   #timer: ReturnType<typeof setInterval>;
   #tidying: Promise<unknown> = Promise.resolve();
 
-  constructor(server: Server, { journal, timeout, signal, log }: QueueOptions) {
+  constructor(server: Server, { journal, timeout, signal, environment, log }: QueueOptions) {
+    this.#server = server;
+    this.#journal = journal;
     this.#owner = journal.read<string>("queue owner") ?? crypto.randomUUID();
     journal.write([{ kind: "queue owner", value: this.#owner }]);
-    this.#link = new QueueLink("coordinator", log);
-    this.#connected = this.#link.ask("connect", server, timeout);
+    this.#link = new QueueLink("coordinator", environment, log);
+    this.#connected = this.#link.ask("connect", server, timeout).then(() => {
+      const address = Object.assign(new URL(server.url), { password: "" }).href;
+      journal.write([{ kind: IN_USE, value: address }]);
+    });
     this.#timer = setInterval(() => this.#forget(), FORGET_EVERY_MS);
     signal.addEventListener("abort", () => this.#tidy(this.#link.ask("withdraw")));
   }
@@ -47,20 +71,51 @@ export class Coordinator {
         const id = `${this.#owner}-${callId}`;
         const outcome = await this.#link.ask("call", line, id, data);
         if (!outcome) throw signal.reason;
-        // The caller records it before any timer can fire.
-        this.#recorded.push([line.queue, id]);
-        if ("reply" in outcome) return outcome.reply;
-        throw new ERRORS[outcome.error.name](outcome.error.message);
+        return this.#replyIn(outcome, line, id);
       },
       close: () => Promise.resolve(),
     };
   }
 
+  /** What a worker made of this call for an earlier run. If none began it, it is taken back. */
+  async recover(model: Model, call: Call): Promise<Reply | undefined> {
+    await this.#connected.catch((error) => {
+      this.#journal.write([{ kind: IN_USE, value: null }]);
+      throw new RunError(
+        `An earlier run left calls in ${this.#server.shown}, which workers may have answered. ` +
+          `${messageOf(error)} Then run with --queue to collect them. ` +
+          "Or run this again as it is, and pay for them again.",
+      );
+    });
+    const [line, id] = [lineOf(model), `${this.#owner}-${call.id}`];
+    const outcome = await this.#link.ask("recover", line, id);
+    return outcome ? this.#replyIn(outcome, line, id) : undefined;
+  }
+
   async close(): Promise<void> {
     clearInterval(this.#timer);
     this.#forget();
-    await Promise.race([this.#tidying, sleep(TIDYING_MS, undefined, { ref: false })]);
+    await Promise.race([
+      this.#leave().catch(() => {}),
+      sleep(TIDYING_MS, undefined, { ref: false }),
+    ]);
     await this.#link.close();
+  }
+
+  /** Takes the queue out of the journal, unless it holds a call that the journal lacks. */
+  async #leave(): Promise<void> {
+    await this.#tidying;
+    const jobs = await this.#link.ask("jobsOf", this.#owner);
+    if (!jobs.every(([, id]) => isRecorded(this.#journal, id))) return;
+    this.#journal.write([{ kind: IN_USE, value: null }]);
+    await this.#link.ask("forget", jobs);
+  }
+
+  #replyIn(outcome: Outcome, { queue }: Line, id: string): Reply {
+    // The caller records it before any timer can fire.
+    this.#recorded.push([queue, id]);
+    if ("reply" in outcome) return outcome.reply;
+    throw new ERRORS[outcome.error.name](outcome.error.message);
   }
 
   #forget(): void {

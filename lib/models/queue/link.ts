@@ -37,11 +37,15 @@ export class QueueLink<Operations extends Record<keyof Operations, Operation>> {
   #process: Subprocess;
 
   /** The server's address follows as a request, so that it is in no list of processes. */
-  constructor(end: "coordinator" | "worker", log: (line: string) => void) {
+  constructor(
+    end: "coordinator" | "worker",
+    environment: Environment,
+    log: (line: string) => void,
+  ) {
     const file = (name: string) =>
       fileURLToPath(new URL(`../../runtimes/queue/${name}`, import.meta.url));
     const args = ["--frozen", "--config", file("deno.json"), file(`${end}.ts`)];
-    this.#process = new Subprocess(args, log);
+    this.#process = new Subprocess(args, log, { env: environment.toObject() });
   }
 
   async ask<Name extends keyof Operations>(

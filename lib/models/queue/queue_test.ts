@@ -1,4 +1,5 @@
 import assert from "node:assert/strict";
+import { Environment } from "../../environment.ts";
 import { needs } from "../../testing/programs.ts";
 import { readdirSync } from "node:fs";
 import { setTimeout as sleep } from "node:timers/promises";
@@ -121,6 +122,41 @@ test("a killed coordinator collects its jobs later, and no secret is stored", as
   assert.doesNotMatch(JSON.stringify([logs, files, stored]), /w0rd|key-secret/);
 });
 
+test("after a killed coordinator, a run without the queue pays for nothing twice", async () => {
+  await using valkey = await startValkey();
+  using space = new Workspace();
+  const takenOver = Promise.withResolvers();
+  await using server = fakeServer(async (seen) => {
+    if (server.requests.length === 10) await (first.kill("SIGKILL"), first.status);
+    // The worker is left with jobs of every kind: finished, under way and waiting.
+    if (!keyOf(seen)) takenOver.resolve();
+    else if (server.requests.length > 30) await takenOver.promise;
+    return reply(seen);
+  });
+  await using _worker = startWorker(space, valkey, server, "key", ["--concurrency", "2"]);
+  const first = space.spawn(flags(space, server, valkey));
+  await exitOf(first);
+  await until(() => server.requests.length === 32);
+  assert.ok((await run(settings(space, server))).every((row) => row.answer));
+  assert.deepEqual([server.requests.length, await jobsIn(valkey)], [80, []]);
+
+  await valkey[Symbol.asyncDispose]();
+  assert.equal((await run(settings(space, server, { rounds: 3 }))).length, 120);
+});
+
+test("calls left in a queue that is gone are paid for again only after a warning", async () => {
+  await using valkey = await startValkey();
+  using space = new Workspace();
+  await using server = fakeServer(reply);
+  const first = space.spawn(flags(space, server, valkey));
+  await until(async () => (await jobsIn(valkey)).length > 0);
+  first.kill("SIGKILL");
+  await Promise.all([exitOf(first), valkey[Symbol.asyncDispose]()]);
+  await assert.rejects(run(settings(space, server)), /earlier run left calls.*pay for them again/);
+  assert.equal(server.requests.length, 0);
+  assert.equal((await run(settings(space, server))).length, 80);
+});
+
 test("a worker with a bad key stops itself, and leaves the jobs to others", async () => {
   await using valkey = await startValkey();
   using space = new Workspace();
@@ -159,7 +195,9 @@ test("a job cannot name another model, and a misspelt one stops no worker", asyn
 
   using journal = new Journal(space.path("direct"));
   const { signal } = new AbortController();
-  const coordinator = new Coordinator(queueServer(valkey.url), {
+  const environment = new Environment();
+  const coordinator = new Coordinator(queueServer(valkey.url, environment), {
+    environment,
     journal,
     timeout: 60,
     signal,

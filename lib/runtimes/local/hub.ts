@@ -28,7 +28,7 @@ export async function fetchModel(
   onProgress: (progress: DownloadProgress) => void,
 ): Promise<string> {
   const variant = encodeURIComponent(model.choice ?? `default-${CONVERSION}`);
-  const folder = cachePath("models", model.repository, `${model.revision}-${variant}`);
+  const folder = cachePath(Deno.env, "models", model.repository, `${model.revision}-${variant}`);
   if (!existsSync(folder)) {
     // The folder gets its name only when it is whole. A killed run leaves a draft to go on with,
     // and the system frees its lock.
@@ -51,11 +51,8 @@ async function fill(
   model: HubModel,
   onProgress: (progress: DownloadProgress) => void,
 ): Promise<void> {
-  const { repository, revision, choice } = model;
-  const listing = await ask(model, `api/models/${repository}/tree/${revision}?recursive=true`);
-  const files = new Map<string, HubFile>(
-    (await listing.json()).map((file: HubFile) => [file.path, file]),
-  );
+  const { repository, choice } = model;
+  const files = new Map((await listFiles(model)).map((file) => [file.path, file]));
   const get = async (path: string): Promise<string> => {
     const file = files.get(path);
     if (!file) throw new InputError(`${repository} has no ${path}. ${adviceOn(repository)}`);
@@ -83,6 +80,14 @@ async function fill(
   const target = join(folder, `${basename(repository)}-F16.gguf`);
   await convert({ config, tokenizer, chatTemplate: chat_template, weights }, target);
   await Deno.remove(weights);
+}
+
+/** A long list comes in pages. Only a link's query is used, so that the token stays with our hub. */
+async function listFiles(model: HubModel, query = "?recursive=true"): Promise<HubFile[]> {
+  const page = await ask(model, `api/models/${model.repository}/tree/${model.revision}${query}`);
+  const next = /<([^<>]+)>;\s*rel="?next/.exec(page.headers.get("link") ?? "")?.[1];
+  const files: HubFile[] = await page.json();
+  return next ? files.concat(await listFiles(model, new URL(next, page.url).search)) : files;
 }
 
 function isGguf(path: string): boolean {

@@ -44,9 +44,8 @@ export function partsOf(path: string): string[] {
 }
 
 /** A path inside promptab's folder in the user's cache. */
-export function cachePath(...names: string[]): string {
-  const { XDG_CACHE_HOME, LOCALAPPDATA } = process.env;
-  const base = XDG_CACHE_HOME || LOCALAPPDATA ||
+export function cachePath(environment: Pick<Deno.Env, "get">, ...names: string[]): string {
+  const base = environment.get("XDG_CACHE_HOME") || environment.get("LOCALAPPDATA") ||
     join(homedir(), process.platform === "darwin" ? "Library/Caches" : ".cache");
   return join(base, "promptab", ...names);
 }

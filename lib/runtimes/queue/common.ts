@@ -53,8 +53,6 @@ type Handlers<Operations> = {
 };
 
 export function serveOperations<Operations>(handlers: Handlers<Operations>): void {
-  // A service manager signals the whole process group; the parent decides when we stop.
-  if (Deno.build.os !== "windows") Deno.addSignalListener("SIGTERM", () => {});
   serve(async ([name, ...args]: [keyof Operations, ...unknown[]]) => {
     try {
       return await (handlers[name] as (...args: unknown[]) => unknown)(...args);

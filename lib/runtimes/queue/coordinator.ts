@@ -62,14 +62,27 @@ class Dispatcher {
     return awaited.promise;
   }
 
+  async recover(id: string): Promise<Outcome | null> {
+    for (; !await this.#takeBack(id); await sleep(POLL_MS)) {
+      if (await redis.exists(`${this.queue.toKey(id)}:lock`)) continue;
+      const job = await this.queue.getJob(id);
+      return job ? job.returnvalue ?? WORKER_LOST : null;
+    }
+    return null;
+  }
+
   async withdraw(): Promise<void> {
     await Promise.allSettled([this.#adding]);
     await Promise.all([...this.#awaited.keys()].map(async (id) => {
-      // One atomic step decides: between a look and a removal, a worker could finish the job.
-      const wasWaiting = await redis.lrem(this.queue.toKey("wait"), 0, id);
-      if (wasWaiting) await this.queue.remove(id);
-      if (wasWaiting || this.#unsent.has(id)) this.#end(id, null);
+      if (await this.#takeBack(id) || this.#unsent.has(id)) this.#end(id, null);
     }));
+  }
+
+  /** One atomic step decides: between a look and a removal, a worker could finish the job. */
+  async #takeBack(id: string): Promise<boolean> {
+    const wasWaiting = await redis.lrem(this.queue.toKey("wait"), 0, id) > 0;
+    if (wasWaiting) await this.queue.remove(id);
+    return wasWaiting;
   }
 
   async #run(): Promise<void> {
@@ -136,17 +149,24 @@ class Dispatcher {
   }
 }
 
+function dispatcherOf(line: Line): Dispatcher {
+  return dispatchers.getOrInsertComputed(line.queue, () => new Dispatcher(line));
+}
+
 serveOperations<CoordinatorOperations>({
   async connect(server, patienceSec) {
     patienceMs = patienceSec * 1000;
     redis = await connect(server, patienceSec);
   },
-  call(line, id, data) {
-    if (isWithdrawn) return null;
-    return dispatchers.getOrInsertComputed(line.queue, () => new Dispatcher(line)).call(id, data);
+  call: (line, id, data) => isWithdrawn ? null : dispatcherOf(line).call(id, data),
+  recover: (line, id) => dispatcherOf(line).recover(id),
+  async jobsOf(prefix) {
+    const pages = redis.scanStream({ match: `${PREFIX}:*:${prefix}*`, count: 1000 });
+    const keys: string[] = (await Array.fromAsync(pages)).flat();
+    return keys.map((key) => key.split(":").slice(1, 3) as [string, string]);
   },
   async forget(jobs) {
-    await Promise.all(jobs.map(([queue, id]) => dispatchers.get(queue)!.queue.remove(id)));
+    await Promise.all(jobs.map(([queue, id]) => dispatchers.get(queue)?.queue.remove(id)));
   },
   async withdraw() {
     isWithdrawn = true;

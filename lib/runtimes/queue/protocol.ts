@@ -27,6 +27,7 @@ export interface Line {
 
 export interface TakenJob {
   ticket: number;
+  id: string;
   queue: string;
   data: unknown;
 }
@@ -36,6 +37,10 @@ export interface CoordinatorOperations {
   connect(server: Server, patienceSec: number): void;
   /** Gives `null` when the job was withdrawn. */
   call(line: Line, id: string, data: JobData): Outcome | null;
+  /** The outcome of a job that an earlier run added, or `null` if no worker has begun it. */
+  recover(line: Line, id: string): Outcome | null;
+  /** The jobs whose ids begin so. */
+  jobsOf(prefix: string): [queue: string, id: string][];
   /** Removes finished jobs, once their outcomes are safe in the journal. */
   forget(jobs: [queue: string, id: string][]): void;
   /** Takes back the jobs that no worker has begun. */

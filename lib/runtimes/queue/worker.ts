@@ -27,7 +27,7 @@ async function handOver(job: Job, token?: string): Promise<Outcome> {
   const ticket = nextTicket++;
   const outcome = await new Promise<Outcome | null>((resolve) => {
     inHand.set(ticket, resolve);
-    untaken.push({ ticket, queue: job.queueName, data: job.data });
+    untaken.push({ ticket, id: job.id!, queue: job.queueName, data: job.data });
     wake();
   });
   inHand.delete(ticket);

@@ -1,5 +1,5 @@
 /** Puts scorers' questions to the judge's model. */
-import type { ChatRequest, Reply } from "../../calls.ts";
+import { CallFailed, type ChatRequest, type Reply } from "../../calls.ts";
 import { numberOf } from "../../hash.ts";
 import type { Answer, Route } from "../../models/caller.ts";
 import type { Model } from "../../models/model.ts";
@@ -14,16 +14,22 @@ const REMINDER = "Reply with the JSON object alone, in exactly the form that was
 export function judgeAsker(model: Model, route: Route<ChatRequest>, { caller, settings }: Runner) {
   /** The room that this judge's thinking has turned out to need. */
   let thinkingRoom = 0;
-  const params = (model.params || settings.judgeParams) &&
-    { ...model.params, ...settings.judgeParams };
+  // The user's own limit and temperature are worded for the server as ours are.
+  const { max_tokens, max_completion_tokens, temperature, ...others } = {
+    ...model.params,
+    ...settings.judgeParams,
+  } as Record<string, number | undefined>;
+  const ownLimit = max_completion_tokens ?? max_tokens;
+  const params = Object.keys(others).length > 0 ? others : undefined;
 
   return <T>(question: JudgeQuestion<T>, query: string, round: number): Promise<Answer<T>> => {
-    const { messages, schema, maxTokens, read } = question;
+    const { messages, schema, read } = question;
+    const maxTokens = ownLimit ?? question.maxTokens;
     const seed = numberOf(settings.seed, query, round);
     const request = {
       model: model.requestName,
       messages,
-      temperature: 0,
+      temperature: temperature ?? 0,
       maxTokens,
       seed,
       schema,
@@ -45,8 +51,12 @@ export function judgeAsker(model: Model, route: Route<ChatRequest>, { caller, se
     }
 
     function readWhole(text: string, { finishReason }: Reply): T {
-      if (finishReason === "length") throw new Error("its reply was cut off");
-      return read(text);
+      if (finishReason !== "length") return read(text);
+      const cutOff = `its reply was cut off at ${room} tokens`;
+      if (!ownLimit && room < MOST_JUDGE_TOKENS) throw new Error(cutOff);
+      throw new CallFailed(
+        `${cutOff}; in judge-params, raise max_tokens or lower reasoning_effort`,
+      );
     }
 
     return caller.ask({ purpose: "judge", query, round, route, request, reword, read: readWhole });

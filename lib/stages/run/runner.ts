@@ -1,16 +1,16 @@
 /** What a stage that calls models needs, and its orderly end. */
-import { setTimeout as sleep } from "node:timers/promises";
 import { RunError } from "../../errors.ts";
 import type { FullSettings } from "../../experiment/settings.ts";
 import { Budget } from "../../models/budget.ts";
 import { Caller, type CallEvent } from "../../models/caller.ts";
+import { onStopSignals } from "../../signals.ts";
 import type { Journal } from "../../store/journal.ts";
 import { Routes } from "../../models/routes.ts";
 import { formatUsd, oneLine, truncate } from "../../text/format.ts";
 import { ProgressDisplay } from "../../report/progress.ts";
 
-/** How long a stopping run waits for the replies that it has already paid for. */
-const GRACE_MS = 5000;
+/** A run that a fault has stopped explains its waiting once that has lasted this long. */
+const SILENT_WAIT_MS = 1000;
 
 export class Runner {
   readonly display: ProgressDisplay;
@@ -21,6 +21,8 @@ export class Runner {
   readonly stop: AbortController = new AbortController();
   readonly howToGoOn: string;
   #impatience = Promise.withResolvers<void>();
+  #signals: Disposable;
+  #wasInterrupted = false;
 
   /** `answers` is the number that the progress bar counts to. */
   constructor(journal: Journal, readonly settings: FullSettings, answers: number) {
@@ -38,24 +40,31 @@ export class Runner {
       },
     });
     // Without a listener, an interrupt would also kill a notebook's kernel.
-    Deno.addSignalListener("SIGINT", this.#interrupt);
+    this.#signals = onStopSignals(() => this.#interrupt(), this.#impatience.resolve);
   }
 
   async [Symbol.asyncDispose](): Promise<void> {
     this.stop.abort(new RunError("The run has ended."));
-    const grace = sleep(GRACE_MS, undefined, { ref: false });
-    await Promise.race([this.caller.settled(), grace, this.#impatience.promise]);
+    const notice = setTimeout(() => {
+      if (!this.#wasInterrupted) {
+        this.display.log("Waiting for the calls under way, which are paid for.");
+      }
+    }, SILENT_WAIT_MS);
+    await Promise.race([this.caller.settled(), this.#impatience.promise]);
+    clearTimeout(notice);
     await this.routes.close();
     await this.caller.settled();
-    Deno.removeSignalListener("SIGINT", this.#interrupt);
+    this.#signals[Symbol.dispose]();
     await this.display.finish();
   }
 
-  #interrupt = (): void => {
-    if (this.stop.signal.aborted) return this.#impatience.resolve();
-    this.display.log("Stopping once the calls under way are in. Interrupt again to stop now.");
+  #interrupt(): void {
+    this.#wasInterrupted = true;
+    this.display.log(
+      "Waiting for the calls under way, which are paid for. Interrupt again to stop now.",
+    );
     this.stop.abort(new RunError(`Interrupted. Every finished call is kept: ${this.howToGoOn}.`));
-  };
+  }
 }
 
 function describeCall(call: CallEvent): string {

@@ -1,0 +1,140 @@
+/** What we know of particular servers. To teach promptab a habit, add it to its server's row. */
+
+/** What an error can mean. Where the signs of several match, the first here wins. */
+const MEANINGS = [
+  /** The token limit was spent: the same as a reply that was cut off. */
+  "out of room",
+  /** The model may have worked, and been paid, but no reply came of it. */
+  "lost",
+  /** The server objects to this one request. */
+  "rejected",
+  "batch queue full",
+  "no credit",
+  "no such model",
+  "bad key",
+  "wrong address",
+  "unreachable",
+  /** Nothing was billed, and a later try may do. */
+  "passing",
+] as const;
+
+export type Meaning = (typeof MEANINGS)[number];
+
+interface Habits {
+  host?: RegExp;
+  /** Names that only this server gives its models, and that reveal it behind a proxy. */
+  models?: RegExp;
+
+  // These hold only for a request to that host or model.
+  /** The field to try first for the token limit, if not `max_tokens`. */
+  limitField?: "max_completion_tokens";
+  ignoresTemperatureWhileThinking?: true;
+  takesNoBatchFiles?: true;
+
+  // These hold at any address, since proxies and routers pass them on.
+  /** Signs in an error, which is read as its status, a space, and then its words. */
+  errors?: Partial<Record<Meaning, RegExp>>;
+  /** Finish reasons of its own, and the standard ones that they stand for. */
+  endings?: Record<string, "length" | "error">;
+  /** Fields that set the token limit. */
+  limitNames?: string[];
+  /** What a `service_tier` multiplies the price by, unless the price list knows better. */
+  tiers?: Record<string, number>;
+  /** Models that were shut down, and their successors. */
+  retired?: Record<string, string>;
+  /** The most that a batch file holds. */
+  batchBytes?: number;
+}
+
+const SERVERS: Record<string, Habits> = {
+  "OpenAI and Azure": {
+    host: /(^|\.)(openai|azure)\.com$/,
+    limitField: "max_completion_tokens",
+    errors: {
+      "out of room": /max_tokens or model output limit was reached|because max_tokens was reached/i,
+      "rejected": /^429 Request too large|\bcontent_filter\b/i,
+      "batch queue full": /token_limit_exceeded|enqueued token limit/i,
+      "no credit": /insufficient_quota|credit_balance|(spend|usage|billing_hard)_limit_/i,
+      "no such model": /model_not_found/,
+      "bad key": /invalid_api_key|unsupported_country/,
+    },
+    limitNames: ["max_tokens", "max_completion_tokens", "max_output_tokens"],
+    tiers: { priority: 2, fast: 2, flex: 1 },
+    retired: { "gpt-4o-mini": "gpt-6-luna" },
+    batchBytes: 200e6,
+  },
+  Anthropic: {
+    errors: {
+      "no credit": /credit balance is too low|reached your specified .{0,20}usage limits/i,
+    },
+    endings: { max_tokens: "length", model_context_window_exceeded: "length" },
+  },
+  Gemini: {
+    host: /^generativelanguage\.googleapis\.com$/,
+    takesNoBatchFiles: true,
+    errors: {
+      // It asks for a short wait all the same.
+      "no credit": /^429 .*PerDay/,
+      "bad key": /API key (not valid|expired|was reported as leaked)|pass a valid API key/i,
+    },
+  },
+  DeepSeek: {
+    host: /^api\.deepseek\.com$/,
+    models: /^deepseek-(flash|reasoner|v\d[\w.-]*)$/,
+    ignoresTemperatureWhileThinking: true,
+    errors: { "no such model": /model not exist|supported API model names/i },
+    endings: { insufficient_system_resource: "error", aborted: "error" },
+    retired: { "deepseek-chat": "deepseek-flash" },
+  },
+  Groq: {
+    errors: {
+      "out of room": /max completion tokens reached/,
+      "lost": /json_validate_failed/,
+      "no credit": /^429 .*(tokens|requests) per day/,
+      "no such model": /model_decommissioned/,
+    },
+    batchBytes: 100e6,
+  },
+  Mistral: { endings: { model_length: "length" } },
+  OpenRouter: {
+    errors: {
+      "rejected": /^403 .*(flagged|moderation)/i,
+      "no credit": /^403 Key limit exceeded|^429 .*models-per-day/i,
+      "no such model": /not a valid model/i,
+    },
+  },
+  LiteLLM: {
+    errors: {
+      "no credit": /budget_exceeded/,
+      "no such model": /Invalid model name passed in|model_access_denied/,
+    },
+  },
+  "LM Studio": { errors: { "wrong address": /Unexpected endpoint or method/ } },
+  "llama.cpp": { limitNames: ["n_predict"] },
+  Ollama: { limitNames: ["num_predict"] },
+  "Hugging Face": { limitNames: ["max_new_tokens"] },
+};
+
+const ALL = Object.values(SERVERS);
+
+function merged<T>(part: (habits: Habits) => Record<string, T> | undefined): Map<string, T> {
+  return new Map(ALL.flatMap((habits) => Object.entries(part(habits) ?? {})));
+}
+
+export const ENDINGS: Map<string, string> = merged(({ endings }) => endings);
+export const TIERS: Map<string, number> = merged(({ tiers }) => tiers);
+export const SUCCESSORS: Map<string, string> = merged(({ retired }) => retired);
+export const LIMIT_NAMES: string[] = ALL.flatMap(({ limitNames = [] }) => limitNames);
+/** The size that every server takes. More files cost nothing. */
+export const MOST_BATCH_BYTES: number = Math.min(...ALL.map((row) => row.batchBytes ?? Infinity));
+
+export function habitsAt(url: string, model = ""): Habits {
+  const { hostname } = new URL(url);
+  return ALL.find(({ host, models }) => host?.test(hostname) || models?.test(model)) ?? {};
+}
+
+/** What some server is known to mean by these words. */
+export function knownMeaning(status: number | undefined, words: string): Meaning | undefined {
+  const error = `${status} ${words}`;
+  return MEANINGS.find((meaning) => ALL.some(({ errors }) => errors?.[meaning]?.test(error)));
+}

@@ -1,0 +1,24 @@
+/** The signals that ask a process to stop. Windows has no SIGTERM. */
+const STOP_SIGNALS: Deno.Signal[] = Deno.build.os === "windows"
+  ? ["SIGINT"]
+  : ["SIGINT", "SIGTERM"];
+
+/** One Ctrl-C arrives twice when a launcher passes on what the terminal sent to both. */
+const ECHO_MS = 250;
+
+/** Until it is disposed of, such a signal calls `first`, and a later one `again`, and ends nothing. */
+export function onStopSignals(first: () => void, again: () => void): Disposable {
+  let firstAt: number | undefined;
+  function listener(): void {
+    if (firstAt === undefined) {
+      first();
+      firstAt = performance.now();
+    } else if (performance.now() - firstAt > ECHO_MS) again();
+  }
+  for (const name of STOP_SIGNALS) Deno.addSignalListener(name, listener);
+  return {
+    [Symbol.dispose]() {
+      for (const name of STOP_SIGNALS) Deno.removeSignalListener(name, listener);
+    },
+  };
+}
