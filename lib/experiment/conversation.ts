@@ -1,5 +1,6 @@
 import { InputError } from "../errors.ts";
 import type { Message, Query } from "../records.ts";
+import { isRecord } from "../tables/cells.ts";
 import { findName } from "../tables/columns.ts";
 
 /** A query's earlier messages: a list, or in a spreadsheet's cell its JSON. They are never filled. */
@@ -18,9 +19,17 @@ export function historyOf(query: Query, column: string, source = "the queries"):
     }
   }
   if (!Array.isArray(turns)) throw fault("is not a list");
-  const broken = turns.findIndex((turn) =>
-    typeof turn?.role !== "string" || !("content" in turn || "tool_calls" in turn)
-  );
+  const broken = turns.findIndex((turn) => !isMessage(turn));
   if (broken >= 0) throw fault(`has no role or no content in message ${broken + 1}`);
   return turns;
+}
+
+/** Whether a value is a list of chat messages. */
+export function isConversation(value: unknown): value is Message[] {
+  return Array.isArray(value) && value.length > 0 && value.every(isMessage);
+}
+
+function isMessage(turn: unknown): boolean {
+  return isRecord(turn) && typeof turn.role === "string" &&
+    ("content" in turn || "tool_calls" in turn);
 }

@@ -1,9 +1,9 @@
 /** The query file. */
 import { InputError } from "../errors.ts";
 import type { Query } from "../records.ts";
-import { contentId, contextOf, groundTruthOf, isBlank, quote, textOf } from "../tables/cells.ts";
+import { isBlank, quote, textOf } from "../tables/cells.ts";
 import {
-  COMMON_NAMES,
+  findName,
   nameKey,
   requireColumns,
   resolveColumns,
@@ -11,6 +11,17 @@ import {
 } from "../tables/columns.ts";
 import { LIMITS } from "../tables/limits.ts";
 import { readTable, sourceName } from "../tables/read.ts";
+import { COMMON_NAMES, contentId, contextOf, groundTruthOf } from "./fields.ts";
+import { readAssertions } from "./promptfoo_tests.ts";
+import {
+  ARTICLES,
+  type Draft,
+  findConversations,
+  findTruth,
+  markUnanswerable,
+  resolveChoices,
+  spreadInputs,
+} from "./query_shapes.ts";
 
 export interface QueryOptions {
   /** The file's name for a column, such as `{ question: "user_input" }`. */
@@ -25,6 +36,18 @@ const NAMES = {
   ground_truth: [...COMMON_NAMES.ground_truth, ["answer", "answers"]],
   group: [],
 };
+
+const MAX_ROWS = 1_000_000;
+
+/** They run after the ids are derived, so that a shape that is added changes no id. */
+const SHAPES = [
+  spreadInputs,
+  findConversations,
+  findTruth,
+  markUnanswerable,
+  resolveChoices,
+  readAssertions,
+];
 
 export interface QuerySet {
   queries: Query[];
@@ -42,7 +65,12 @@ export async function readQueries(
   const file = sourceName(source);
   const vocabulary = vocabularyOf(NAMES, options.columns);
   const batches = await Array.fromAsync(
-    readTable(source, { vocabulary, maxBytes: LIMITS.wholeBytes, maxRows: LIMITS.queries }),
+    readTable(source, {
+      vocabulary,
+      maxBytes: LIMITS.wholeBytes,
+      maxRows: MAX_ROWS,
+      layout: ARTICLES,
+    }),
   );
   const { header } = batches.at(-1)!;
   const positions = resolveColumns(header, vocabulary, Object.keys(NAMES), file);
@@ -72,7 +100,49 @@ export async function readQueries(
     });
   }
   const hasIds = positions.has("id");
-  return { queries, columns: hasIds ? columns : ["id", ...columns], hasIds };
+  if (!hasIds) columns.unshift("id");
+
+  const rows = batches.flatMap((batch) => batch.rows);
+  const draft: Draft = {
+    queries,
+    columns,
+    match: options.match,
+    cells(column) {
+      const position = positions.get(findName(column, columns) ?? "");
+      return position === undefined ? [] : rows.map((cells) => cells[position]);
+    },
+    set(column, values) {
+      if (!columns.includes(column)) columns.push(column);
+      values.forEach((value, index) => {
+        if (value !== undefined) queries[index][column] = value;
+      });
+    },
+    isChosen: (column) => Boolean(findName(column, Object.keys(options.columns ?? {}))),
+    fault: (index, cause) =>
+      new InputError(`${file}, ${placeOfId.get(queries[index].id)!()}: ${cause}`),
+  };
+  for (const complete of SHAPES) complete(draft);
+  return { queries, columns, hasIds };
+}
+
+/** How the name of a column that holds the right answers tends to read. */
+const TRUTH_LIKE =
+  /answer|label|target|gold|truth|true|expect|correct|solution|output|response|completion|result|class|intent|sentiment|summary|translation|highlights|ответ|答案/i;
+
+/**
+ * The columns that might hold the ground truth, for a set that has none: those named like it, or
+ * else any other. `used` names the columns that the prompts show to the model.
+ */
+export function truthCandidates(
+  { queries, columns }: { queries: Query[]; columns: string[] },
+  used: string[] = [],
+): string[] {
+  const taken = [...Object.entries(NAMES).flat(3), ...used];
+  const free = columns.filter((name) =>
+    !findName(name, taken) && queries.some((query) => !isBlank(query[name]))
+  );
+  const likely = free.filter((name) => TRUTH_LIKE.test(name));
+  return (likely.length > 0 ? likely : free).slice(0, 10);
 }
 
 /** How each column's cells are read. `undefined` leaves the field out. */

@@ -73,7 +73,7 @@ const BAD_FILES = [
   ["two.xlsx", workbook({ Old: GRID, New: GRID }), /sheets "Old" and "New"/],
   ["deep.json", `[{"a":${"[".repeat(100)}${"]".repeat(100)}}]`, /64 levels of nesting/],
   ["wide.csv", Array.from({ length: 1001 }, (_, i) => `c${i}`).join(), /1,000 columns/],
-  ["huge_cell.csv", `id,question\n1,"${"x".repeat(11e6)}`, /row 2 .*10,000,000 characters/],
+  ["huge_cell.csv", `id,question\n1,"${"x".repeat(22e6)}`, /row 2 .*10,000,000 characters/],
   ["sparse.xlsx", workbook({ A: '<row><c r="XFD1048576"><v>1</v></c></row>' }), /000 cells/],
 ];
 for (const [name, content, message] of BAD_FILES) {

@@ -1,12 +1,14 @@
 /** Results made elsewhere: a service's log, promptfoo's output, or our own CSV. */
 import { InputError } from "../errors.ts";
 import type { Row } from "../records.ts";
-import { contextOf, groundTruthOf, quote, textOf } from "../tables/cells.ts";
-import { COMMON_NAMES, requireColumns, resolveColumns, vocabularyOf } from "../tables/columns.ts";
+import { quote, textOf } from "../tables/cells.ts";
+import { requireColumns, resolveColumns, vocabularyOf } from "../tables/columns.ts";
 import { restoreText } from "../tables/csv.ts";
 import { LIMITS } from "../tables/limits.ts";
 import { NumberError, type NumberKind, NumberReader } from "../tables/numbers.ts";
 import { type Batch, readTable, sourceName } from "../tables/read.ts";
+import { COMMON_NAMES, contextOf, groundTruthOf } from "./fields.ts";
+import { PROMPTFOO_RESULTS } from "./promptfoo_results.ts";
 import type { QueryOptions } from "./queries.ts";
 
 export interface ResultOptions extends QueryOptions {
@@ -21,6 +23,8 @@ export interface ResultOptions extends QueryOptions {
   /** Reads only the rows of these query ids. */
   only?: Set<string>;
 }
+
+const MAX_ROWS = 50_000_000;
 
 const NUMBERS = new Map<string, NumberKind>([
   ["prompt_tokens", "count"],
@@ -58,7 +62,7 @@ const NAMES: Record<string, string[][]> = {
   cost: [["cost_usd"]],
 };
 
-/** Calls `onRow` for each row. CSV, TSV and JSON Lines are streamed. A blank cell is `null`. */
+/** Calls `onRow` for each row. CSV, JSON Lines and Parquet are streamed. A blank is `null`. */
 export async function readResults(
   source: string | object[],
   options: ResultOptions,
@@ -68,7 +72,7 @@ export async function readResults(
   const file = sourceName(source);
   const names = { ...Object.fromEntries(numeric.map((name) => [name, []])), ...NAMES };
   const vocabulary = vocabularyOf(names, options.columns);
-  const limits = { maxBytes: LIMITS.streamBytes, maxRows: LIMITS.results };
+  const reading = { maxBytes: LIMITS.streamBytes, maxRows: MAX_ROWS, layout: PROMPTFOO_RESULTS };
 
   let header: string[] = [];
   let positions = new Map<string, number>();
@@ -77,7 +81,7 @@ export async function readResults(
   const check = (needed: string[], mapping?: Record<string, string>) =>
     requireColumns(needed, mapping, { header, columns: [...positions.keys()], file });
 
-  for await (const batch of readTable(source, { vocabulary, ...limits })) {
+  for await (const batch of readTable(source, { vocabulary, ...reading })) {
     if (batch.header !== header) {
       header = batch.header;
       const resolved = resolveColumns(header, vocabulary, required, file);

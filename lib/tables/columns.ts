@@ -1,4 +1,5 @@
 /** Which of a file's columns is which. */
+import { distance } from "npm:fastest-levenshtein@1.0.16";
 import { InputError } from "../errors.ts";
 import { quote } from "./cells.ts";
 
@@ -7,25 +8,6 @@ import { quote } from "./cells.ts";
  * when the file has no name of an earlier one.
  */
 export type Vocabulary = Map<string, string[][]>;
-
-/** Other names of the columns that queries and results share. */
-export const COMMON_NAMES = {
-  question: [["user_input", "query", "user_query", "questions"], ["input"]],
-  context: [["contexts", "retrieved_contexts", "retrieval_context"], ["reference_contexts"]],
-  ground_truth: [[
-    "ground_truths",
-    "reference",
-    "references",
-    "reference_answer",
-    "expected",
-    "expected_answer",
-    "expected_output",
-    "correct_answer",
-    "gold_answer",
-    "ideal",
-  ]],
-  category: [],
-} satisfies Record<string, string[][]>;
 
 /** Makes `Ground Truth`, `groundTruth` and `ground_truth` the same name. */
 export function nameKey(name: string): string {
@@ -116,23 +98,11 @@ export function requireColumns(
 export function suggestColumn(wanted: string, columns: string[]): string {
   const names = columns.filter(Boolean);
   const key = nameKey(wanted).slice(0, 100);
-  const distances = names.map((name) => editDistance(key, nameKey(name).slice(0, 100)));
+  const distances = names.map((name) => distance(key, nameKey(name).slice(0, 100)));
   const least = Math.min(...distances);
   const guess = least <= key.length / 3
     ? `Did you mean ${quote(names[distances.indexOf(least)])}? `
     : "";
   const listed = names.slice(0, 30).map(quote).join(", ") + (names.length > 30 ? ", …" : "");
   return `${guess}The columns are ${listed}.`;
-}
-
-function editDistance(a: string, b: string): number {
-  let above = Array.from({ length: b.length + 1 }, (_, j) => j);
-  for (let i = 0; i < a.length; i++) {
-    const row = [i + 1];
-    for (let j = 0; j < b.length; j++) {
-      row.push(Math.min(row[j] + 1, above[j + 1] + 1, above[j] + Number(a[i] !== b[j])));
-    }
-    above = row;
-  }
-  return above[b.length];
 }

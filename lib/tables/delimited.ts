@@ -2,8 +2,8 @@
 import Papa from "npm:papaparse@5.7.2";
 import { InputError } from "../errors.ts";
 import { findHeader, gridBatch, headerOf, TOP_ROWS, widthOf } from "./grid.ts";
-import { LIMITS, overLimit } from "./limits.ts";
-import type { Batch } from "./read.ts";
+import { checkSize, LIMITS, overLimit } from "./limits.ts";
+import type { Batch, Reading } from "./read.ts";
 import { textChunks } from "./text.ts";
 
 /** The text holds no NUL, so this splits nothing: a file of one column may have bare commas. */
@@ -25,10 +25,9 @@ interface Parsed {
   meta: { cursor: number };
 }
 
-export async function* delimitedBatches(
+export async function* batches(
   path: string,
-  knownKeys: Set<string>,
-  maxBytes: number,
+  { knownKeys, maxBytes }: Reading,
 ): AsyncGenerator<Batch> {
   let text = "";
   let dialect: Dialect | undefined;
@@ -46,6 +45,11 @@ export async function* delimitedBatches(
     if (spaced) text = closeUpQuotes(text, separator);
     const { data: cells, errors, meta } = parse(text, separator, { atEnd });
     const data = spaced ? cells.map((row) => row.map((cell) => cell.trimStart())) : cells;
+    if (meta.cursor > LIMITS.rowChars) {
+      data.forEach((row, i) =>
+        checkSize(row, LIMITS.rowChars, () => `${path}, row ${nextRow + i}`)
+      );
+    }
     text = text.slice(meta.cursor);
     let firstRow = nextRow;
     nextRow += data.length;
@@ -70,11 +74,11 @@ export async function* delimitedBatches(
     text += chunk;
     if (text.length < enough) continue;
     yield take(false);
-    if (text.length > LIMITS.rowChars) {
+    if (text.length > LIMITS.unfinishedChars) {
       const where = `${path}, row ${nextRow} (is a quote left open?)`;
       throw overLimit(where, LIMITS.rowChars, "characters");
     }
-    enough = Math.min(2 * text.length, LIMITS.rowChars);
+    enough = Math.min(2 * text.length, LIMITS.unfinishedChars);
   }
   if (!text.endsWith("\n")) text += "\n";
   yield take(true);

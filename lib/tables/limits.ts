@@ -14,11 +14,13 @@ export const LIMITS = {
   workbookBytes: 200 * MB,
   /** Rows times columns of a sheet, empty cells included. */
   sheetCells: 20_000_000,
-  queries: 1_000_000,
-  results: 50_000_000,
+  /** Values in a row group of Parquet, which is unpacked at once. */
+  groupValues: 50_000_000,
   columns: 1_000,
-  /** Characters in one row, and so in one cell. */
+  /** Characters in the cells of one row, and so in one cell. */
   rowChars: 10_000_000,
+  /** A row that is still being read, whose quotes and escapes take room too. */
+  unfinishedChars: 21_000_000,
   nesting: 64,
 };
 
@@ -27,15 +29,20 @@ export function overLimit(where: string, limit: number, unit: string): InputErro
   return new InputError(`${where}: over the limit of ${limit.toLocaleString("en-US")} ${unit}.`);
 }
 
-/** Refuses a value that is too deep or too large. It stops early, so cycles and bombs are safe. */
-export function checkSize(value: unknown, maxChars: number, where: () => string): void {
+/**
+ * Gives a value's size in characters, and refuses one that is too deep or too large. It stops
+ * early, so cycles and bombs are safe.
+ */
+export function checkSize(value: unknown, maxChars: number, where: () => string): number {
   let chars = 0;
   const visit = (item: unknown, depth: number): void => {
-    chars += typeof item === "string" ? item.length : 8;
+    chars += typeof item === "string" ? item.length : depth === 0 ? 0 : 8;
     if (chars > maxChars) throw overLimit(where(), maxChars, "characters");
     if (typeof item !== "object" || item === null) return;
     if (depth >= LIMITS.nesting) throw overLimit(where(), LIMITS.nesting, "levels of nesting");
+    if (depth > 0 && !Array.isArray(item)) chars += Object.keys(item).join("").length;
     for (const child of Object.values(item)) visit(child, depth + 1);
   };
   visit(value, 0);
+  return chars;
 }

@@ -7,6 +7,8 @@ const WORDS = new Map<string, number | null>([
     .map((word) => [word, null] as const),
 ]);
 
+/** A number as programs write it, which nearly every cell is. */
+const PLAIN = /^-?\d{1,40}(?:\.\d{1,40})?(?:[eE][-+]?\d{1,2})?$/;
 const UNIT = /%|\p{Sc}|usd/gu;
 /** Either 1234 or a little over 1, depending on the country. */
 const TWO_READINGS = /^[-+]?[1-9]\d{0,2}([.,])\d{3}$/;
@@ -47,8 +49,8 @@ export class NumberReader {
     if (typeof cell === "string") {
       if (cell === "") return null;
       const mayBeThousands = (this.#hasComma || this.#kind === "count") && cell.at(-4) === ".";
-      const value = mayBeThousands || this.#unit === "%" ? NaN : plainNumber(cell);
-      return Number.isNaN(value) ? this.#readText(cell) : value;
+      const isPlain = !mayBeThousands && this.#unit !== "%" && PLAIN.test(cell);
+      return isPlain ? Number(cell) : this.#readText(cell);
     }
     if (cell === null || cell === undefined || Number.isNaN(cell)) return null;
     if (typeof cell === "boolean" || typeof cell === "bigint") return Number(cell);
@@ -102,27 +104,6 @@ export class NumberReader {
         `Save the column with decimal points and no thousands separators`,
     );
   }
-}
-
-const POWERS_OF_TEN = Array.from({ length: 16 }, (_, power) => Number(`1e${power}`));
-const PLAIN = /^-?\d+(?:\.\d+)?(?:[eE][-+]?\d{1,2})?$/;
-
-/**
- * A number as programs write it, or NaN. Nearly every cell is a few digits and a point, for which
- * this is much faster than `Number` and just as exact: it divides one exact integer by another.
- */
-function plainNumber(text: string): number {
-  let digits = 0;
-  let decimals = 0;
-  const isShort = text.length <= 15;
-  for (let i = 0; i < text.length; i++) {
-    const code = text.charCodeAt(i);
-    if (code >= 48 && code <= 57 && isShort) digits = digits * 10 + (code - 48);
-    else if (code === 46 && decimals === 0 && i > 0 && i < text.length - 1) {
-      decimals = text.length - 1 - i;
-    } else return text.length <= MAX_CHARS && PLAIN.test(text) ? Number(text) : NaN;
-  }
-  return decimals === 0 ? digits : digits / POWERS_OF_TEN[decimals];
 }
 
 /** Parts a percent or currency sign from the number. */

@@ -2,10 +2,8 @@
 import { extname } from "node:path";
 import { InputError } from "../errors.ts";
 import { nameKey, type Vocabulary } from "./columns.ts";
-import { jsonLineBatches, readJson } from "./json.ts";
-import { LIMITS, overLimit } from "./limits.ts";
-import { recordsIn, RecordTable } from "./record_table.ts";
-import { readText } from "./text.ts";
+import { overLimit } from "./limits.ts";
+import { type Layout, RecordTable } from "./record_table.ts";
 
 /** Consecutive rows of a table, none of them empty. */
 export interface Batch {
@@ -24,7 +22,30 @@ export interface TableOptions {
   /** For the formats that stream. The others have limits of their own. */
   maxBytes: number;
   maxRows: number;
+  layout?: Layout;
 }
+
+/** What a format is given. */
+export interface Reading extends TableOptions {
+  /** For a format of cells: the keys of the names that a header may hold. */
+  knownKeys: Set<string>;
+  /** For a format of records. */
+  table: RecordTable;
+}
+
+interface Format {
+  batches(path: string, reading: Reading): AsyncIterable<Batch>;
+}
+
+/** Each format by its extensions. Only the one in use is loaded. */
+const FORMATS: [string[], () => Promise<Format>][] = [
+  [[".csv", ".tsv", ".tab", ".txt"], () => import("./delimited.ts")],
+  [[".json"], () => import("./json.ts")],
+  [[".jsonl", ".ndjson", ".log"], () => import("./json_lines.ts")],
+  [[".yaml", ".yml"], () => import("./yaml.ts")],
+  [[".xlsx", ".xlsm"], () => import("./xlsx.ts")],
+  [[".parquet", ".pq"], () => import("./parquet.ts")],
+];
 
 /** What messages call the source. */
 export function sourceName(source: string | object[]): string {
@@ -34,53 +55,31 @@ export function sourceName(source: string | object[]): string {
 /** Reads a table that has at least one row. The format follows the file's extension. */
 export async function* readTable(
   source: string | object[],
-  { vocabulary, maxBytes, maxRows }: TableOptions,
+  options: TableOptions,
 ): AsyncGenerator<Batch> {
   const file = sourceName(source);
+  const names = [...options.vocabulary.values()].flat(2);
+  const table = new RecordTable(file, names, options.layout);
+  const reading = { ...options, table, knownKeys: new Set(names.map(nameKey)) };
+  const batches = typeof source === "string"
+    ? (await formatOf(source)).batches(source, reading)
+    : [table.whole(source)];
   let count = 0;
-  for await (const batch of batchesOf(source, [...vocabulary.values()].flat(2), maxBytes)) {
-    if ((count += batch.rows.length) > maxRows) throw overLimit(file, maxRows, "rows");
+  for await (const batch of batches) {
+    count += batch.rows.length;
+    if (count > options.maxRows) throw overLimit(file, options.maxRows, "rows");
     if (batch.rows.length > 0) yield batch;
   }
   if (count === 0) throw new InputError(`${file} has no rows of data.`);
 }
 
-async function* batchesOf(
-  source: string | object[],
-  names: string[],
-  maxBytes: number,
-): AsyncGenerator<Batch> {
-  const table = new RecordTable(sourceName(source), names);
-  if (typeof source !== "string") return yield table.batch(recordsIn(source, sourceName(source)));
-  const knownKeys = new Set(names.map(nameKey));
-  switch (extname(source).toLowerCase()) {
-    case ".csv":
-    case ".tsv":
-    case ".tab":
-    case ".txt": {
-      const { delimitedBatches } = await import("./delimited.ts");
-      return yield* delimitedBatches(source, knownKeys, maxBytes);
-    }
-    case ".jsonl":
-    case ".ndjson":
-    case ".log":
-      return yield* jsonLineBatches(source, table, maxBytes);
-    case ".json":
-      return yield* readJson(source, table, Math.min(maxBytes, LIMITS.wholeBytes));
-    case ".yaml":
-    case ".yml": {
-      const { parseYamlRows } = await import("./yaml.ts");
-      return yield table.batch(recordsIn(parseYamlRows(await readText(source), source), source));
-    }
-    case ".xlsx":
-    case ".xlsm": {
-      const { readWorkbook } = await import("./xlsx.ts");
-      return yield await readWorkbook(source, knownKeys);
-    }
-    default:
-      throw new InputError(
-        `${source}: not a kind of file that can be read. ` +
-          `Name a .csv, .tsv, .json, .jsonl, .yaml or .xlsx file.`,
-      );
-  }
+function formatOf(path: string): Promise<Format> {
+  const extension = extname(path).toLowerCase();
+  const load = FORMATS.find(([extensions]) => extensions.includes(extension))?.[1];
+  if (load) return load();
+  const usual = FORMATS.map(([[first]]) => first);
+  throw new InputError(
+    `${path}: not a kind of file that can be read. ` +
+      `Name a ${usual.slice(0, -1).join(", ")} or ${usual.at(-1)} file.`,
+  );
 }

@@ -2,19 +2,35 @@
 import { InputError } from "../errors.ts";
 import { isBlank, isRecord, quote } from "./cells.ts";
 import { checkSize, LIMITS, overLimit } from "./limits.ts";
-import { promptfooRecords } from "./promptfoo.ts";
 import type { Batch } from "./read.ts";
+
+/** A way to keep records that are not yet rows, such as one record for many rows. */
+export interface Layout {
+  /** Asked of a file's first record. */
+  fits(record: unknown): boolean;
+  rows(records: unknown[], file: string): object[];
+}
 
 export class RecordTable {
   #file: string;
   #nestedNames: string[];
+  #layout?: Layout;
   #header: string[] = [];
   #positions = new Map<string, number>();
 
   /** Of the `names` that a reader looks for, one like `usage.cost` may reach into a record. */
-  constructor(file: string, names: string[]) {
+  constructor(file: string, names: string[], layout?: Layout) {
+    this.#layout = layout;
     this.#file = file;
     this.#nestedNames = names.filter((name) => name.includes("."));
+  }
+
+  /** The rows of a whole parsed file. */
+  whole(value: unknown): Batch {
+    const records = recordsIn(value, this.#file);
+    if (!this.#layout?.fits(records.find(isRecord))) return this.batch(records);
+    checkSize(records, LIMITS.wholeBytes, () => this.#file);
+    return this.batch(this.#layout.rows(records.filter((item) => !isBlank(item)), this.#file));
   }
 
   batch(records: unknown[], placeOf = (index: number) => `record ${index + 1}`): Batch {
@@ -62,11 +78,13 @@ function fieldOf(value: unknown, name: string): unknown {
 const WRAPPER = /^(queries|questions|results|rows|records|data|items|examples|tests)$/i;
 
 /** The records of a parsed file: a list, an object that wraps one, or an object of columns. */
-export function recordsIn(value: unknown, file: string): unknown[] {
+function recordsIn(value: unknown, file: string): unknown[] {
   if (isBlank(value)) return [];
-  const records = promptfooRecords(value, file) ?? value;
-  if (Array.isArray(records)) return records;
+  if (Array.isArray(value)) return value;
   const fields = isRecord(value) ? Object.entries(value) : [];
+  // A list may be wrapped twice, as in `{ results: { results: […] } }`.
+  const inner = fields.map(([name, field]) => WRAPPER.test(name) && fieldOf(field, name));
+  if (inner.some(Array.isArray)) return inner.find(Array.isArray)!;
 
   const lists = fields.filter((field): field is [string, unknown[]] => Array.isArray(field[1]));
   const tables = lists.filter(([, list]) => list.some(isRecord));

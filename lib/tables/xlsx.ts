@@ -5,18 +5,18 @@ import { InputError, messageOf } from "../errors.ts";
 import { isBlank, quote, textOf } from "./cells.ts";
 import { findHeader, gridBatch, headerOf } from "./grid.ts";
 import { checkSize, LIMITS, MB, overLimit } from "./limits.ts";
-import type { Batch } from "./read.ts";
+import type { Batch, Reading } from "./read.ts";
 import { openFile } from "./text.ts";
 
 /** Reads the one sheet that holds the table. Others may hold notes or summaries. */
-export async function readWorkbook(path: string, knownKeys: Set<string>): Promise<Batch> {
+export async function* batches(path: string, { knownKeys }: Reading): AsyncGenerator<Batch> {
   const tables = (await sheetsOf(path)).flatMap(({ sheet, data }) => {
     const found = findHeader(data, knownKeys);
     return found ? [{ sheet, data, ...found }] : [];
   });
   const most = Math.max(...tables.map(({ known }) => known));
   const likely = tables.filter(({ known }) => known === most || known > 1);
-  if (likely.length === 0) return gridBatch([], [], 1);
+  if (likely.length === 0) return;
   if (likely.length > 1) {
     throw new InputError(
       `${path}: the sheets ${likely.map(({ sheet }) => quote(sheet)).join(" and ")} could each ` +
@@ -24,12 +24,10 @@ export async function readWorkbook(path: string, knownKeys: Set<string>): Promis
     );
   }
   const [{ data, index }] = likely;
+  data.forEach((row, i) => checkSize(row, LIMITS.rowChars, () => `${path}, row ${i + 1}`));
   const header = headerOf(data[index], `${path}, row ${index + 1}`);
-  const grid = data.slice(index + 1).map((row, offset) => {
-    checkSize(row, LIMITS.rowChars, () => `${path}, row ${index + offset + 2}`);
-    return row.slice(0, header.length).map(asShown);
-  });
-  return gridBatch(header, grid, index + 2);
+  const grid = data.slice(index + 1).map((row) => row.slice(0, header.length).map(asShown));
+  yield gridBatch(header, grid, index + 2);
 }
 
 /** Excel shows 15 digits of a fraction, so 0.1 + 0.2 is 0.3. */

@@ -2,6 +2,8 @@
 import { type Document, isMap, isSeq, LineCounter, parseDocument, visit } from "npm:yaml@2.9.1";
 import { InputError, messageOf } from "../errors.ts";
 import { checkSize, LIMITS } from "./limits.ts";
+import type { Batch, Reading } from "./read.ts";
+import { readText } from "./text.ts";
 
 /** Lets every query share one anchored context. `checkSize` bounds what aliases expand to. */
 const MAX_ALIASES = 10_000;
@@ -16,6 +18,10 @@ export function parseYaml(text: string, path: string): unknown {
 export function firstKeyUnder(key: string, text: string, path: string): string | undefined {
   const mapping = parse(text, path).get(key);
   return isMap(mapping) ? mapping.items[0]?.key?.toString() : undefined;
+}
+
+export async function* batches(path: string, { table }: Reading): AsyncGenerator<Batch> {
+  yield table.whole(parseYamlRows(await readText(path), path));
 }
 
 /** Parses a list of rows. Their cells stay as typed: `007` and `1.10` do not become 7 and 1.1. */

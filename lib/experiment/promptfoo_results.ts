@@ -1,6 +1,8 @@
-/** The file that `promptfoo eval --output results.json` writes, as rows of results. */
-import { contentId, isRecord, textOf } from "./cells.ts";
-import { checkSize, LIMITS } from "./limits.ts";
+/** The file that `promptfoo eval --output` writes, as JSON or JSON Lines, as rows of results. */
+import { InputError } from "../errors.ts";
+import { isRecord, textOf } from "../tables/cells.ts";
+import type { Layout } from "../tables/record_table.ts";
+import { contentId } from "./fields.ts";
 
 /** What is used of promptfoo's `EvaluateResult`. */
 interface Result {
@@ -35,18 +37,24 @@ interface Grading {
 
 /** promptfoo's `ResultFailureReason.ERROR`: the call failed, as opposed to an assertion. */
 const CALL_FAILED = 2;
-const MAX_NAME_CHARS = 40;
+const MAX_NAME_CHARS = 60;
 
-/** The rows of a promptfoo output, or `undefined` for any other value. */
-export function promptfooRecords(value: unknown, file: string): object[] | undefined {
-  // The command nests the summary under `results`; the Node API returns it bare.
-  const summary = isRecord(value) && isRecord(value.results) ? value.results : value;
-  if (!isRecord(summary) || !Array.isArray(summary.results)) return undefined;
-  if (!summary.results.every(isResult)) return undefined;
-  checkSize(summary.results, LIMITS.wholeBytes, () => file);
+export const PROMPTFOO_RESULTS: Layout = { fits: isResult, rows: rowsOf };
 
+function rowsOf(records: unknown[], file: string): object[] {
+  if (!records.every(isResult)) {
+    const place = records.findIndex((record) => !isResult(record)) + 1;
+    throw new InputError(`${file}: record ${place} is not a result of promptfoo, as the first is.`);
+  }
+  if (records.every((result) => measurements(result).error)) {
+    const cause = textOf(measurements(records[0]).error).replace(/[\s\p{Cc}]+/gu, " ");
+    throw new InputError(
+      `${file}: every call in it failed, so there is nothing to compare. The first error is ` +
+        `"${cause.slice(0, 300)}". Fix that, and run promptfoo again.`,
+    );
+  }
   // Results are listed as they finished, but the first prompt should be the baseline.
-  const results = summary.results.toSorted((a, b) =>
+  const results = records.toSorted((a, b) =>
     (a.promptIdx ?? 0) - (b.promptIdx ?? 0) || (a.testIdx ?? 0) - (b.testIdx ?? 0)
   );
   const names = versionNames(results);
@@ -109,14 +117,41 @@ function versionKey({ promptIdx, prompt, provider }: Result): string {
 /** Names each pair of prompt and provider by what differs, or else `v1`, `v2` and so on. */
 function versionNames(results: Result[]): Map<string, string> {
   const versions = [...new Map(results.map((result) => [versionKey(result), result]))];
-  // A prompt from a file is labelled "path: text", and one with no label by its text.
-  const prompts = versions.map(([, { prompt }]) =>
-    textOf(prompt?.label).replace(/^(\S+\.\w+): .*/s, "$1")
+  const prompts = shortened(promptLabels(versions.map(([, { prompt }]) => textOf(prompt?.label))));
+  const providers = shortened(
+    versions.map(([, { provider }]) => textOf(provider?.label || provider?.id)),
   );
-  const providers = versions.map(([, { provider }]) => textOf(provider?.label || provider?.id));
   const differing = [prompts, providers].filter((labels) => new Set(labels).size > 1);
   const names = versions.map((_, i) => differing.map((labels) => labels[i]).join(" @ "));
-  const usable = new Set(names).size === names.length &&
-    differing.flat().every((label) => label.length <= MAX_NAME_CHARS && !/[\n{]/.test(label));
+  const usable = new Set(names).size === names.length && !differing.flat().includes("");
   return new Map(versions.map(([key], i) => [key, usable && names[i] || `v${i + 1}`]));
+}
+
+/** A prompt from a file is labelled "path: text". One with no label has its text, and gets none. */
+function promptLabels(labels: string[]): string[] {
+  const paths = labels.map((label) => label.replace(/^(\S+\.\w+): .*/s, "$1"));
+  const areDistinct = new Set(paths).size === new Set(labels).size;
+  return (areDistinct ? paths : labels).map((label) => /[\n{]/.test(label) ? "" : label);
+}
+
+/** Cuts long labels, keeping in each the place where it first differs from the most alike. */
+function shortened(labels: string[]): string[] {
+  const sorted = [...new Set(labels)].sort();
+  const names = new Map(sorted.map((label, index) => {
+    const chars = [...label];
+    if (chars.length <= MAX_NAME_CHARS) return [label, label];
+    const shared = Math.max(...[sorted[index - 1], sorted[index + 1]].map((other = "") => {
+      const others = [...other];
+      const position = chars.findIndex((char, i) => char !== others[i]);
+      return position < 0 ? chars.length : position;
+    }));
+    const half = MAX_NAME_CHARS / 2;
+    const from = Math.max(half, Math.min(shared - half / 2, chars.length - half));
+    const name = chars.slice(0, half).join("") + (from > half ? "…" : "") +
+      chars.slice(from, from + half).join("") + (from + half < chars.length ? "…" : "");
+    return [label, name];
+  }));
+  // Cuts that come out alike would tell nothing.
+  const areDistinct = new Set(names.values()).size === names.size;
+  return areDistinct ? labels.map((label) => names.get(label)!) : labels;
 }

@@ -1,0 +1,45 @@
+/** Lists and objects that were saved as the text of a cell. */
+import { LIMITS } from "./limits.ts";
+
+const TEXT = String.raw`'([^'\\]*(?:\\.[^'\\]*)*)'|"([^"\\]*(?:\\.[^"\\]*)*)"`;
+/** Commas are skipped with what NumPy puts around a list, since NumPy may leave them out. */
+const TOKEN = new RegExp(
+  String.raw`${TEXT}|[\s,)]+|array\(|dtype=[\w<>'|]+|([[\]{}:])|([-+\w.]+)`,
+  "y",
+);
+const WORDS = new Map([["True", "true"], ["False", "false"], ["None", "null"], ["nan", "null"]]);
+
+/** The list or object that a text spells as JSON, Python or NumPy writes it. Else the cell itself. */
+export function structureOf(cell: unknown): unknown {
+  if (typeof cell !== "string") return cell;
+  const text = cell.trim();
+  if (!["[]", "{}"].includes(text[0] + text.at(-1))) return cell;
+  let json = "";
+  let depth = 0;
+  let followsValue = false;
+  for (TOKEN.lastIndex = 0; TOKEN.lastIndex < text.length;) {
+    const found = TOKEN.exec(text);
+    if (!found) return cell;
+    const [, single, double, mark, word] = found;
+    const quoted = (single ?? double)?.replace(ESCAPE, unescaped);
+    const token = mark ?? WORDS.get(word) ?? word ?? JSON.stringify(quoted);
+    if (token === undefined) continue;
+    const [opens, closes] = [mark === "[" || mark === "{", mark === "]" || mark === "}"];
+    if ((depth += +opens - +closes) > LIMITS.nesting) return cell;
+    json += followsValue && !closes && mark !== ":" ? `,${token}` : token;
+    followsValue = !mark || closes;
+  }
+  try {
+    return JSON.parse(json);
+  } catch {
+    return cell;
+  }
+}
+
+const ESCAPE = /\\(x\p{AHex}{2}|u\p{AHex}{4}|U000\p{AHex}{5}|[nrtbf\\/'"])/gu;
+const CONTROLS: Record<string, string> = { n: "\n", r: "\r", t: "\t", b: "\b", f: "\f" };
+
+function unescaped(_: string, code: string): string {
+  if (code.length === 1) return CONTROLS[code] ?? code;
+  return String.fromCodePoint(parseInt(code.slice(1), 16));
+}
