@@ -3,6 +3,9 @@ import type { Message, Query } from "../records.ts";
 import { isRecord } from "../tables/cells.ts";
 import { findName } from "../tables/columns.ts";
 
+/** The column that keeps a question that was given as a list of messages. */
+export const CONVERSATION = "__conversation";
+
 /** A query's earlier messages: a list, or in a spreadsheet's cell its JSON. They are never filled. */
 export function historyOf(query: Query, column: string, source = "the queries"): Message[] {
   const fault = (cause: string): InputError =>

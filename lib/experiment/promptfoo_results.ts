@@ -39,9 +39,12 @@ interface Grading {
 const CALL_FAILED = 2;
 const MAX_NAME_CHARS = 60;
 
-export const PROMPTFOO_RESULTS: Layout = { fits: isResult, rows: rowsOf };
+/** `only` names the version of a file that has one prompt and one provider. */
+export function promptfooResults(only = "v1"): Layout {
+  return { fits: isResult, rows: (records, file) => rowsOf(records, file, only) };
+}
 
-function rowsOf(records: unknown[], file: string): object[] {
+function rowsOf(records: unknown[], file: string, only: string): object[] {
   if (!records.every(isResult)) {
     const place = records.findIndex((record) => !isResult(record)) + 1;
     throw new InputError(`${file}: record ${place} is not a result of promptfoo, as the first is.`);
@@ -69,7 +72,7 @@ function rowsOf(records: unknown[], file: string): object[] {
     // `--repeat` gives each repeat its own `testIdx`, so a test is known by its content.
     const query_id = ids.get(testIdx) ?? contentId([vars, testCase?.description, testCase?.assert]);
     ids.set(testIdx, query_id);
-    const version = names.get(versionKey(result));
+    const version = names.size === 1 ? only : names.get(versionKey(result));
     const round = (rounds.get(query_id + version) ?? 0) + 1;
     rounds.set(query_id + version, round);
     const own = { query_id, version, round, ...measurements(result) };

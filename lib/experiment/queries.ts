@@ -11,6 +11,7 @@ import {
 } from "../tables/columns.ts";
 import { LIMITS } from "../tables/limits.ts";
 import { readTable, sourceName } from "../tables/read.ts";
+import { CONVERSATION } from "./conversation.ts";
 import { COMMON_NAMES, contentId, contextOf, groundTruthOf } from "./fields.ts";
 import { readAssertions } from "./promptfoo_tests.ts";
 import {
@@ -137,7 +138,7 @@ export function truthCandidates(
   { queries, columns }: { queries: Query[]; columns: string[] },
   used: string[] = [],
 ): string[] {
-  const taken = [...Object.entries(NAMES).flat(3), ...used];
+  const taken = [...Object.keys(NAMES), ...Object.values(NAMES).flat(2), CONVERSATION, ...used];
   const free = columns.filter((name) =>
     !findName(name, taken) && queries.some((query) => !isBlank(query[name]))
   );

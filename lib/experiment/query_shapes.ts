@@ -4,7 +4,7 @@ import { isBlank, isRecord, quote, textOf } from "../tables/cells.ts";
 import { findName, nameKey } from "../tables/columns.ts";
 import { structureOf } from "../tables/literals.ts";
 import type { Layout } from "../tables/record_table.ts";
-import { isConversation } from "./conversation.ts";
+import { CONVERSATION, isConversation } from "./conversation.ts";
 import { COMMON_NAMES, contextOf, groundTruthOf, isSpan, UNANSWERABLE } from "./fields.ts";
 
 /** A query set that has been read by its columns' names alone. */
@@ -80,12 +80,11 @@ export function spreadInputs(draft: Draft): void {
 
 /** OpenAI's evals and Inspect may give a list of messages, whose last one is the question. */
 export function findConversations(draft: Draft): void {
-  draft.queries.forEach((query) => {
-    const turns = structureOf(query.question);
-    if (!isConversation(turns)) return;
-    query.__conversation = turns;
-    query.question = textOf(turns.at(-1)!.content) || query.question;
-  });
+  const lists = draft.queries.map(({ question }) => structureOf(question))
+    .map((turns) => isConversation(turns) ? turns : undefined);
+  if (!lists.some(Boolean)) return;
+  draft.set(CONVERSATION, lists);
+  draft.set("question", lists.map((turns) => textOf(turns?.at(-1)!.content) || undefined));
 }
 
 /** Names that mean the ground truth only beside another: alone, a `target` may be a language. */

@@ -8,7 +8,7 @@ import { LIMITS } from "../tables/limits.ts";
 import { NumberError, type NumberKind, NumberReader } from "../tables/numbers.ts";
 import { type Batch, readTable, sourceName } from "../tables/read.ts";
 import { COMMON_NAMES, contextOf, groundTruthOf } from "./fields.ts";
-import { PROMPTFOO_RESULTS } from "./promptfoo_results.ts";
+import { promptfooResults } from "./promptfoo_results.ts";
 import type { QueryOptions } from "./queries.ts";
 
 export interface ResultOptions extends QueryOptions {
@@ -43,8 +43,6 @@ const NUMBERS = new Map<string, NumberKind>([
   ["copied", "any"],
   ["valid_json", "any"],
 ]);
-/** Whether a metric applies to the row, and a person's score on it. */
-const METRIC_SIBLING = /(?<=.)_(applies|label)$/;
 
 const NAMES: Record<string, string[][]> = {
   query_id: [["id"], ["question_id", "qid", "request_id"], ["user_id"]],
@@ -72,7 +70,8 @@ export async function readResults(
   const file = sourceName(source);
   const names = { ...Object.fromEntries(numeric.map((name) => [name, []])), ...NAMES };
   const vocabulary = vocabularyOf(names, options.columns);
-  const reading = { maxBytes: LIMITS.streamBytes, maxRows: MAX_ROWS, layout: PROMPTFOO_RESULTS };
+  const layout = promptfooResults(options.version);
+  const reading = { maxBytes: LIMITS.streamBytes, maxRows: MAX_ROWS, layout };
 
   let header: string[] = [];
   let positions = new Map<string, number>();
@@ -133,11 +132,7 @@ function rowReader(
 ): RowReader {
   const { numeric = [], numericIn, only, version = "v1" } = options;
   const named = [...numeric, ...numericIn?.(sample.header, sample.rows[0]) ?? []];
-  const kindOf = (name: string) => {
-    const metric = name.replace(METRIC_SIBLING, "");
-    const isNumeric = named.includes(name) || named.includes(metric) || NUMBERS.has(metric);
-    return NUMBERS.get(name) ?? (isNumeric ? "any" : undefined);
-  };
+  const kindOf = (name: string) => NUMBERS.get(name) ?? (named.includes(name) ? "any" : undefined);
   const cellsOf = (name: string) =>
     sample.rows.slice(0, 500).map((row) => row[positions.get(name)!]);
   const allNumbers = [...positions.keys()].filter(kindOf).flatMap(cellsOf);
@@ -201,9 +196,7 @@ function textReader(name: string, delimited = false, match?: string): (cell: unk
     case "model":
       return delimited ? kept : (cell) => kept(cell) === null ? null : textOf(cell);
     default:
-      if (!METRIC_SIBLING.test(name)) return kept;
-      // Beside no known metric it may be the user's own column, such as `gold_label`.
-      return (cell) => /^-?\d+(\.\d+)?$/.test(textOf(cell)) ? Number(cell) : kept(cell);
+      return kept;
   }
 }
 

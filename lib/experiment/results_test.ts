@@ -91,12 +91,11 @@ Deno.test("a file with no version column takes the version that is given", async
   assert.deepEqual(versions, ["new", "b"]);
 });
 
-Deno.test("a metric's siblings are numbers, and a text column of such a name stays", async () => {
-  const text = "tone,tone_scale,tone_label,correctness_label,x_applies,gold_label,evaded\n" +
-    "0.5,0..1,yes,fail,1,no,0";
+Deno.test("a caller may name numeric columns once it has seen the header", async () => {
+  const text = "tone,tone_scale,gold_label,evaded\n0.5,0..1,no,0";
   const numericIn = (header) => header.filter((name) => header.includes(`${name}_scale`));
   const [row] = await read("siblings.csv", text, { numericIn });
-  assert.deepEqual(Object.values(row).slice(2), [0.5, "0..1", 1, 0, 1, "no", 0]);
+  assert.deepEqual(Object.values(row).slice(2), [0.5, "0..1", "no", 0]);
 });
 
 Deno.test("rows and their numbers are right wherever the file's chunks end", async () => {

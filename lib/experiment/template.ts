@@ -1,61 +1,82 @@
-/** Prompts with `{column}` placeholders. */
+/** Prompts with `{column}` placeholders, and with Jinja where they use it. */
 import { InputError } from "../errors.ts";
-import { textOf } from "../tables/cells.ts";
 import { findName, suggestColumn } from "../tables/columns.ts";
+import { compileJinja, type Jinja } from "./jinja.ts";
+import { formatted, render, stepsOf, valueAt, valueOf, type Values } from "./placeholder.ts";
+import { type Piece, type Slot, type Suspect, scan } from "./template_syntax.ts";
 
 export interface Template {
-  /** Each name once, as the prompt spells it. */
+  /**
+   * The columns that it uses: each once, as the prompt spells it. `{user.name}` gives `user.name`
+   * and `user`, since a column may have either name.
+   */
   placeholders: string[];
-  fill(values: Record<string, unknown>): string;
+  /** The columns that it needs, of a file that has these. */
+  needs(columns: string[]): string[];
+  /** Text that was meant to be filled if it names a column, and cannot be. */
+  suspects: Suspect[];
+  /** Throws an `InputError` for values that do not fit. */
+  fill(values: Values): string;
 }
 
-/** Starts with a letter, so that JSON and a regular expression's `{3}` are left alone. */
-const NAME = String.raw`[\p{L}_](?:[\p{L}\p{M}\p{N}_ .-]{0,98}[\p{L}\p{M}\p{N}_])?`;
-const PLACEHOLDER = new RegExp(String.raw`(\\?)(?:\{\{ *(${NAME}) *\}\}|\{(${NAME})\})`, "gu");
-
 /**
- * `{column}` and `{{ column }}` are filled, in one pass; `\{column}` is literal. A placeholder finds
- * its column whatever the letter case, and with spaces, hyphens or underscores between its words.
+ * A placeholder finds its column whatever the letter case, and with spaces, hyphens or underscores
+ * between its words. Values are never filled again. Throws for a spelling that would not be filled.
  */
 export function compileTemplate(text: string): Template {
-  const slots: { before: string; name: string }[] = [];
-  let literal = "";
-  let position = 0;
-  for (const { 0: whole, 1: escape, 2: double, 3: single, index } of text.matchAll(PLACEHOLDER)) {
-    literal += text.slice(position, index);
-    position = index + whole.length;
-    if (escape) literal += whole.slice(1);
-    else {
-      slots.push({ before: literal, name: double ?? single });
-      literal = "";
-    }
-  }
-  const ending = literal + text.slice(position);
+  const { pieces, suspects } = scan(text);
+  const slots = new Map(pieces.filter(isSlot).map((slot) => [slot, compileSlot(slot)]));
+  const fillSlot = (slot: Slot, values: Values): string => slots.get(slot)!.fill(values);
+  const jinja = pieces.some((piece) => typeof piece !== "string" && !isSlot(piece))
+    ? compileJinja(pieces, fillSlot)
+    : undefined;
+  const used = (jinja?.slots ?? [...slots.keys()]).map((slot) => slots.get(slot)!);
+  const { variables = [], optional = [] } = jinja ?? {};
   return {
-    placeholders: [...new Set(slots.map(({ name }) => name))],
-    fill(values) {
-      let filled = "";
-      for (const { before, name } of slots) {
-        const column = Object.hasOwn(values, name) ? name : findName(name, Object.keys(values));
-        filled += before + (column === undefined ? "" : render(values[column]));
-      }
-      return filled + ending;
+    placeholders: [...new Set([...used.flatMap(({ names }) => names), ...variables, ...optional])],
+    needs: (columns) => [...used.flatMap((slot) => slot.needs(columns)), ...variables],
+    suspects,
+    fill: jinja?.fill ??
+      ((values) =>
+        pieces.map((piece) => isSlot(piece) ? fillSlot(piece, values) : piece).join("")),
+  };
+}
+
+function isSlot(piece: Piece): piece is Slot {
+  return typeof piece !== "string" && "path" in piece;
+}
+
+function compileSlot({ path, format, mayBeJinja }: Slot) {
+  let expression: Jinja | undefined;
+  try {
+    if (mayBeJinja) expression = compileJinja([{ tag: `{{ ${path} }}` }], () => "");
+  } catch {
+    // Words that make no expression can only be a column's name.
+  }
+  const parts = expression?.variables ?? stepsOf(path).slice(0, 1);
+  return {
+    names: [path, ...parts],
+    needs(columns: string[]): string[] {
+      const isKnown = (name: string) => findName(name, columns);
+      return !isKnown(path) && parts.some(isKnown) ? parts : [path];
+    },
+    fill(values: Values): string {
+      const has = (name: string) => valueOf(name, values) !== undefined;
+      if (expression && !has(path) && parts.some(has)) return expression.fill(values);
+      const value = valueAt(path, values);
+      return format ? formatted(value, format) : render(value);
     },
   };
 }
 
 /** Throws if a placeholder names none of the columns. `where` names the prompt. */
 export function checkPlaceholders(template: Template, columns: string[], where: string): void {
-  const unknown = template.placeholders.find((name) => !findName(name, columns));
+  const suspect = template.suspects.find(({ name }) => findName(name, columns));
+  if (suspect) throw new InputError(`${where}: ${suspect.advice}`);
+  const unknown = template.needs(columns).find((name) => !findName(name, columns));
   if (unknown === undefined) return;
   throw new InputError(
     `${where}: the placeholder {${unknown}} names no column. ${suggestColumn(unknown, columns)} ` +
-      `To keep it as text, write \\{${unknown}}.`,
+      `To keep it as text, put a backslash before its first brace: \\{${unknown}}.`,
   );
-}
-
-/** A list of plain values goes one to a line; anything nested is JSON. */
-function render(value: unknown): string {
-  const isPlainList = Array.isArray(value) && value.every((item) => typeof item !== "object");
-  return isPlainList ? value.map(textOf).join("\n") : textOf(value);
 }
