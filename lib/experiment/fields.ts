@@ -50,9 +50,13 @@ export function groundTruthOf(cell: unknown, match?: string): string | string[] 
     (match === "json"
       ? list.length > 0 && list.every((item) => typeof item === "string" && item[0] === "{")
       : list.every((item) => item === null || typeof item !== "object"));
-  const truths = (areSeveral ? list : [cell]).map((truth) => textOf(truth).trim()).filter(Boolean)
-    .map((truth) => AFTER_WORKING.exec(truth)?.[1] ?? truth);
+  const truths = (areSeveral ? list : [cell]).map((truth) => textOf(truth).trim()).filter(Boolean);
   return truths.length > 1 ? truths : truths[0];
+}
+
+/** A ground truth without the working that leads to it. */
+export function withoutWorking<T>(truth: T): T | string {
+  return (typeof truth === "string" ? AFTER_WORKING.exec(truth)?.[1] : undefined) ?? truth;
 }
 
 /** Whether a value is SQuAD's: an answer, or a list of them, beside its position in the context. */

@@ -29,7 +29,9 @@ export function compileJinja(
     return "tag" in piece ? piece.tag : `{{ __slot${index} }}`;
   });
   // Only tags are encoded, so text is left as it is.
-  const program = parsed(source.map((s, i) => typeof pieces[i] === "string" ? s : ascii(s)).join(""));
+  const program = parsed(
+    source.map((s, i) => typeof pieces[i] === "string" ? s : ascii(s)).join(""),
+  );
   const [variables, optional] = [new Set<string>(), new Set<string>()];
   const slots: Slot[] = [];
 
@@ -104,7 +106,7 @@ export function compileJinja(
         return callArguments(node.filter ?? {});
       }
       default:
-        for (const key in node) if (!BLOCKS.includes(key)) visit(node[key], scope);
+        for (const key in node) if (![...BLOCKS, "operator"].includes(key)) visit(node[key], scope);
     }
     for (const key of BLOCKS.filter((key) => node[key])) {
       visit(node[key], inner);

@@ -21,6 +21,21 @@ const LIST_FILTER = /^(join|first|last|list|sort|unique|map|selectattr|rejectatt
 const FALSE = /^(false|0)$/i;
 const NUMBER = /^-?\d{1,15}(\.\d+)?$/;
 
+/** Filters that prompts often use, and the library lacks. */
+const ADDED = new Map<string, (value: unknown, ...args: Node[]) => unknown>([
+  ["format_as", formatted],
+  ["round", (value, digits = 0, method = "common") => {
+    if (method !== "common") throw new Error(`round has no method ${method}`);
+    return Number(formatted(value, `.${digits}f`));
+  }],
+  ["truncate", (value, length = 255, splitsWords = false, end = "...", leeway = 5) => {
+    const chars = [...render(value)];
+    if (chars.length <= length + leeway) return value;
+    const kept = chars.slice(0, length - end.length).join("");
+    return (splitsWords || !kept.includes(" ") ? kept : kept.slice(0, kept.lastIndexOf(" "))) + end;
+  }],
+]);
+
 const hold = (value: unknown): Held => new Environment().set("value", value);
 const known = (held: Held): Node => ({ type: "Known", held });
 
@@ -35,7 +50,14 @@ export class Renderer extends Interpreter {
   constructor(values: Values) {
     super();
     this.#values = values;
-    const constants = { true: true, false: false, none: null, True: true, False: false, None: null };
+    const constants = {
+      true: true,
+      false: false,
+      none: null,
+      True: true,
+      False: false,
+      None: null,
+    };
     for (const entry of Object.entries({ ...constants, range })) this.global.set(...entry);
   }
 
@@ -45,7 +67,10 @@ export class Renderer extends Interpreter {
     } catch (error) {
       if (error instanceof InputError) throw error;
       if (error instanceof RangeError) throw tooMuch();
-      const cause = messageOf(error).replace(/([A-Z][a-z]+)Value/g, (_, kind) => kind.toLowerCase());
+      const cause = messageOf(error).replace(
+        /([A-Z][a-z]+)Value/g,
+        (_, kind) => kind.toLowerCase(),
+      );
       throw new InputError(`Jinja cannot fill it (${cause.slice(0, 200)}).`);
     }
   }
@@ -72,8 +97,10 @@ export class Renderer extends Interpreter {
         return this.#print(node.value, inner(node.value));
       case "Identifier": {
         const own = scope.lookupVariable(node.value);
-        const isShadowed = own.type === "FunctionValue" && valueOf(node.value, this.#values);
-        return own.type === "UndefinedValue" || isShadowed ? this.#column(node.value) : own;
+        // A column may be named `range`.
+        const isColumn = own.type === "UndefinedValue" ||
+          (own.type === "FunctionValue" && valueOf(node.value, this.#values) !== undefined);
+        return isColumn ? this.#column(node.value) : own;
       }
       case "MemberExpression": {
         let object = inner(node.object);
@@ -83,7 +110,12 @@ export class Renderer extends Interpreter {
         return super.evaluate({ ...node, object: known(object) }, scope);
       }
       case "CallExpression": {
-        if (node.callee.type !== "MemberExpression") break;
+        if (node.callee.type !== "MemberExpression") {
+          return super.evaluate(
+            { ...node, callee: known(super.evaluate(node.callee, scope)) },
+            scope,
+          );
+        }
         const name = node.callee.property.value;
         let object = inner(node.callee.object);
         if (/^(items|keys|values|get)$/.test(name)) object = this.#parts(object);
@@ -94,7 +126,10 @@ export class Renderer extends Interpreter {
       case "TestExpression": {
         const operand = inner(node.operand);
         const absent = hold(node.test.value === "none" ? null : undefined);
-        return super.evaluate({ ...node, operand: known(operand === this.#blank ? absent : operand) }, scope);
+        return super.evaluate({
+          ...node,
+          operand: known(operand === this.#blank ? absent : operand),
+        }, scope);
       }
       case "FilterExpression":
         return this.#filter(inner(node.operand), node.filter, scope);
@@ -145,13 +180,12 @@ export class Renderer extends Interpreter {
     }
     this.#spend(sizeOf(operand));
     const args = this.#arguments(name, operand, filter.args ?? [], scope);
-    // The library lacks these.
-    const [first, ...others] = args.map((arg) => arg.held?.value);
-    if (name === "format_as") return hold(formatted(operand.value, first));
-    if (name === "round" && others.length === 0 && args.every((arg) => arg.held)) {
-      const rounded = formatted(operand.value, `.${first ?? 0}f`);
-      if (rounded === "" || operand.type === "IntegerValue") return operand;
-      return super.evaluate({ type: "FloatLiteral", value: Number(rounded) } as Node, scope);
+    const added = ADDED.get(name);
+    if (added && operand === this.#blank) return operand;
+    if (added && operand.value !== undefined && args.every((arg) => arg.held)) {
+      const value = added(plain(operand), ...args.map((arg) => plain(arg.held)));
+      const isFloat = typeof value === "number" && operand.type !== "IntegerValue";
+      return isFloat ? super.evaluate({ type: "FloatLiteral", value } as Node, scope) : hold(value);
     }
     const node = { operand: known(operand), filter: filter.args ? { ...filter, args } : filter };
     return super.evaluate({ type: "FilterExpression", ...node }, scope);
@@ -212,7 +246,9 @@ function plain({ value }: Held): unknown {
 
 function pathOf(node: Node): string {
   if (node.type !== "MemberExpression") return typeof node.value === "object" ? "…" : node.value;
-  const step = node.property.type === "StringLiteral" ? `"${node.property.value}"` : pathOf(node.property);
+  const step = node.property.type === "StringLiteral"
+    ? `"${node.property.value}"`
+    : pathOf(node.property);
   return pathOf(node.object) + (node.computed ? `[${step ?? "…"}]` : `.${step}`);
 }
 

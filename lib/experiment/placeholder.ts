@@ -66,7 +66,9 @@ export function formatted(value: unknown, format: string): string {
   if (isBlank(value)) return "";
   const number = typeof value === "object" ? NaN : Number(value);
   if (!Number.isFinite(number)) {
-    throw new InputError(`${quote(value)} is not a number, so it cannot take the format ${format}.`);
+    throw new InputError(
+      `${quote(value)} is not a number, so it cannot take the format ${format}.`,
+    );
   }
   const digits = Number(/\d+/.exec(format));
   const percent = format.endsWith("%") ? "%" : "";

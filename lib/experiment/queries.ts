@@ -17,6 +17,7 @@ import { readAssertions } from "./promptfoo_tests.ts";
 import {
   ARTICLES,
   type Draft,
+  dropWorking,
   findConversations,
   findTruth,
   markUnanswerable,
@@ -45,6 +46,7 @@ const SHAPES = [
   spreadInputs,
   findConversations,
   findTruth,
+  dropWorking,
   markUnanswerable,
   resolveChoices,
   readAssertions,

@@ -89,6 +89,20 @@ Deno.test("a workbook that would unpack past the limit is refused", async () => 
   await refused(read("bomb.xlsx", zip), /200 MB unpacked/);
 });
 
+Deno.test("a row may reach its limit, and not pass it, in any format", async () => {
+  const files = {
+    "limit.csv": (cell) => `question\n"${cell}"\n`,
+    "limit.json": (cell) => `[{"question":"${cell}"}]`,
+    "limit.jsonl": (cell) => `{"question":"${cell}"}\n`,
+    "limit.yaml": (cell) => `- question: ${cell}`,
+    "limit.xlsx": (cell) => workbook({ A: [["question"], [cell]] }),
+  };
+  for (const [name, file] of Object.entries(files)) {
+    assert.equal((await read(name, file("x".repeat(1e7))))[0].question.length, 1e7);
+    await refused(read(name, file("x".repeat(1e7 + 1))), /10,000,000 characters/);
+  }
+});
+
 Deno.test("cells keep what was typed", async () => {
   const ids = (queries) => queries.map(({ id }) => id);
   const long = ["9007199254740992", "9007199254740993"];

@@ -5,7 +5,14 @@ import { findName, nameKey } from "../tables/columns.ts";
 import { structureOf } from "../tables/literals.ts";
 import type { Layout } from "../tables/record_table.ts";
 import { CONVERSATION, isConversation } from "./conversation.ts";
-import { COMMON_NAMES, contextOf, groundTruthOf, isSpan, UNANSWERABLE } from "./fields.ts";
+import {
+  COMMON_NAMES,
+  contextOf,
+  groundTruthOf,
+  isSpan,
+  UNANSWERABLE,
+  withoutWorking,
+} from "./fields.ts";
 
 /** A query set that has been read by its columns' names alone. */
 export interface Draft {
@@ -84,7 +91,7 @@ export function findConversations(draft: Draft): void {
     .map((turns) => isConversation(turns) ? turns : undefined);
   if (!lists.some(Boolean)) return;
   draft.set(CONVERSATION, lists);
-  draft.set("question", lists.map((turns) => textOf(turns?.at(-1)!.content) || undefined));
+  draft.set("question", lists.map((turns) => textOf(turns?.at(-1)?.content) || undefined));
 }
 
 /** Names that mean the ground truth only beside another: alone, a `target` may be a language. */
@@ -105,6 +112,11 @@ export function findTruth(draft: Draft): void {
   if (!column) return;
   const cells = draft.cells(column).map((cell) => column === "outputs" ? structureOf(cell) : cell);
   draft.set("ground_truth", cells.map((cell) => groundTruthOf(cell, draft.match)));
+}
+
+/** The file's own column keeps the working, for a prompt that shows it. */
+export function dropWorking({ queries }: Draft): void {
+  for (const query of queries) query.ground_truth &&= withoutWorking(query.ground_truth);
 }
 
 /** SQuAD 2 has no answers where the context holds none. In other sets, that means unlabelled. */

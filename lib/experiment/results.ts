@@ -7,7 +7,7 @@ import { restoreText } from "../tables/csv.ts";
 import { LIMITS } from "../tables/limits.ts";
 import { NumberError, type NumberKind, NumberReader } from "../tables/numbers.ts";
 import { type Batch, readTable, sourceName } from "../tables/read.ts";
-import { COMMON_NAMES, contextOf, groundTruthOf } from "./fields.ts";
+import { COMMON_NAMES, contextOf, groundTruthOf, withoutWorking } from "./fields.ts";
 import { promptfooResults } from "./promptfoo_results.ts";
 import type { QueryOptions } from "./queries.ts";
 
@@ -187,7 +187,7 @@ function textReader(name: string, delimited = false, match?: string): (cell: unk
     case "context":
       return (cell) => contextOf(kept(cell)) ?? null;
     case "ground_truth":
-      return (cell) => groundTruthOf(kept(cell), match) ?? null;
+      return (cell) => withoutWorking(groundTruthOf(kept(cell), match)) ?? null;
     case "error":
       return (cell) => NO_ERROR.test(textOf(cell)) ? null : textOf(kept(cell));
     case "answer":

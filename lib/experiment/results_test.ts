@@ -189,3 +189,33 @@ Deno.test("promptfoo's prompts with no label are v1 and v2", async () => {
   );
   assert.deepEqual((await readPromptfoo(results)).map((row) => row.version), ["v1", "v2"]);
 });
+
+Deno.test("promptfoo's JSON Lines give what its JSON gives", async () => {
+  const results = [promptfooResult(1, 0, "A"), promptfooResult(0, 0, "A")];
+  const lines = results.map((result) => JSON.stringify(result) + "\n").join("");
+  assert.deepEqual(await read("promptfoo.jsonl", lines), await readPromptfoo(results));
+  const [row] = await read("one.jsonl", JSON.stringify(results[0]), { version: "branch" });
+  assert.equal(row.version, "branch");
+});
+
+Deno.test("promptfoo's labels that start alike keep what tells them apart", async () => {
+  const names = async (...labels) =>
+    (await readPromptfoo(
+      labels.map((label, i) => promptfooResult(i, 0, "A", { prompt: { label } })),
+    ))
+      .map((row) => row.version);
+  assert.deepEqual(await names("gpt-4.1: terse", "gpt-4.1: kind"), [
+    "gpt-4.1: terse",
+    "gpt-4.1: kind",
+  ]);
+  const start = "Support assistant for the billing team, second revision, with the tone: ";
+  const [terse, kind] = await names(`${start}terse`, `${start}kind`);
+  assert.match(terse, /^Support assistant.*….*tone: terse$/);
+  assert.match(kind, /tone: kind$/);
+});
+
+Deno.test("a file of promptfoo's in which every call failed says so", async () => {
+  const failure = { success: false, failureReason: 2, error: "API key is not set" };
+  const results = [0, 1].map((i) => promptfooResult(i, 0, "A", failure));
+  await refused(readPromptfoo(results), /every call in it failed.*API key is not set/);
+});

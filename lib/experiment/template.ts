@@ -1,9 +1,10 @@
 /** Prompts with `{column}` placeholders, and with Jinja where they use it. */
 import { InputError } from "../errors.ts";
+import { isBlank } from "../tables/cells.ts";
 import { findName, suggestColumn } from "../tables/columns.ts";
 import { compileJinja, type Jinja } from "./jinja.ts";
 import { formatted, render, stepsOf, valueAt, valueOf, type Values } from "./placeholder.ts";
-import { type Piece, type Slot, type Suspect, scan } from "./template_syntax.ts";
+import { type Piece, scan, type Slot, type Suspect } from "./template_syntax.ts";
 
 export interface Template {
   /**
@@ -13,6 +14,8 @@ export interface Template {
   placeholders: string[];
   /** The columns that it needs, of a file that has these. */
   needs(columns: string[]): string[];
+  /** The placeholder, if the template is one and nothing else. */
+  lone?: string;
   /** Text that was meant to be filled if it names a column, and cannot be. */
   suspects: Suspect[];
   /** Throws an `InputError` for values that do not fit. */
@@ -31,14 +34,15 @@ export function compileTemplate(text: string): Template {
     ? compileJinja(pieces, fillSlot)
     : undefined;
   const used = (jinja?.slots ?? [...slots.keys()]).map((slot) => slots.get(slot)!);
+  const [first, ...others] = pieces.filter((piece) => !isBlank(piece));
   const { variables = [], optional = [] } = jinja ?? {};
   return {
     placeholders: [...new Set([...used.flatMap(({ names }) => names), ...variables, ...optional])],
     needs: (columns) => [...used.flatMap((slot) => slot.needs(columns)), ...variables],
+    lone: others.length === 0 && first && isSlot(first) ? first.path : undefined,
     suspects,
     fill: jinja?.fill ??
-      ((values) =>
-        pieces.map((piece) => isSlot(piece) ? fillSlot(piece, values) : piece).join("")),
+      ((values) => pieces.map((piece) => isSlot(piece) ? fillSlot(piece, values) : piece).join("")),
   };
 }
 

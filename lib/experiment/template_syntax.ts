@@ -43,19 +43,30 @@ export const AS_TEXT = `To keep braces as text, put a backslash before them: \\{
 
 /** Spellings that start with two braces, each with the one to use. */
 const FOREIGN: [RegExp, (name: string) => string][] = [
-  [sticky(String.raw`\{\{\{ *(${PATH}) *\}\}\}`), (name) =>
-    `gives the value in Mustache, and the value in braces in Python. ` +
-    `Write {{${name}}} for the first, or {{ "{" }}{${name}}} for the second.`],
+  [
+    sticky(String.raw`\{\{\{ *(${PATH}) *\}\}\}`),
+    (name) =>
+      `gives the value in Mustache, and the value in braces in Python. ` +
+      `Write {{${name}}} for the first, or {{ "{" }}{${name}}} for the second.`,
+  ],
   [sticky(String.raw`\{\{ *& *(${PATH}) *\}\}`), (name) => `is Mustache. Write {{${name}}}.`],
-  [sticky(String.raw`\{\{~? *(?:\^|#unless ) *(${PATH}) *~?\}\}`), (name) =>
-    `is Mustache. Write {% if not ${name} %}…{% endif %}.`],
-  [sticky(String.raw`\{\{~? *[#/](?:if |each |with )? *(${PATH}) *~?\}\}`), (name) =>
-    `is Mustache. Write {% if ${name} %}…{% endif %}, ` +
-    `or for a list {% for item in ${name} %}{{ item }}{% endfor %}.`],
+  [
+    sticky(String.raw`\{\{~? *(?:\^|#unless ) *(${PATH}) *~?\}\}`),
+    (name) => `is Mustache. Write {% if not ${name} %}…{% endif %}.`,
+  ],
+  [
+    sticky(String.raw`\{\{~? *[#/](?:if |each |with )? *(${PATH}) *~?\}\}`),
+    (name) =>
+      `is Mustache. Write {% if ${name} %}…{% endif %}, ` +
+      `or for a list {% for item in ${name} %}{{ item }}{% endfor %}.`,
+  ],
   [sticky(String.raw`\{\{!`), () => `is a comment in Mustache. Write {# … #}.`],
-  [sticky(String.raw`\{\{\s*(?:(?:${QUOTED}|${WORD})\s*:|\}\})`), () =>
-    `doubles its braces as Python's format strings do. JSON needs no escape here: ` +
-    `write {"a": 1} with single braces.`],
+  [
+    sticky(String.raw`\{\{\s*(?:(?:${QUOTED}|${WORD})\s*:|\}\})`),
+    () =>
+      `doubles its braces as Python's format strings do. JSON needs no escape here: ` +
+      `write {"a": 1} with single braces.`,
+  ],
 ];
 
 /** Python that is not filled. JSON and CSS can look alike, so it counts only if it names a column. */
@@ -91,7 +102,11 @@ export function scan(text: string): { pieces: Piece[]; suspects: Suspect[] } {
     }
     if (slot) {
       const [source, path, format] = slot;
-      return [source.length, { path, format, mayBeJinja: source[1] === "{" && OPERATOR.test(path) }];
+      return [source.length, {
+        path,
+        format,
+        mayBeJinja: source[1] === "{" && OPERATOR.test(path),
+      }];
     }
     if (python) {
       const name = python[1] ?? python[2];

@@ -4,7 +4,7 @@ import {
   parquetMetadataAsync,
   parquetReadObjects,
 } from "npm:hyparquet@1.35.0";
-import { compressors } from "npm:hyparquet-compressors@1.1.2";
+import { compressors as codecs } from "npm:hyparquet-compressors@1.1.2";
 import { InputError, messageOf } from "../errors.ts";
 import { isRecord, textOf } from "./cells.ts";
 import { checkSize, LIMITS, MB, overLimit } from "./limits.ts";
@@ -14,6 +14,12 @@ import { openFile } from "./text.ts";
 const BATCH_ROWS = 2_000;
 /** What pandas calls an index that has no name. */
 const UNNAMED_INDEX = /^__index_level_\d+__$/;
+
+/** The library's LZ4 fails on an empty page, which is what a column of blanks has. */
+const compressors: typeof codecs = {
+  ...codecs,
+  LZ4_RAW: (bytes, length) => length === 0 ? new Uint8Array() : codecs.LZ4_RAW!(bytes, length),
+};
 
 export async function* batches(path: string, reading: Reading): AsyncGenerator<Batch> {
   const { table, maxBytes, maxRows } = reading;
