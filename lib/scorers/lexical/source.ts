@@ -46,9 +46,6 @@ function index(context: string): Source {
     if (known) known.push(place);
     else places.set(stem, [place]);
   });
-  for (const [spelling, stem] of otherSpellings(context, keys, all)) {
-    if (!places.has(spelling) && places.has(stem)) places.set(spelling, places.get(stem)!);
-  }
   const flags = flagsOf(all);
   const flagged = new Map<string, boolean>();
   const flagAt = (place: number) => flags.get(content[place].sentence);
@@ -57,6 +54,11 @@ function index(context: string): Source {
     if (flag !== undefined && each.every((place) => flagAt(place) === flag)) {
       flagged.set(stem, flag);
     }
+  }
+  for (const [spelling, stem] of otherSpellings(context, keys, all)) {
+    if (places.has(spelling) || !places.has(stem)) continue;
+    places.set(spelling, places.get(stem)!);
+    if (flagged.has(stem)) flagged.set(spelling, flagged.get(stem)!);
   }
   return {
     terms: content,
