@@ -8,7 +8,8 @@ import { readdirSync } from "node:fs";
 import { basename, join } from "node:path";
 import { readResults } from "../lib/experiment/results.ts";
 import type { Row } from "../lib/records.ts";
-import { decide, decideTable } from "../lib/stats/decide.ts";
+import { metricNamed } from "../lib/metrics.ts";
+import { decideTable } from "../lib/stats/decide.ts";
 import { moments, quantile } from "../lib/stats/descriptive.ts";
 import { lookSizes, takeLook } from "../lib/stats/early_stop.ts";
 import { variationOf } from "../lib/stats/power.ts";
@@ -17,7 +18,7 @@ import { Table } from "../lib/stats/table.ts";
 
 const [folder, shuffles = "200"] = Deno.args;
 if (!folder) throw new Error("Usage: deno task bench:experiments DIR [SHUFFLES]");
-const options = { metric: "score" };
+const options = { metrics: [metricNamed("score")] };
 
 async function rowsOf(file: string, numeric: string[]): Promise<Row[]> {
   const rows: Row[] = [];
@@ -43,7 +44,7 @@ function stopEarly(rows: Row[], random: Random): { winner: string | null; share:
 const experiments = [];
 for (const name of readdirSync(folder).filter((name) => name.endsWith(".csv")).sort()) {
   const rows = await rowsOf(join(folder, name), ["score"]);
-  experiments.push({ name, rows, verdict: decide(rows, options) });
+  experiments.push({ name, rows, verdict: decideTable(Table.from(rows, ["score"]), options) });
 }
 const same = experiments.filter(({ name }) => name.startsWith("aa-"));
 const real = experiments.filter(({ name }) => !name.startsWith("aa-"));

@@ -13,7 +13,7 @@ import { agreement } from "../lib/scorers/agreement.ts";
 import { WEIGHTS } from "../lib/scorers/lexical/lexical.ts";
 import { examine } from "../lib/scorers/lexical/signs.ts";
 import { exactMatch, keywordMatch, rougeL } from "../lib/scorers/correctness/named_matches.ts";
-import { buildScorers } from "../lib/scorers/mod.ts";
+import { faithfulnessBy } from "../lib/scorers/faithfulness.ts";
 import type { Score } from "../lib/scorers/scorer.ts";
 import { words } from "../lib/scorers/words.ts";
 import { printFloors } from "./lexical_floor.ts";
@@ -43,10 +43,10 @@ function readFolder(path: string): Item[] {
 }
 
 const bySet = <T extends Item>(items: T[]) => Map.groupBy(items, (item) => item.set);
-const [lexical] = buildScorers({ judge: "lexical", match: null });
+const lexical = faithfulnessBy("lexical");
 const noModel = () => Promise.reject(new Error("the lexical judge asks no model"));
 const judge = ({ id, question, context, answer }: Item) =>
-  (lexical.score({ answer, context, query: { id, question } }, noModel) as Score).value;
+  (lexical({ answer, context, query: { id, question } }, noModel) as Score).value;
 const figure = (value: number | null) => value?.toFixed(3) ?? "unknown";
 
 function measure<T extends Item>(items: T[], scoreOf: (item: T) => number | null) {

@@ -1,4 +1,5 @@
 /** Prints the error rates of `decide` beside the usual recipes. Usage: simulate.ts [RUNS] */
+import { metricNamed } from "../lib/metrics.ts";
 import { smallestVisibleGain, variationOf } from "../lib/stats/power.ts";
 import { seededRandom } from "../lib/stats/random.ts";
 import { drawRows, SCENARIOS } from "../lib/stats/scenarios.ts";
@@ -46,7 +47,9 @@ const plans = [
     { length: 2000 },
     (_, id) => drawRows({ ...SCENARIOS[0], rounds: 2 }, id, 0.1, random),
   );
-  const variation = variationOf(Table.from(pilot.flat(), ["score"]), { metric: "score" });
+  const variation = variationOf(Table.from(pilot.flat(), ["score"]), {
+    metrics: [metricNamed("score")],
+  });
   const design = size.split ? "split" : "paired";
   const gain = smallestVisibleGain(size.queries, { ...size, design, variation })!;
   const [{ power }] = simulate({ runs, gain, scenarios: [scenario] });

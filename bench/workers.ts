@@ -4,7 +4,7 @@
  */
 import { setTimeout as sleep } from "node:timers/promises";
 import { startValkey } from "../lib/testing/valkey.ts";
-import { run } from "../lib/stages/stages.ts";
+import { run } from "../lib/mod.ts";
 import { fakeServer } from "../lib/testing/server.ts";
 import { boxAnswer, boxOptions, exitOf, Workspace } from "../lib/testing/workspace.ts";
 

@@ -18,6 +18,8 @@ export interface FunctionRequest {
   /** A hash of its code, so that an edit asks afresh. */
   revision: string;
   query: Query;
+  /** Whether the function is a scorer, and `query` holds an answer too. */
+  scores?: true;
 }
 
 /** Token counts. `input` includes the cached tokens, and `output` the reasoning ones. */

@@ -2,7 +2,7 @@
 export class Environment {
   #variables: Record<string, string>;
 
-  /** What the process has wins over `fromFiles`. */
+  /** What the process has wins over `fromFiles`, even where it is empty. */
   constructor(fromFiles: Record<string, string> = {}) {
     this.#variables = { ...fromFiles, ...Deno.env.toObject() };
   }

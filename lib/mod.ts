@@ -13,16 +13,16 @@
  */
 import "./report/kernel.ts";
 
-export { analyze, calibrate, judge, noise, plan, prep, run, runAbTest } from "./stages/stages.ts";
+export { analyze, calibrate, judge, noise, plan, prep, run, runAbTest } from "./stages/library.ts";
+export { decide } from "./stages/analyze/decide.ts";
 export {
   asTable,
   averages,
   compareVerdicts,
-  decide,
   filledPrompts,
   reportSection,
   sideBySide,
-} from "./stages/views.ts";
+} from "./report/notebook_tables.ts";
 export {
   categoriesChart,
   costBoxChart,
@@ -39,13 +39,15 @@ export { shapiroWilk } from "./stats/shapiro_wilk.ts";
 export { pairedT, studentT, welchT } from "./stats/t_tests.ts";
 export { InputError, RunError } from "./errors.ts";
 
-export type { Experiment, Options } from "./experiment/experiment.ts";
-export type { Pipeline, PipelineResult } from "./models/app/function.ts";
+export type { Options } from "./experiment/experiment.ts";
+export type { Metric } from "./metrics.ts";
+export type { Prepared as Experiment } from "./stages/prep/prep.ts";
+export type { DecideOptions } from "./stages/analyze/decide.ts";
+export type { Pipeline, PipelineResult, ScorerFunction } from "./models/app/function.ts";
 export type { Query, Row } from "./records.ts";
 export type { NoiseReport } from "./report/noise.ts";
-export type { ScorerFunction } from "./scorers/mod.ts";
-export type { Analysis } from "./stages/analyze.ts";
+export type { Analysis } from "./stages/analyze/analyze.ts";
 export type { Calibration } from "./stages/calibrate.ts";
 export type { Plan } from "./stages/prep/plan.ts";
-export type { Results } from "./stages/stages.ts";
-export type { DecideOptions, Verdict } from "./stats/verdict.ts";
+export type { Results } from "./stages/library.ts";
+export type { Verdict } from "./stats/verdict.ts";

@@ -25,8 +25,8 @@ export function truthsOf(query: Query): string[] {
 /**
  * One answer: a row of `results_with_metrics.csv`. What is unknown is `null`, never 0.
  *
- * Each metric `m` adds the columns `m` and `m_reason`. The reason is the judge's when there is a
- * score; otherwise it says why there is none.
+ * Each metric `m` adds the columns `m`; `m_reason`, which explains the score or its absence;
+ * `m_applies`, 0 where the metric has no meaning for the query; and `m_scale`, which describes it.
  */
 export interface Row {
   query_id: string;
@@ -45,11 +45,15 @@ export interface Row {
   output_chars?: number | null;
   /** `length` marks an answer that was cut off. */
   finish_reason?: string | null;
+  /** 1 when it was cut off at the default token limit, which the user never chose. */
+  cut_by_default?: number | null;
   error?: string | null;
   model?: string | null;
   /** ISO 8601, UTC. */
   answered_at?: string | null;
   group?: string | null;
+  /** The id of the first query with the very same inputs, if that is another. */
+  same_as?: string | null;
   category?: string | null;
   question?: string | null;
   ground_truth?: string | string[] | null;
@@ -57,14 +61,21 @@ export interface Row {
   context?: string | null;
   /** 1 when the answer is a refusal, such as "I don't know". */
   abstained?: number | null;
+  /** 1 when a model judge saw it talk of something else than the question. */
+  evaded?: number | null;
+  /** 1 when it is a bare copy of a long context. */
+  copied?: number | null;
   /** 0 when the ground truth is itself a refusal; `null` with no ground truth. */
   answerable?: number | null;
   judge_cost?: number | null;
   [column: string]: unknown;
 }
 
-/** Starts the reason of a blank score that is not missing: the metric does not apply to the query. */
-export const NOT_APPLICABLE = "not applicable";
+/** A query with its rows, of every version and round. */
+export interface QueryRows {
+  query: Query;
+  rows: Row[];
+}
 
 /** A chat message, as the chat completions API takes it. */
 export interface Message {

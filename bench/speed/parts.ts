@@ -7,7 +7,9 @@ import { csvLines } from "../../lib/tables/csv.ts";
 import { readQueries } from "../../lib/experiment/queries.ts";
 import { judge, prep, runAbTest } from "../../lib/mod.ts";
 import { drawCharts } from "../../lib/report/charts/mod.ts";
-import { buildScorers, type ScorerOptions } from "../../lib/scorers/mod.ts";
+import { withDefaults } from "../../lib/experiment/experiment.ts";
+import type { Settings } from "../../lib/experiment/settings.ts";
+import { chooseScoring } from "../../lib/scorers/scoring.ts";
 import type { AskJudge, Sample } from "../../lib/scorers/scorer.ts";
 import { seededRandom } from "../../lib/stats/random.ts";
 import { type BenchQuery, jsonLines, type Language, makeQueries, prose } from "./data.ts";
@@ -70,7 +72,7 @@ async function compareSizes(
   printTable(["Part", "Input", "Small", `${GROWTH} times larger`, "Growth"], byName);
 }
 
-const SCORERS: Record<string, Partial<ScorerOptions>> = {
+const SCORERS: Record<string, Settings> = {
   "judge lexical": { judge: "lexical" },
   "judge llm": { judge: "llm" },
   "judge claims": { judge: "claims" },
@@ -114,9 +116,16 @@ async function timeScorers({ language, contextChars }: Shape, size: number): Pro
 
   const times: Times = {};
   for (const [name, options] of Object.entries(SCORERS)) {
-    const [scorer] = buildScorers({ judge: null, match: null, ...options });
     const cases = (options.match === "json" ? jsonSamples : samples)
       .map((sample) => ({ sample, ask: scriptedJudge(sample) }));
+    const settings = await withDefaults({ baseUrl: "http://localhost", ...options });
+    const { scorers } = await chooseScoring(settings, cases.map(({ sample }) => sample.query));
+    const metric = options.judge
+      ? "faithfulness"
+      : options.match
+      ? "correctness"
+      : Object.keys(options.scorers!)[0];
+    const scorer = scorers.find((each) => each.metric.name === metric)!;
     times[name] = 1000 / (cases.length * size) * await milliseconds(async () => {
       for (const { sample, ask } of cases) {
         const { value, reason } = await scorer.score(sample, ask);

@@ -1,67 +1,77 @@
 /** What each command prints, and its exit status. */
 import { join } from "node:path";
-import type { StageName } from "../cli.ts";
 import { RunError } from "../errors.ts";
-import { shownPath } from "../experiment/folders.ts";
 import { type Options, settingsOf } from "../experiment/experiment.ts";
+import { shownPath } from "../experiment/folders.ts";
+import { type Analysis, verdictJson } from "../stages/analyze/analyze.ts";
+import { calibrateJudge } from "../stages/calibrate.ts";
+import { measureNoise } from "../stages/noise.ts";
+import { makePlan } from "../stages/prep/plan.ts";
+import { allStages, analyzeStage, callingStage, prepStage, type Start } from "../stages/stages.ts";
+import { RAW_CSV, SCORED_CSV } from "../store/run.ts";
 import { plainText } from "../text/format.ts";
-import { type Analysis, verdictJson } from "../stages/analyze.ts";
+import { printError } from "./errors.ts";
 import { init } from "./init.ts";
-import { RAW_CSV, SCORED_CSV } from "../stages/pass.ts";
-import { analyze, calibrate, noise, passStage, plan, prep, runAbTest } from "../stages/stages.ts";
 
 const GATE_NOT_MET = 3;
 
-/** Returns the exit status. A run that failed or is incomplete throws, after printing what it has. */
-export async function runCommand(name: StageName, options: Options): Promise<number> {
-  const { json } = await settingsOf(options);
-  const print = (shown: unknown, data: unknown = shown): void =>
-    console.log(json ? JSON.stringify(data, null, 2) : shown);
+/** Each prints its result, and gives the exit status. */
+const COMMANDS = {
+  all: async (start) => conclude(await allStages(start), start),
+  analyze: async (start) => conclude(await analyzeStage(start), start),
+  run: (start) => callAndWrite("run", start),
+  judge: (start) => callAndWrite("judge", start),
+  async prep(start) {
+    const experiment = await prepStage(start);
+    const { out, queries, versions, rounds } = experiment;
+    const names = versions.map(({ name }) => name);
+    return print(start, experiment, { out, queries: queries.length, versions: names, rounds });
+  },
+  noise: async (start) => print(start, await measureNoise(start)),
+  plan: async (start) => print(start, await makePlan(start)),
+  calibrate: async (start) => print(start, await calibrateJudge(start)),
+} satisfies Record<string, (start: Start) => Promise<number>>;
 
-  switch (name) {
-    case "all":
-    case "analyze":
-      return conclude(await (name === "all" ? runAbTest : analyze)(options), json);
-    case "run":
-    case "judge": {
-      const { out, incomplete } = await passStage(name, options);
-      const path = shownPath(join(out, name === "run" ? RAW_CSV : SCORED_CSV));
-      print(`Wrote ${plainText(path)}`, { out, complete: !incomplete });
-      if (incomplete) throw new RunError(incomplete);
-      return 0;
-    }
-    case "prep": {
-      const experiment = await prep(options);
-      const { out, queries, versions, rounds } = experiment;
-      print(experiment, {
-        out,
-        queries: queries.length,
-        versions: versions.map((v) => v.name),
-        rounds,
-      });
-      return 0;
-    }
-    default:
-      print(await { noise, plan, calibrate }[name](options));
-      return 0;
-  }
+export type StageName = keyof typeof COMMANDS;
+
+export async function runCommand(name: StageName, options: Options): Promise<number> {
+  const settings = await settingsOf(options);
+  return await COMMANDS[name]({ settings })
+    .catch((error) => Deno.exit(printError(error, settings.json)));
 }
 
-function conclude(analysis: Analysis, json = false): number {
+function print({ settings }: Start, shown: unknown, data: unknown = shown): number {
+  console.log(settings.json ? JSON.stringify(data, null, 2) : shown);
+  return 0;
+}
+
+/** The result is printed already, and under `--json` it stands alone. */
+function failed(message: string): number {
+  return printError(new RunError(message));
+}
+
+async function callAndWrite(stage: "run" | "judge", start: Start): Promise<number> {
+  const { out, incomplete } = await callingStage(stage, start);
+  const path = shownPath(join(out, stage === "run" ? RAW_CSV : SCORED_CSV));
+  print(start, `Wrote ${plainText(path)}`, { out, complete: !incomplete });
+  return incomplete ? failed(incomplete) : 0;
+}
+
+function conclude(analysis: Analysis, { settings: { json } }: Start): number {
   const { verdict, out, incomplete } = analysis;
-  const print = json ? console.error : console.log;
-  print(analysis);
-  print("\nReport: %s", plainText(shownPath(join(out, "report.html"))));
+  const show = json ? console.error : console.log;
+  show(analysis);
+  show("\nReport: %s", plainText(shownPath(join(out, "report.html"))));
   if (json) console.log("%s", verdictJson(analysis).trimEnd());
 
   const unscored = verdict.order.find((name) => verdict.versions[name].mean === null);
-  if (incomplete) throw new RunError(incomplete);
-  if (unscored) throw new RunError(`No answer of ${unscored} has a ${verdict.metric}.`);
+  if (incomplete) return failed(incomplete);
+  if (unscored) return failed(`No answer of ${unscored} has a ${verdict.metric}.`);
   return verdict.gate?.passed === false ? GATE_NOT_MET : 0;
 }
 
-export async function initCommand(folder?: string): Promise<void> {
-  const paths = await init(folder);
+export async function initCommand(folder?: string, app?: string): Promise<void> {
+  const paths = await init(folder, app);
   console.log(
     "Wrote %s.\nEdit them, then run promptab (in a clone, deno task ab) on %s",
     paths.join(", "),

@@ -8,7 +8,7 @@ import { writeAtomically } from "../tables/write.ts";
 const FILES = ["settings.yaml", "queries.csv", "prompts/current.txt", "prompts/new.txt"];
 
 /** Returns the paths that it wrote, the settings file first. It overwrites nothing. */
-export async function init(folder = "."): Promise<string[]> {
+export async function init(folder = ".", _app?: string): Promise<string[]> {
   const paths = FILES.map((file) => join(folder, file));
   for (const path of paths) {
     if (await isFile(path)) throw new InputError(`${path} exists already. Name another folder.`);

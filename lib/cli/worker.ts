@@ -30,7 +30,7 @@ const LEAVING_MS = 3000;
 
 /** Works until it is interrupted. It throws when it cannot go on, such as with a bad key. */
 export async function work(options: Options): Promise<void> {
-  const settings = withDefaults(await settingsOf(options));
+  const settings = await withDefaults(await settingsOf(options));
   if (!settings.queue) {
     throw new InputError("worker needs --queue, such as redis://localhost:6379.");
   }

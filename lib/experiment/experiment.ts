@@ -1,20 +1,27 @@
 /** An experiment: settings, queries and versions, resolved and checked before any call. */
-import { basename, dirname, extname, join, resolve } from "node:path";
-import { Environment } from "../environment.ts";
+import { basename, dirname, extname, resolve } from "node:path";
 import { InputError } from "../errors.ts";
 import { hashOf } from "../hash.ts";
-import { DEFAULT_LOCAL_MODEL } from "../models/local/transport.ts";
 import type { Query } from "../records.ts";
-import { baseOf, borrowingWarnings, type Part } from "./base.ts";
-import { checkDesign } from "./checks.ts";
-import { modelNameOf, withEnvironment } from "./choose_models.ts";
-import { isFile, projectFolder, readEnvironment, shownPath } from "./folders.ts";
+import { splitter, weightsInOrder } from "../split.ts";
+import { listed } from "../text/format.ts";
+import { withEnvironment } from "./choose_models.ts";
+import { editsTo, hashOfFile } from "./edits.ts";
+import { isFile, readEnvironment, shownPath } from "./folders.ts";
+import { borrowingWarnings, inheritedBy } from "./inherited.ts";
 import { checkSettings, overlay, readSettingsFile } from "./load_settings.ts";
 import { checkVersion } from "./messages.ts";
 import { readQueries } from "./queries.ts";
-import { checkMetric, chooseScoring, type Scoring } from "./scoring.ts";
-import { dashed, DEFAULTS, type FullSettings, type Settings } from "./settings.ts";
-import { splitter, weightsInOrder } from "../split.ts";
+import { carryIdsOver, inputColumns, repeatsAmong } from "./query_identity.ts";
+import {
+  dashed,
+  DEFAULTS,
+  type FullSettings,
+  type GivenSettings,
+  type Settings,
+} from "./settings.ts";
+import { defaultOut } from "./series.ts";
+import { type Part, readStoredExperiment, type StoredExperiment } from "./stored_experiment.ts";
 import { identityOf, resolveVersion, type Version } from "./versions.ts";
 
 export interface Experiment {
@@ -25,17 +32,18 @@ export interface Experiment {
   queries: Query[];
   /** What prompts may use. */
   columns: string[];
+  /** For a query with the very inputs of an earlier one, that one's id. */
+  repeats: Map<string, string>;
   /** The first is the baseline, unless `settings.baseline` names another. */
   versions: Version[];
   rounds: number;
-  scoring: Scoring;
   /** The parts that come from the bundled example. */
   borrowed: Part[];
   warnings: string[];
 }
 
 /** The library's options: the settings, spelt as `maxTokens`, over those of a file. */
-export type Options = Omit<Settings, "range" | "hadOpenAiKey" | "hostedModel" | "environment"> & {
+export type Options = Omit<GivenSettings, "range"> & {
   settingsFile?: string;
   range?: Settings["range"] | string;
 };
@@ -46,77 +54,86 @@ export async function settingsOf({ settingsFile, ...options }: Options): Promise
   if (given.out && await isFile(given.out)) {
     throw new InputError(`--out names a folder, but ${shownPath(given.out)} is a file.`);
   }
-  given.environment = await readEnvironment(...settingsFile ? [dirname(settingsFile)] : []);
   if (!settingsFile) return given;
-  const inFile = await readSettingsFile(resolve(settingsFile));
-  const stem = stemOf(settingsFile);
-  const name = stem === "settings" ? basename(dirname(resolve(settingsFile))) : stem;
-  return overlay(overlay({ name }, inFile), given);
+  const path = resolve(settingsFile);
+  const inFile = await readSettingsFile(path);
+  const name = stemOf(path) === "settings" ? basename(dirname(path)) : stemOf(path);
+  const below = { name, settingsFile: path, settingsHash: await hashOfFile(path) };
+  return overlay(overlay(below, inFile), given);
 }
 
-export function withDefaults(settings: Settings): FullSettings {
-  return withEnvironment({ ...DEFAULTS, environment: new Environment(), ...settings });
+/** Fills in the defaults, and the environment as the `.env` files now have it. */
+export async function withDefaults(settings: Settings): Promise<FullSettings> {
+  const folders = settings.settingsFile ? [dirname(settings.settingsFile)] : [];
+  const environment = await readEnvironment(...folders);
+  return withEnvironment({ ...DEFAULTS, ...settings, environment });
 }
 
 export interface LoadOptions {
   /** The stage that runs alone, if one does. */
   stage?: "run" | "judge" | "analyze";
-  /** The experiment that an earlier stage read. Its queries stay, whatever their file now holds. */
+  /** The experiment that an earlier stage read. */
   origin?: Experiment;
   reshape?: (settings: Settings) => Settings;
 }
 
+/** Also gives the stored experiment that it goes on with, if any. */
 export async function loadExperiment(
   given: Settings,
   { stage, origin, reshape = (settings) => settings }: LoadOptions = {},
-): Promise<Experiment> {
+): Promise<{ experiment: Experiment; stored?: StoredExperiment }> {
   if (given.results) throw new InputError("--results goes with analyze, judge or calibrate.");
-  const { stored, ...base } = await baseOf(given, Boolean(stage));
+  const { stored, ...inherited } = await inheritedBy(given, Boolean(stage));
   const asksVersions = stage === "run" || !stage;
-  // New answers go by today's key, whereas stored ones stay those of the model that gave them.
-  if (asksVersions) delete base.settings.hadOpenAiKey;
-  const settings = withDefaults(reshape(overlay(base.settings, given)));
-  const source = shownPath(settings.queriesFile ?? "the queries");
+  // New answers go by today's key and files. Stored ones stay those of what was asked then.
+  if (asksVersions) delete inherited.settings.hadOpenAiKey;
+  const whole = overlay(inherited.settings, given, stored?.decides);
   const earlier = origin ?? (given.queriesFile || given.queries ? undefined : stored);
-  const { queries, columns } = earlier && readsAlike(earlier, settings)
-    ? earlier
-    : await readQueries(settings.queries ?? source, settings);
+  const edits = await editsTo(earlier ? whole : { ...whole, queriesFile: undefined });
+  const current = asksVersions ? { ...whole, versions: edits.current().versions } : whole;
+  const settings = await withDefaults(reshape(current));
 
   // A stage does not need the code that it will not call, which may be gone or in another process.
-  const known = asksVersions ? undefined : stored?.revisions;
+  const known = asksVersions || given.versions ? undefined : stored?.revisions.versions;
   const versions = await Promise.all(
-    Object.entries(settings.versions!).map(([name, own]) =>
-      resolveVersion(name, own, settings, given.versions ? undefined : known?.versions[name])
-    ),
+    Object.entries(settings.versions!)
+      .map(([name, own]) => resolveVersion(name, own, settings, known?.[name])),
   );
-  const scoring = await chooseScoring(settings, queries, {
-    retrieves: versions.some((version) => "code" in version),
-    revisions: stage === "analyze" && !given.scorers ? known?.scorers : undefined,
-  });
-  checkMetric(settings.metric, scoring);
+  const name = settings.name ?? stemOf(settings.queriesFile ?? "experiment");
+  const out = settings.out ?? defaultOut(name, versions.map(identityOf));
+  const isCurrent = earlier && readsAlike(earlier, settings) && !(asksVersions && edits.ofQueries);
+  const { queries, columns } = isCurrent ? earlier : await queriesOf(settings, versions, out);
+  if (!isCurrent) settings.queriesHash = await hashOfFile(settings.queriesFile);
 
   const isGreedyLocal = (v: Version): boolean =>
-    !("code" in v) && !v.model.endpoint && !v.temperature;
-  const name = settings.name ?? stemOf(settings.queriesFile ?? "experiment");
-  const borrowed = origin?.borrowed ?? base.borrowed;
+    v.kind === "chat" && !v.model.endpoint && !v.temperature;
+  const borrowed = origin?.borrowed ?? inherited.borrowed;
+  const source = shownPath(settings.queriesFile ?? "the queries");
   const experiment: Experiment = {
-    name,
-    out: settings.out ?? defaultOut(name, versions.map(identityOf)),
-    settings,
-    queries,
-    columns,
-    versions,
+    ...{ name, out, settings, queries, columns, versions, borrowed },
+    repeats: repeatsAmong(queries, inputColumns(versions, columns)),
     rounds: settings.rounds ?? (settings.earlyStop || versions.every(isGreedyLocal) ? 1 : 3),
-    scoring,
-    borrowed,
     warnings: [
       ...borrowingWarnings(borrowed),
       ...versions.flatMap((version) => checkVersion(version, { queries, columns, source })),
+      ...asksVersions || edits.paths.length === 0 ? [] : [
+        `These answers are from before the edit to ${listed(edits.paths)}. Run again to test it.`,
+      ],
     ],
   };
-  checkDesign(experiment);
-  versionsAnswering(experiment)(queries[0]);
-  return experiment;
+  return { experiment, stored };
+}
+
+async function queriesOf(
+  settings: Settings,
+  versions: Version[],
+  out: string,
+): Promise<Pick<Experiment, "queries" | "columns">> {
+  const source = settings.queries ?? shownPath(settings.queriesFile ?? "the queries");
+  const { queries, columns, hasIds } = await readQueries(source, settings);
+  const earlier = hasIds ? undefined : await readStoredExperiment(out);
+  if (earlier) carryIdsOver(queries, earlier.queries, inputColumns(versions, columns));
+  return { queries, columns };
 }
 
 /** Whether reading the queries under these settings would give what was read before. */
@@ -142,23 +159,6 @@ export function versionsAnswering(
   return (query) => [versions[names.indexOf(assign(query.group ?? query.id))]];
 }
 
-/** Whether a model was left to the default, and that is the small local one. */
-export function fellToSmallModel({ settings, versions, scoring }: Experiment): boolean {
-  const usesDefault =
-    versions.some((v) =>
-      !("code" in v) && !v.model.endpoint && !settings.versions![v.name].model
-    ) ||
-    (scoring.model && !scoring.model.endpoint && !settings.judgeModel);
-  return Boolean(usesDefault) && !settings.model &&
-    modelNameOf({}, settings) === DEFAULT_LOCAL_MODEL;
-}
-
 export function stemOf(path: string): string {
   return basename(path, extname(path));
-}
-
-/** `outputs/NAME-HASH`. */
-export function defaultOut(name: string, hashed: unknown): string {
-  const safeName = name.replace(/[^\p{L}\p{N}_-]+/gu, "-").replace(/^-+/, "").slice(0, 60);
-  return join(projectFolder(), "outputs", `${safeName}-${hashOf(hashed).slice(0, 8)}`);
 }

@@ -4,7 +4,9 @@ import { InputError } from "../errors.ts";
 import { isFile, shownPath } from "./folders.ts";
 import { isRecord } from "../tables/cells.ts";
 import { readText } from "../tables/text.ts";
-import { dashed, SETTINGS, type Settings, type VersionSettings } from "./settings.ts";
+import { respelt } from "./setting_values.ts";
+import { aboutSetting, dashed, SETTINGS, type Settings, withoutScope } from "./settings.ts";
+import type { VersionSettings } from "./version_settings.ts";
 
 /** Text that names a file, and would be no prompt if the file were missing. */
 const LOOKS_LIKE_PATH =
@@ -30,7 +32,7 @@ export async function checkSettings(
   folder: string,
   locate: (key: string) => string,
 ): Promise<Settings> {
-  const { data, error } = SETTINGS.safeParse(respell(raw));
+  const { data, error } = SETTINGS.safeParse(respelt(raw));
   if (error) {
     const [issue] = error.issues;
     const path = issue.path.map(String);
@@ -47,29 +49,43 @@ export async function checkSettings(
   }
 
   const settings = mapPaths(data, (path) => resolve(folder, path));
-  const readPrompt = async (prompt: string, key: string): Promise<string> => {
-    const path = resolve(folder, prompt);
-    if (!await isFile(path)) {
-      if (!LOOKS_LIKE_PATH.test(prompt.trim())) return prompt;
-      throw new InputError(`${locate(key)}: there is no file ${shownPath(path)}.`);
-    }
-    // Editors end a file with a line break that its author never typed.
-    const text = (await readText(shownPath(path))).replace(/\n$/, "");
-    if (!text.trim()) throw new InputError(`${locate(key)}: ${shownPath(path)} is empty.`);
-    return text;
-  };
   for (const key of ["promptV1", "promptV2"] as const) {
-    if (settings[key]) settings[key] = await readPrompt(settings[key], dashed(key));
+    if (!settings[key]) continue;
+    const { prompt, promptFile } = await readPrompt(settings[key], folder, locate(dashed(key)));
+    settings[key] = prompt;
+    settings.promptFiles = { ...settings.promptFiles, [key]: promptFile };
   }
   for (const [name, version] of Object.entries(settings.versions ?? {})) {
-    if (version.prompt) version.prompt = await readPrompt(version.prompt, `versions.${name}`);
+    if (!version.prompt) continue;
+    Object.assign(version, await readPrompt(version.prompt, folder, locate(`versions.${name}`)));
   }
   return settings;
 }
 
-/** Lays `above` over `below`, and folds `--prompt-v1` and `--prompt-v2` into the versions. */
-export function overlay(below: Settings, above: Settings): Settings {
-  const { promptV1, promptV2, ...settings } = { ...below, ...above };
+/** `given` is a file's path, or the text itself. */
+export async function readPrompt(
+  given: string,
+  folder: string,
+  where: string,
+): Promise<Pick<VersionSettings, "prompt" | "promptFile">> {
+  const path = resolve(folder, given);
+  if (!await isFile(path)) {
+    if (!LOOKS_LIKE_PATH.test(given.trim())) return { prompt: given };
+    throw new InputError(`${where}: there is no file ${shownPath(path)}.`);
+  }
+  // Editors end a file with a line break that its author never typed.
+  const prompt = (await readText(shownPath(path))).replace(/\n$/, "");
+  if (!prompt.trim()) throw new InputError(`${where}: ${shownPath(path)} is empty.`);
+  return { prompt, promptFile: path };
+}
+
+/**
+ * Lays `above` over `below`, and folds `--prompt-v1` and `--prompt-v2` into the versions.
+ * `decided` is the metric that `below` speaks of.
+ */
+export function overlay(below: Settings, above: Settings, decided = below.metric): Settings {
+  if (decided && above.metric && above.metric !== decided) below = withoutScope(below, "metric");
+  const { promptV1, promptV2, promptFiles, ...settings } = { ...below, ...above };
   if (above.queriesFile && !above.queries) delete settings.queries;
   if (above.queries && !above.queriesFile) delete settings.queriesFile;
   if (!promptV1 && !promptV2) return settings;
@@ -82,7 +98,7 @@ export function overlay(below: Settings, above: Settings): Settings {
     const isNamedOtherwise = versions[index] && !/^v[12]$/.test(versions[index][0]);
     const name = isNamedOtherwise && !(own in byName) ? versions[index][0] : own;
     const { messages: _messages, function: _function, ...kept } = byName[name] ?? {};
-    byName[name] = { ...kept, prompt };
+    byName[name] = { ...kept, prompt, promptFile: promptFiles?.[index ? "promptV2" : "promptV1"] };
   });
   return { ...settings, versions: byName };
 }
@@ -91,10 +107,10 @@ export function overlay(below: Settings, above: Settings): Settings {
 export function mapPaths(settings: Settings, change: (path: string) => string): Settings {
   const withPaths = <T extends object>(record: T): T =>
     mapValues(record, (value, key) => {
+      const isPath = aboutSetting(key)?.isPath || key === "function" || key.endsWith("File");
+      if (isPath && Array.isArray(value) && typeof value[0] === "string") return value.map(change);
       if (typeof value !== "string") return value;
-      if (["queriesFile", "out", "results", "pilot", "function"].includes(key)) {
-        return change(value);
-      }
+      if (isPath) return change(value);
       // `local:OWNER/NAME` is on the hub; a file is told from it by its ending or its start.
       const path = /[mM]odel$/.test(key) && /^local:([./].*|[^:]*\.gguf)$/i.exec(value)?.[1];
       return path ? `local:${change(path)}` : value;
@@ -106,25 +122,6 @@ export function mapPaths(settings: Settings, change: (path: string) => string): 
         ? mapValues(value as object, (entry) => withPaths(entry as object))
         : value,
   );
-}
-
-/** Gives `max-tokens` and `max_tokens` as `maxTokens`, and leaves the user's own names alone. */
-function respell(raw: object): Record<string, unknown> {
-  const respellKeys = (record: object): Record<string, unknown> =>
-    Object.fromEntries(
-      Object.entries(record)
-        .filter(([key, value]) => value !== undefined && (value !== null || key === "range"))
-        .map(([key, value]) => [key.replace(/[-_](.)/g, (_, next) => next.toUpperCase()), value]),
-    );
-  const settings = respellKeys(raw);
-  for (const key of ["versions", "scorers", "prices"]) {
-    if (!isRecord(settings[key])) continue;
-    settings[key] = mapValues(
-      settings[key],
-      (entry) => isRecord(entry) ? respellKeys(entry) : entry,
-    );
-  }
-  return settings;
 }
 
 export function mapValues(

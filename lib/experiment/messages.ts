@@ -11,7 +11,7 @@ import type { ChatVersion, Version } from "./versions.ts";
 
 /** A version's template as one text; `null` for a function. */
 export function promptText(version: Version): string | null {
-  if ("code" in version) return null;
+  if (version.kind === "function") return null;
   const [first, ...rest] = version.messages;
   if (rest.length === 0 && first.role === "user") return first.content!;
   return version.messages
@@ -72,7 +72,7 @@ export function checkVersion(
   version: Version,
   { queries, columns, source }: { queries: Query[]; columns: string[]; source: string },
 ): string[] {
-  if ("code" in version) return [];
+  if (version.kind === "function") return [];
   const where = `the prompt of ${version.name}`;
   const used: string[] = [];
   for (const { history, content } of version.messages) {

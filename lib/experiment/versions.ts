@@ -5,19 +5,24 @@ import type { Model } from "../models/model.ts";
 import { revisionOfFile, type UserCode } from "../models/app/user_code.ts";
 import { chooseModel } from "./choose_models.ts";
 import { isFile, shownPath } from "./folders.ts";
-import type { FullSettings, VersionSettings } from "./settings.ts";
+import { DEFAULT_MAX_TOKENS, type FullSettings } from "./settings.ts";
+import type { VersionSettings } from "./version_settings.ts";
 
 export interface ChatVersion {
+  kind: "chat";
   name: string;
   model: Model;
   /** Templates, as `{ role, content }`, and `{ history: COLUMN }`. */
   messages: NonNullable<VersionSettings["messages"]>;
   temperature: number;
   maxTokens: number;
+  /** Whether the user set `maxTokens`. */
+  isLimitChosen: boolean;
   params?: Record<string, unknown>;
 }
 
 export interface FunctionVersion {
+  kind: "function";
   name: string;
   code: UserCode;
   /** Changes whenever its answers might. */
@@ -43,6 +48,7 @@ export async function resolveVersion(
   if (own.function) {
     const isPriced = own.model ?? settings.model;
     return {
+      kind: "function",
       name,
       code: own.function,
       revision: knownRevision ?? await revisionOf(`versions.${name}`, own.function, own.revision),
@@ -59,12 +65,15 @@ export async function resolveVersion(
     ...settings.params,
     ...own.params,
   } as Record<string, number | undefined>;
+  const limit = own.maxTokens ?? max_completion_tokens ?? max_tokens ?? settings.maxTokens;
   return {
+    kind: "chat",
     name,
     model,
     messages: own.messages ?? [{ role: "user", content: own.prompt }],
     temperature: own.temperature ?? temperature ?? settings.temperature,
-    maxTokens: own.maxTokens ?? max_completion_tokens ?? max_tokens ?? settings.maxTokens,
+    maxTokens: limit ?? DEFAULT_MAX_TOKENS,
+    isLimitChosen: limit !== undefined,
     params: Object.keys(params).length > 0 ? params : undefined,
   };
 }
@@ -89,6 +98,7 @@ export async function revisionOf(
 
 /** All that decides a version's answers. */
 export function identityOf(version: Version): unknown {
-  if ("code" in version) return [version.name, version.revision];
-  return { ...version, model: version.model.identity };
+  if (version.kind === "function") return [version.name, version.revision];
+  const { name, model, messages, temperature, maxTokens, params } = version;
+  return { name, model: model.identity, messages, temperature, maxTokens, params };
 }

@@ -13,7 +13,7 @@ import {
   truncate,
   UNKNOWN,
 } from "../text/format.ts";
-import { floorPhrase, labelOf, metricFormat, scoreColumns, summaryFormat } from "./reading.ts";
+import { floorPhrase, labelOf, metricFormat, metricNames, summaryFormat } from "./metric_format.ts";
 import { summaryBlocks } from "./summary.ts";
 import { testBlocks } from "./wording/tests.ts";
 
@@ -57,7 +57,7 @@ function answerCounts({ order, versions }: Verdict): Block {
 
 function statistics(verdict: Verdict): Block {
   const usage = ["cost", "latency_sec", "prompt_tokens", "completion_tokens", "output_chars"];
-  const rows = [...new Set([...scoreColumns(verdict), ...usage])].flatMap((column) =>
+  const rows = [...new Set([...metricNames(verdict), ...usage])].flatMap((column) =>
     verdict.order.filter((name) => verdict.versions[name].columns[column]).map((name, at) => {
       const { mean, median, sd } = verdict.versions[name].columns[column];
       const label = labelOf(column) + (column === "output_chars" ? " (characters)" : "");

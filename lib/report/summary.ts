@@ -3,7 +3,7 @@ import type { Verdict } from "../stats/verdict.ts";
 import { type Block, list, paragraph, table, type Text } from "./blocks.ts";
 import type { RunFacts } from "./facts.ts";
 import { counted, formatInterval, formatP, formatUsd, listed, signed } from "../text/format.ts";
-import { floorPhrase, intervalName, labelOf, metricFormat } from "./reading.ts";
+import { floorPhrase, intervalName, labelOf, metricFormat } from "./metric_format.ts";
 import { atWhatCost, gateSentence, whatToDo } from "./wording/advice.ts";
 import { caveats } from "./wording/caveats.ts";
 import {

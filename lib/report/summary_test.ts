@@ -107,10 +107,9 @@ Deno.test("an unknown price is compared in tokens", () => {
 
 Deno.test("a judge that is the model of only one version is flagged", () => {
   const judged = (...models) =>
-    inputOf(winning, {}, {
+    inputOf(winning.map((row) => ({ ...row, faithfulness_scale: "llm 0:1 higher" })), {}, {
       versions: models.map((model, at) => ({ name: `v${at + 1}`, model })),
       judge: { description: "the llm judge", model: "big" },
-      judgedByModel: true,
     });
   assertSays(judged("small", "big"), "The judge, big, is also the model of v2 only.");
   assert.doesNotMatch(assertSays(judged("big", "big")), /also the model/);
@@ -121,10 +120,11 @@ Deno.test("length, cut-offs, disagreeing orders and the run's notes stand by the
     ...row,
     output_chars: row.version === "v2" ? 300 : 100,
     finish_reason: at % 4 === 0 ? "length" : "stop",
+    preferred: 0.5,
     preferred_disagreed: Number(at < 30),
   }));
   assertSays(
-    inputOf(rows, {}, { pairwiseMetrics: ["preferred"], notes: ["Stopped early."] }),
+    inputOf(rows, { scorers: { preferred: { pairwise: "?" } } }, { notes: ["Stopped early."] }),
     "v2's answers are much longer than v1's (300 characters against 100)",
     "cut off at different rates (30 of 60 for v1)",
     "disagreed on 25% of 60 pairs",

@@ -1,7 +1,7 @@
+import stringWidth from "npm:string-width@9.0.0";
+import wrapAnsi from "npm:wrap-ansi@11.0.0";
 import { type Block, numericColumns, renderText, type TableBlock, type Text } from "./blocks.ts";
 import { oneLine, plainText } from "../text/format.ts";
-
-export { plainText };
 
 export interface TerminalOptions {
   /** Whether to use bold and colour. Off by default. */
@@ -11,40 +11,21 @@ export interface TerminalOptions {
 }
 
 const STYLES = { strong: "1", good: "1;32", bad: "1;31", warning: "1;33", neutral: "1;36" };
-const WIDE = /[\p{sc=Han}\u3000-\u30ff\uac00-\ud7a3\uff01-\uff60\p{Emoji_Presentation}]/gu;
-// deno-lint-ignore no-control-regex
-const NO_WIDTH = /\x1b\[[\d;]*m|\p{Mn}/gu;
 
-/** The columns that text takes in a terminal. */
-export function displayWidth(text: string): number {
-  return [...text.replace(NO_WIDTH, "").replace(WIDE, "  ")].length;
-}
-
+/** A word longer than the line, such as a path, stays whole. */
 function wrap(text: string, width: number): string[] {
-  const lines: string[] = [];
-  let used = Infinity;
-  for (const word of text.split(" ")) {
-    const needed = displayWidth(word);
-    used += 1 + needed;
-    if (used <= width) {
-      lines[lines.length - 1] += ` ${word}`;
-    } else {
-      lines.push(word);
-      used = needed;
-    }
-  }
-  return lines;
+  return wrapAnsi(text, width).split("\n");
 }
 
 function alignedRows(block: TableBlock): string[] {
   const numeric = numericColumns(block);
   const rows = [block.header, ...block.rows].map((row) => row.map((c) => oneLine(plainText(c))));
   const widths = block.header.map((_, at) =>
-    rows.reduce((widest, row) => Math.max(widest, displayWidth(row[at])), 0)
+    rows.reduce((widest, row) => Math.max(widest, stringWidth(row[at])), 0)
   );
   return rows.map((row) =>
     row.map((cell, at) => {
-      const padding = " ".repeat(widths[at] - displayWidth(cell));
+      const padding = " ".repeat(widths[at] - stringWidth(cell));
       return numeric[at] ? padding + cell : cell + padding;
     }).join("  ").trimEnd()
   );

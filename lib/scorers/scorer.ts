@@ -1,3 +1,5 @@
+import type { Metric } from "../metrics.ts";
+import type { UserCode } from "../models/app/user_code.ts";
 import type { Message, Query } from "../records.ts";
 
 /** What a scorer sees. It never learns the version. */
@@ -42,13 +44,15 @@ export interface JudgeQuestion<T> {
  */
 export type AskJudge = <T>(question: JudgeQuestion<T>) => Promise<T>;
 
+/** Calls the scorer's own function, through the journal, and gives the JSON of its result. */
+export type CallFunction = (input: Query) => Promise<string>;
+
 /** Turns one answer into one metric. */
 export interface Scorer {
-  name: string;
-  /** `null` for an unbounded metric. */
-  range: [number, number] | null;
-  lowerIsBetter: boolean;
-  /** Whether it needs `Sample.rival`. */
-  pairwise?: boolean;
-  score(sample: Sample, ask: AskJudge): Score | Promise<Score>;
+  metric: Metric;
+  /** The keys that its scores' `details` may have. */
+  details?: string[];
+  /** The user's own function. */
+  own?: { code: UserCode; revision: string; maxCost?: number };
+  score(sample: Sample, ask: AskJudge, call?: CallFunction): Score | Promise<Score>;
 }

@@ -1,27 +1,29 @@
 /** One prompt against itself: how much its score moves when nothing has changed. */
 import { join } from "node:path";
 import { InputError, RunError } from "../errors.ts";
-import { type Experiment, loadExperiment } from "../experiment/experiment.ts";
-import { writeAtomically } from "../tables/write.ts";
-import type { Settings, VersionSettings } from "../experiment/settings.ts";
-import { storedRows } from "../experiment/store.ts";
-import { Journal } from "../store/journal.ts";
+import type { Settings } from "../experiment/settings.ts";
+import type { VersionSettings } from "../experiment/version_settings.ts";
 import { toMarkdown } from "../report/markdown.ts";
 import { noiseBlocks, type NoiseReport, type NoiseRun } from "../report/noise.ts";
+import { withDisplay } from "../report/notebook.ts";
 import { noiseOf } from "../stats/power.ts";
-import { Table } from "../stats/table.ts";
-import { decideOptionsOf, tableColumns } from "./deciding.ts";
-import { modelNotes } from "./notes.ts";
-import { finishedQueries } from "./order.ts";
-import { makePass } from "./pass.ts";
-import { announcePlan } from "./prep/prep.ts";
+import { Journal } from "../store/journal.ts";
+import { storedRows } from "../store/run.ts";
+import { writeAtomically } from "../tables/write.ts";
+import { modelNotes } from "./analyze/notes.ts";
+import { Survey } from "./analyze/survey.ts";
+import { announcePlan } from "./prep/announce.ts";
+import { prepare, type Prepared } from "./prep/prep.ts";
+import { rowsInFileOrder, runExperiment, runOptionsOf } from "./run/experiment_run.ts";
+import { finishedQueries } from "./run/order.ts";
+import type { Start } from "./stages.ts";
 
 /** Also for a greedy local model: that its floor is 0 is worth seeing, not assuming. */
 const DEFAULT_ROUNDS = 3;
 
-export async function measureNoise(given: Settings): Promise<NoiseReport> {
+export async function measureNoise({ settings: given }: Start): Promise<NoiseReport> {
   // No second prompt is needed, so none is borrowed.
-  const whole = await loadExperiment({ promptV2: given.promptV1, ...given }, { reshape: asCopies });
+  const whole = await prepare({ promptV2: given.promptV1, ...given }, { reshape: asCopies });
   const { sizes = [whole.queries.length] } = whole.settings;
   if (Math.max(...sizes) > whole.queries.length) {
     throw new InputError(`--sizes: there are only ${whole.queries.length} queries.`);
@@ -33,7 +35,7 @@ export async function measureNoise(given: Settings): Promise<NoiseReport> {
 
   const estimate = await announcePlan(experiment);
   using journal = new Journal(out);
-  const { incomplete } = await makePass(journal, experiment, { work: "both", estimate });
+  const { incomplete } = await runExperiment(journal, experiment, { work: "both", estimate });
   if (incomplete) throw new RunError(incomplete);
 
   const runs: NoiseRun[] = [];
@@ -45,7 +47,7 @@ export async function measureNoise(given: Settings): Promise<NoiseReport> {
   const model = versions[0].model?.name ?? null;
   const report = { metric, model, noiseFloor: floor, bar, runs, notes: modelNotes(experiment) };
   await writeAtomically(join(out, "noise.md"), toMarkdown(noiseBlocks(report)));
-  return report;
+  return withDisplay(report, () => noiseBlocks(report));
 }
 
 /** The baseline, twice at each temperature. */
@@ -64,12 +66,14 @@ function asCopies({ baseline, earlyStop: _earlyStop, ...settings }: Settings): S
   return { ...settings, versions, design: "paired", rounds: settings.rounds ?? DEFAULT_ROUNDS };
 }
 
-function measure(journal: Journal, pair: Experiment, queries: number): NoiseRun {
+function measure(journal: Journal, pair: Prepared, queries: number): NoiseRun {
   const names = pair.versions.map(({ name }) => name);
-  const rows = finishedQueries(pair, queries).flatMap(storedRows(journal).rowsOf)
-    .filter((row) => names.includes(row.version));
-  const table = Table.from(rows, tableColumns(pair));
+  const survey = new Survey(pair.settings);
+  const some = { ...pair, queries: finishedQueries(pair, queries) };
+  for (const row of rowsInFileOrder(some, storedRows(journal))) {
+    if (names.includes(row.version)) survey.add(row);
+  }
   const [version] = pair.versions;
-  const temperature = "code" in version ? null : version.temperature;
-  return { temperature, queries, ...noiseOf(table, decideOptionsOf(pair, table)) };
+  const temperature = version.kind === "function" ? null : version.temperature;
+  return { temperature, queries, ...noiseOf(survey.table, survey.options(runOptionsOf(pair))) };
 }

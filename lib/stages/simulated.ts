@@ -1,5 +1,6 @@
 /** Simulated experiments to learn from: their truth is known, and they call no model. */
 import { InputError } from "../errors.ts";
+import { metricNamed } from "../metrics.ts";
 import type { Row } from "../records.ts";
 import { paragraph, table } from "../report/blocks.ts";
 import { formatCount, formatPercent, formatScore, listed, signed } from "../text/format.ts";
@@ -10,7 +11,7 @@ import { seededRandom } from "../stats/random.ts";
 import { drawRows, SCENARIOS } from "../stats/scenarios.ts";
 import * as simulation from "../stats/simulation.ts";
 import { Table } from "../stats/table.ts";
-import { asTable } from "./views.ts";
+import { asTable } from "../report/notebook_tables.ts";
 
 function asSimulated<T extends object>(rows: T[], header: string[], cells: (row: T) => string[]) {
   const note = paragraph({ strong: "Simulated:" }, " no model was called.");
@@ -88,7 +89,10 @@ export function simulateFloor(
   const rows = sizes.map((queries) => {
     const noises = Array.from(
       { length: runs },
-      (_, seed) => noiseOf(Table.from(simulateRows({ queries, rounds, seed }), [])),
+      (_, seed) =>
+        noiseOf(Table.from(simulateRows({ queries, rounds, seed }), ["faithfulness"]), {
+          metrics: [metricNamed("faithfulness")],
+        }),
     );
     const meanOf = (key: "floor" | "bar") =>
       moments(tabulate(runs, (run) => noises[run][key] ?? NaN)).mean;

@@ -1,13 +1,14 @@
 /** What the cells of a row mean to the statistics. */
-import { NOT_APPLICABLE, type Row } from "../records.ts";
+import type { Row } from "../records.ts";
 
 export function isBlank(cell: unknown): cell is null | undefined | "" {
   return cell === undefined || cell === null || cell === "" ||
     (Array.isArray(cell) && cell.length === 0);
 }
 
-export function doesNotApply(row: Row, metric: string, reason: unknown): boolean {
-  if (typeof reason === "string" && reason.startsWith(NOT_APPLICABLE)) return true;
+/** `applies` is the row's cell `<metric>_applies`. */
+export function doesNotApply(row: Row, metric: string, applies: unknown): boolean {
+  if (!isBlank(applies)) return !Number(applies);
   return metric === "correctness" && row.ground_truth !== undefined && isBlank(row.ground_truth);
 }
 

@@ -40,56 +40,15 @@ export class Column<Values extends Float64Array | Uint32Array | Uint8Array> {
   }
 }
 
-/**
- * Numbers distinct names in the order of their arrival. It is a hash table with linear probing,
- * because with a million ids a `Map` was the largest cost of the analysis, in time and in memory.
- */
+/** Numbers distinct names in the order of their arrival. */
 export class Names {
   readonly list: string[] = [];
-  /** Pairs of a name's hash and its index plus 1; at most half of them are taken. */
-  #slots = new Int32Array(32);
+  #indexes = new Map<string, number>();
 
   /** Adds the name if it is new. */
   indexOf(name: string): number {
-    const hash = hashOf(name);
-    const slot = this.#find(hash, name);
-    if (this.#slots[slot + 1] !== 0) return this.#slots[slot + 1] - 1;
-    this.#slots[slot] = hash;
-    this.#slots[slot + 1] = this.list.push(name);
-    if (4 * this.list.length > this.#slots.length) this.#grow();
-    return this.list.length - 1;
+    const index = this.#indexes.getOrInsert(name, this.list.length);
+    if (index === this.list.length) this.list.push(name);
+    return index;
   }
-
-  /** The slot that holds the name, or else the free one where it belongs. */
-  #find(hash: number, name?: string): number {
-    const slots = this.#slots;
-    for (let slot = hash << 1;; slot += 2) {
-      slot &= slots.length - 1;
-      const entry = slots[slot + 1];
-      if (entry === 0 || (slots[slot] === hash && this.list[entry - 1] === name)) return slot;
-    }
-  }
-
-  #grow(): void {
-    const old = this.#slots;
-    this.#slots = new Int32Array(2 * old.length);
-    for (let from = 0; from < old.length; from += 2) {
-      if (old[from + 1] === 0) continue;
-      const slot = this.#find(old[from]);
-      this.#slots[slot] = old[from];
-      this.#slots[slot + 1] = old[from + 1];
-    }
-  }
-}
-
-/** Differs by process, so that no file's ids can be made to collide. No result depends on it. */
-const HASH_SEED = Math.floor(Math.random() * 2 ** 31);
-
-function hashOf(text: string): number {
-  let hash = HASH_SEED;
-  for (let index = 0; index < text.length; index++) {
-    hash = Math.imul(hash ^ text.charCodeAt(index), 0x5bd1e995);
-    hash ^= hash >>> 15;
-  }
-  return hash;
 }

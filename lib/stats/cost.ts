@@ -7,7 +7,7 @@ import type { Comparison, Decision, Verdict } from "./verdict.ts";
 /** The first measure that every version has, so that dollars never meet tokens. */
 export function costBasisOf({ table, order }: Setup): Verdict["costBasis"] {
   return (["uncached_cost", "cost", "tokens"] as const)
-    .find((name) => order.every((version) => table.peek(version, name).length > 0)) ?? null;
+    .find((name) => order.every((version) => table.values(version, name).length > 0)) ?? null;
 }
 
 export function costTest(setup: Setup, basis: string, version: string): Comparison["cost"] {
@@ -28,7 +28,7 @@ type Recommendation = Pick<Decision, "recommended" | "recommendedBecause">;
 export function breakTie(setup: Setup, tied: string[]): Recommendation {
   const { table, baseline, options: { promptLengths } } = setup;
   const basis = costBasisOf(setup);
-  const meanOf = (version: string, column: string) => moments(table.peek(version, column)).mean;
+  const meanOf = (version: string, column: string) => moments(table.values(version, column)).mean;
   const cheapest = basis ? least(tied, (version) => meanOf(version, basis), 1.01) : tied;
   if (cheapest.length === 1) return { recommended: cheapest[0], recommendedBecause: "cheaper" };
   const shortest = promptLengths

@@ -1,4 +1,3 @@
-import type { Row } from "../records.ts";
 import { classicCheck } from "./classic.ts";
 import { comparisonOf, gainsOf } from "./contest.ts";
 import { costBasisOf, costTest } from "./cost.ts";
@@ -7,19 +6,11 @@ import { floorRuling } from "./noise_floor.ts";
 import { conclude, contestsOf, defaultDecision, type Trial, trialOf } from "./outcome.ts";
 import { gateOf, settleOf } from "./settle.ts";
 import { categoriesOf, cutOffRatesDiffer, summarise } from "./summaries.ts";
-import { Table } from "./table.ts";
-import type { DecideOptions, Decision, Verdict } from "./verdict.ts";
+import type { Table } from "./table.ts";
+import type { Decision, TrialOptions, Verdict } from "./verdict.ts";
 
-/**
- * The verdict on rows like those of `results_with_metrics.csv`, with `null` for a missing score.
- * Only `query_id`, `version` and the metric are required. `docs/statistics.md` has the method.
- */
-export function decide(rows: Iterable<Row>, options: DecideOptions = {}): Verdict {
-  return decideTable(Table.from(rows, options.metric ? [options.metric] : []), options);
-}
-
-/** `decide` for rows that were gathered one by one. */
-export function decideTable(table: Table, options: DecideOptions = {}): Verdict {
+/** The verdict on a table of scores. `docs/statistics.md` has the method. */
+export function decideTable(table: Table, options: TrialOptions): Verdict {
   const trial = trialOf(table, options);
   const { order, baseline, units } = trial;
   const summaries = order.map((version) => summarise(trial, version));
@@ -40,6 +31,7 @@ export function decideTable(table: Table, options: DecideOptions = {}): Verdict 
   return {
     ...decision,
     metric: trial.metric,
+    metrics: options.metrics,
     range: trial.range && [...trial.range],
     lowerIsBetter: trial.direction < 0,
     margin: trial.margin,

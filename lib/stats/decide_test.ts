@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import * as fc from "fast-check";
 import { InputError } from "../errors.ts";
-import { decide } from "./decide.ts";
+import { decide } from "../mod.ts";
 import { seededRandom, shuffled } from "./random.ts";
 import { apart, arm, assertNear, paired } from "./testdata/rows.ts";
 
@@ -61,7 +61,7 @@ Deno.test("a win must survive the worst case for missing and absent rows", () =>
 });
 
 Deno.test("a query that the metric does not apply to is left out and counted", () => {
-  for (const blank of [{ ground_truth: "" }, { correctness_reason: "not applicable: no label" }]) {
+  for (const blank of [{ ground_truth: "" }, { correctness_applies: 0 }]) {
     const side = (score) => (q) => q < 40 ? { correctness: score(q) } : blank;
     const { winner, versions: { v2 }, metric } = decide(paired(100, side(half), side(() => 1)));
     assert.deepEqual([winner, metric, v2.notApplicable, v2.unscored], ["v2", "correctness", 60, 0]);

@@ -53,33 +53,12 @@ export function tabulate(length: number, valueAt: (index: number) => number): Fl
   return values;
 }
 
-/** Interpolates as NumPy does. Takes no blanks, and reorders `values`. */
+/** Interpolates as NumPy does. Takes no blanks, and sorts `values`. */
 export function quantile(values: Float64Array, share: number): number {
+  values.sort();
   const at = share * (values.length - 1);
-  const [below, above] = [select(values, Math.floor(at)), select(values, Math.ceil(at))];
+  const [below, above] = [values[Math.floor(at)], values[Math.ceil(at)]];
   return below + (above - below) * (at % 1);
-}
-
-/** The value that sorting would put at `rank`, by Hoare's selection. */
-function select(values: Float64Array, rank: number): number {
-  let low = 0, high = values.length - 1;
-  // Selection is quadratic on unlucky data, so it only narrows what is left to sort.
-  for (let pass = 0; pass < 32 && low < high; pass++) {
-    const pivot = values[rank];
-    let left = low, right = high;
-    while (left <= right) {
-      while (values[left] < pivot) left++;
-      while (values[right] > pivot) right--;
-      if (left > right) break;
-      const swapped = values[left];
-      values[left++] = values[right];
-      values[right--] = swapped;
-    }
-    if (right < rank) low = left;
-    if (rank < left) high = right;
-  }
-  if (low < high) values.subarray(low, high + 1).sort();
-  return values[rank];
 }
 
 /** JSON has no NaN or infinity. */

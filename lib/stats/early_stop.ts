@@ -5,7 +5,7 @@ import { lookLevels, LOOKS } from "./looks.ts";
 import { defaultDecision, type Trial, trialOf, trips } from "./outcome.ts";
 import { FEWEST_UNITS } from "./padded_t.ts";
 import type { Table } from "./table.ts";
-import type { DecideOptions, Look } from "./verdict.ts";
+import type { Look, TrialOptions } from "./verdict.ts";
 
 export { lookLevels, lookSizes } from "./looks.ts";
 
@@ -17,7 +17,7 @@ const FUTILE_BELOW = 0.1;
  * the reason to stop, or to `null` to go on (and at the last look). Store it, and pass it to
  * `decide` with the same rows. Only the default rule can stop a run.
  */
-export function takeLook(table: Table, options: DecideOptions, at: Omit<Look, "stopped">): Look {
+export function takeLook(table: Table, options: TrialOptions, at: Omit<Look, "stopped">): Look {
   const look: Look = { number: at.number, plannedUnits: at.plannedUnits, stopped: null };
   if (look.number === LOOKS) return look;
   const trial = trialOf(table, { ...options, look });

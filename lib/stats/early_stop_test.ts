@@ -1,16 +1,17 @@
 import assert from "node:assert/strict";
-import { decideTable } from "./decide.ts";
+import { decide } from "../mod.ts";
+import { Survey } from "../stages/analyze/survey.ts";
 import { lookLevels, lookSizes, takeLook } from "./early_stop.ts";
-import { Table } from "./table.ts";
 import { apart, assertNear, paired } from "./testdata/rows.ts";
 
 const half = (q) => q % 2;
 
 function runUntilStopped(plannedUnits, rowsOf) {
   for (const { number, units } of lookSizes(plannedUnits)) {
-    const table = Table.from(rowsOf(units));
-    const look = takeLook(table, {}, { number, plannedUnits });
-    if (look.stopped || units === plannedUnits) return decideTable(table, { look });
+    const survey = new Survey({});
+    rowsOf(units).forEach(survey.add);
+    const look = takeLook(survey.table, survey.options(), { number, plannedUnits });
+    if (look.stopped || units === plannedUnits) return decide(rowsOf(units), { look });
   }
 }
 
@@ -44,7 +45,7 @@ Deno.test("a win waits for the guard, which turns out to trip", () => {
   assert.deepEqual([verdict.outcome, verdict.look.stopped], ["tradeoff", "tradeoff"]);
   assert(verdict.look.number > 1);
   const look = { number: 1, plannedUnits: 400, stopped: "budget" };
-  assert.equal(decideTable(Table.from(rowsOf(40)), { look }).reason, "guard_unsettled");
+  assert.equal(decide(rowsOf(40), { look }).reason, "guard_unsettled");
 });
 
 Deno.test("a futile run stops, and claims no unproven tie", () => {
@@ -63,6 +64,6 @@ Deno.test("one promising challenger keeps the run going", () => {
 
 Deno.test("a run stopped before its first look concludes nothing", () => {
   const look = { number: 0, plannedUnits: 100, stopped: "budget" };
-  const { reason, settle } = decideTable(new Table(), { look, versions: ["v1", "v2"] });
+  const { reason, settle } = decide([], { look, versions: ["v1", "v2"] });
   assert.deepEqual([reason, settle.moreQueries], ["no_look", 100]);
 });

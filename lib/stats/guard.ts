@@ -1,7 +1,8 @@
 /** Refusing is faithful, and cheap. The guard keeps a prompt from being recommended for it. */
+import { UNIT } from "../metrics.ts";
 import { moments, orNull, tabulate } from "./descriptive.ts";
 import { estimate, paddedTest, significantSign } from "./padded_t.ts";
-import { firstOutside, TOLERANCE, UNIT, widthOf } from "./scale.ts";
+import { firstOutside, TOLERANCE, widthOf } from "./scale.ts";
 import type { Setup } from "./setup.ts";
 import type { Table } from "./table.ts";
 import type { Guard } from "./verdict.ts";
@@ -13,7 +14,7 @@ const GROSS_LOSS = 0.2;
 const SETTLED_LOSS = 0.05;
 
 export function alwaysRefuses(table: Table, version: string): boolean {
-  const abstained = table.peek(version, "abstained");
+  const abstained = table.values(version, "abstained");
   return abstained.length > 0 && abstained.every((value) => value === 1);
 }
 

@@ -7,7 +7,7 @@ import { FEWEST_UNITS } from "./padded_t.ts";
 import { sampleRatioOf } from "./sample_ratio.ts";
 import { type Setup, setUp } from "./setup.ts";
 import type { Table } from "./table.ts";
-import type { DecideOptions, Decision, Reason, Verdict } from "./verdict.ts";
+import type { Decision, Reason, TrialOptions, Verdict } from "./verdict.ts";
 
 /** The evidence that every rule is held to. */
 export interface Trial extends Setup {
@@ -25,7 +25,7 @@ export interface Ruling {
   reasons: Record<"win" | "tie" | "inconclusive", Reason>;
 }
 
-export function trialOf(table: Table, options: DecideOptions): Trial {
+export function trialOf(table: Table, options: TrialOptions): Trial {
   const setup = setUp(table, options);
   const refusers = setup.order.filter((version) => alwaysRefuses(table, version));
   const contests = setup.challengers.map((version) => contestOf(setup, version, refusers));

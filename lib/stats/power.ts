@@ -1,16 +1,17 @@
 /** What a set of queries can show: before a run (`plan`), and on one prompt alone (`noise`). */
 import { InputError } from "../errors.ts";
+import { type Range, UNIT } from "../metrics.ts";
 import { sharesOf } from "../split.ts";
 import { moments, orNull } from "./descriptive.ts";
 import { lookLevels, LOOKS } from "./looks.ts";
 import { roundNoise } from "./noise_floor.ts";
 import { trialOf } from "./outcome.ts";
 import { bar, FEWEST_UNITS, padFactor, POWER_Z } from "./padded_t.ts";
-import { readRange, UNIT, widthOf } from "./scale.ts";
+import { widthOf } from "./scale.ts";
 import { smallestCount } from "./search.ts";
 import { alphaOf } from "./setup.ts";
 import type { Table } from "./table.ts";
-import type { DecideOptions, Design, RoundNoise } from "./verdict.ts";
+import type { Design, RoundNoise, TrialOptions } from "./verdict.ts";
 
 /** How scores vary, as variances in the metric's units. */
 export interface Variation {
@@ -32,7 +33,9 @@ export const TYPICAL_VARIATION: Variation = {
   betweenRounds: 0.042,
 };
 
-export interface PowerOptions extends Pick<DecideOptions, "confidence" | "range"> {
+export interface PowerOptions extends Pick<TrialOptions, "confidence"> {
+  /** Default: 0 to 1. */
+  range?: Range | null;
   /** Default: paired. */
   design?: Design;
   /** Default: 1. */
@@ -50,7 +53,7 @@ export interface PowerOptions extends Pick<DecideOptions, "confidence" | "range"
 /** The smallest true gain that this many queries show 4 times in 5; `null` when they show none. */
 export function smallestVisibleGain(units: number, options: PowerOptions = {}): number | null {
   const { design = "paired", challengers = 1, rounds = 1 } = options;
-  const width = widthOf(options.range === undefined ? UNIT : readRange(options.range));
+  const width = widthOf(options.range === undefined ? UNIT : options.range);
   if (!options.variation && width === 0) {
     throw new InputError("planning for an unbounded metric needs a pilot run");
   }
@@ -86,7 +89,7 @@ export function queriesNeeded(gain: number, options: PowerOptions = {}): number 
 }
 
 /** Measures a pilot run of two versions or more. Of several challengers, the noisiest counts. */
-export function variationOf(pilot: Table, options: DecideOptions = {}): Variation {
+export function variationOf(pilot: Table, options: TrialOptions): Variation {
   const { contests, order, units, scores, design } = trialOf(pilot, options);
   const fewest = Math.min(...contests.map(({ observed }) => observed.n));
   if (fewest < FEWEST_UNITS) {
@@ -141,7 +144,7 @@ export interface Noise {
 }
 
 /** Measures a table that holds two copies of one prompt as its versions. */
-export function noiseOf(table: Table, options: DecideOptions = {}): Noise {
+export function noiseOf(table: Table, options: TrialOptions): Noise {
   const { contests: [{ observed }], baseline, scores, units, level, metric } = trialOf(
     table,
     options,

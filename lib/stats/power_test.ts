@@ -1,5 +1,6 @@
 import assert from "node:assert/strict";
-import { decide } from "./decide.ts";
+import { metricNamed } from "../metrics.ts";
+import { decide } from "../mod.ts";
 import { noiseOf, queriesNeeded, smallestVisibleGain, variationOf } from "./power.ts";
 import { seededRandom } from "./random.ts";
 import { drawRows, SCENARIOS } from "./scenarios.ts";
@@ -7,7 +8,7 @@ import { simulate } from "./simulation.ts";
 import { Table } from "./table.ts";
 import { assertNear } from "./testdata/rows.ts";
 
-const options = { metric: "score" };
+const options = { metric: "score", metrics: [metricNamed("score")] };
 
 function pilot(queries, gain) {
   const random = seededRandom(3);
@@ -22,7 +23,7 @@ Deno.test("the queries needed for a gain are the fewest that show it", () => {
     assert(queriesNeeded(0.1, harder) > needed);
   }
   assert(queriesNeeded(0.1, { rounds: 3 }) < needed);
-  assert.equal(queriesNeeded(0.4, { range: "1:5" }), needed);
+  assert.equal(queriesNeeded(0.4, { range: [1, 5] }), needed);
   assert.equal(smallestVisibleGain(5), null);
   assert.throws(() => queriesNeeded(1, { range: "none" }), /needs a pilot/);
 });

@@ -1,13 +1,11 @@
 /** What a metric's numbers mean: their range, their direction, and the loss that does not matter. */
 import { InputError } from "../errors.ts";
+import type { Metric } from "../metrics.ts";
 import { INAPPLICABLE, type Table } from "./table.ts";
-import type { DecideOptions, Interval } from "./verdict.ts";
+import type { Interval } from "./verdict.ts";
 
 /** Differences this small are rounding. */
 export const TOLERANCE = 1e-9;
-
-/** Unbounded, lower being better. */
-const EXPENSE = /^(\w+_)?(cost|latency|tokens)(_(sec|ms|usd))?$/;
 
 export interface Scale {
   metric: string;
@@ -18,8 +16,7 @@ export interface Scale {
   direction: 1 | -1;
 }
 
-export function scaleOf(table: Table, options: DecideOptions): Scale {
-  const metric = options.metric ?? defaultMetric(table);
+export function scaleOf(table: Table, { name: metric, range, better }: Metric): Scale {
   // A provider's cache favours whichever version is asked second.
   const scores = (metric === "cost" ? table.column("uncached_cost") : null) ?? table.column(metric);
   if (!scores && table.size > 0) {
@@ -29,8 +26,6 @@ export function scaleOf(table: Table, options: DecideOptions): Scale {
         (known.length > 0 ? `, such as ${known.join(", ")}` : ""),
     );
   }
-  const expense = EXPENSE.test(metric);
-  const range = options.range !== undefined ? readRange(options.range) : expense ? null : UNIT;
   const outside = range && scores ? firstOutside(scores, range) : -1;
   if (outside >= 0) {
     throw new InputError(
@@ -38,23 +33,8 @@ export function scaleOf(table: Table, options: DecideOptions): Scale {
         `${range!.join(":")}; give its range, such as --range 1:5, or --range none`,
     );
   }
-  const direction = options.lowerIsBetter || expense ? -1 : 1;
+  const direction = better === "lower" ? -1 : 1;
   return { metric, scores: scores ?? new Float64Array(0), range, direction };
-}
-
-/** The range of a score. */
-export const UNIT: Interval = [0, 1];
-
-/** Reads `"1:5"`, `"none"` and the like; `null` is unbounded. */
-export function readRange(range: Interval | string | null): Interval | null {
-  if (range === null || range === "none") return null;
-  const ends = typeof range === "string"
-    ? range.split(":").map((end) => end.trim() === "" ? NaN : Number(end))
-    : range;
-  if (ends.length !== 2 || !ends.every(Number.isFinite) || ends[0] >= ends[1]) {
-    throw new InputError(`the range must be LOW:HIGH, such as 1:5, or none, not "${range}"`);
-  }
-  return [ends[0], ends[1]];
 }
 
 export function widthOf(range: Interval | null): number {
@@ -73,10 +53,4 @@ export function defaultMargin(range: Interval | null, baselineMean: number): num
   if (!range || Number.isNaN(baselineMean)) return null;
   const toNearerEnd = Math.min(baselineMean - range[0], range[1] - baselineMean);
   return Math.max(0, Math.min(0.05 * widthOf(range), toNearerEnd / 4));
-}
-
-function defaultMetric(table: Table): string {
-  const names = ["faithfulness", "correctness"];
-  return names.find((name) => table.column(name)?.some(Number.isFinite)) ??
-    names.find((name) => table.column(name)) ?? names[0];
 }

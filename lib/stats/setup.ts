@@ -6,11 +6,11 @@ import { type Level, padFactor } from "./padded_t.ts";
 import { defaultMargin, type Scale, scaleOf, widthOf } from "./scale.ts";
 import type { Table } from "./table.ts";
 import { Units } from "./units.ts";
-import type { DecideOptions, Design } from "./verdict.ts";
+import type { Design, TrialOptions } from "./verdict.ts";
 
 export interface Setup extends Scale {
   table: Table;
-  options: DecideOptions;
+  options: TrialOptions;
   units: Units;
   design: Design;
   order: string[];
@@ -24,10 +24,10 @@ export interface Setup extends Scale {
   level: Level;
 }
 
-export function setUp(table: Table, options: DecideOptions): Setup {
+export function setUp(table: Table, options: TrialOptions): Setup {
   checkOptions(options);
   const { order, baseline } = versionsOf(table, options);
-  const scale = scaleOf(table, options);
+  const scale = scaleOf(table, options.metrics[0]);
   const design = options.design ?? detectDesign(table, order);
   const units = new Units(table, design, baseline);
   const challengers = order.filter((version) => version !== baseline);
@@ -72,7 +72,7 @@ const CHOICES = {
   require: ["win", "no-regression"],
 };
 
-function checkOptions(options: DecideOptions): void {
+function checkOptions(options: TrialOptions): void {
   for (const [name, choices] of Object.entries(CHOICES)) {
     const choice = options[name as keyof typeof CHOICES];
     if (choice && !choices.includes(choice)) {
@@ -89,7 +89,7 @@ function checkOptions(options: DecideOptions): void {
   if (look && ongoing) throw new InputError("--ongoing is for logs, not for an --early-stop run");
 }
 
-function versionsOf(table: Table, options: DecideOptions): { order: string[]; baseline: string } {
+function versionsOf(table: Table, options: TrialOptions): { order: string[]; baseline: string } {
   const names = [...new Set([...options.versions ?? [], ...table.versions.list.toSorted()])];
   if (names.length < 2) {
     const found = names.length === 0 ? "there are no rows" : `all rows are of "${names[0]}"`;

@@ -1,4 +1,5 @@
 /** The proof: `decide` beside the usual recipes, on experiments whose truth is known. */
+import { scoreMetric } from "../metrics.ts";
 import { decideTable } from "./decide.ts";
 import { moments, total } from "./descriptive.ts";
 import { lookSizes, takeLook } from "./early_stop.ts";
@@ -6,7 +7,7 @@ import { type Random, seededRandom } from "./random.ts";
 import { drawRows, type Scenario, SCENARIOS } from "./scenarios.ts";
 import { studentT } from "./t_tests.ts";
 import { Table } from "./table.ts";
-import type { DecideOptions, Interval, Verdict } from "./verdict.ts";
+import type { Interval, TrialOptions, Verdict } from "./verdict.ts";
 
 export interface SimulationOptions {
   /** Experiments for each figure. Default: 200. */
@@ -82,8 +83,8 @@ export function simulate(options: SimulationOptions = {}): SimulationRow[] {
 function runOnce(scenario: Scenario, gain: number, random: Random): Call[] {
   const { queries, looks, split } = scenario;
   const table = new Table(["score"]);
-  const options: DecideOptions = {
-    metric: "score",
+  const options: TrialOptions = {
+    metrics: [scoreMetric("score", "match")],
     design: split ? "split" : "paired",
     ongoing: looks === "ongoing",
   };

@@ -13,7 +13,7 @@ export function summarise(trial: Trial, version: string): VersionSummary {
   const columns = new Map<string, Summary>();
   const totals = new Map<string, number>();
   for (const name of table.columnNames) {
-    const values = table.peek(version, name);
+    const values = table.values(version, name);
     const { n, mean, variance } = moments(values);
     if (n === 0) continue;
     if (name.endsWith("cost")) totals.set(name, total(values));
@@ -27,9 +27,9 @@ export function summarise(trial: Trial, version: string): VersionSummary {
     unscored,
     notApplicable: answers - unscored - total(tally.scored),
     absent: design === "paired" ? table.queryIds.length - occupied(tally) : 0,
-    failed: table.peek(version, "failed").length,
-    cutOff: table.peek(version, "cut_off").length,
-    rounds: new Set(table.peek(version, "round")).size ||
+    failed: table.values(version, "failed").length,
+    cutOff: table.values(version, "cut_off").length,
+    rounds: new Set(table.values(version, "round")).size ||
       // Unnumbered repeats of a query are rounds when paired; in a split's log they are traffic.
       (design === "paired" ? tally.rows.reduce((a, b) => Math.max(a, b), 0) : Math.min(answers, 1)),
     mean: orNull(moments(units.means(version, scores)).mean),

@@ -1,6 +1,6 @@
 import { InputError } from "../errors.ts";
+import { MEASUREMENTS } from "../metrics.ts";
 import type { Row } from "../records.ts";
-import { isAnswerable, isRefusal } from "../text/refusals.ts";
 import { doesNotApply, isBlank, readNumber } from "./cells.ts";
 import { Column, Names } from "./columns.ts";
 
@@ -10,18 +10,7 @@ export const INAPPLICABLE = Infinity;
 /** More than this many means that the wrong column was taken for the version. */
 const MAX_VERSIONS = 100;
 
-const MEASURES = [
-  "cost",
-  "uncached_cost",
-  "judge_cost",
-  "latency_sec",
-  "prompt_tokens",
-  "completion_tokens",
-  "tokens",
-  "output_chars",
-  "abstained",
-  "answerable",
-];
+const MEASURES = [...MEASUREMENTS.map(({ name }) => name), "answerable"];
 
 /**
  * The numbers of an experiment, column by column, with no answer text. Beside the metrics and the
@@ -45,19 +34,18 @@ export class Table {
   #categoryOfRow = new Column(Uint32Array);
   #groupOfQuery = new Column(Uint32Array);
   #columns = new Map<string, Column<Float64Array>>();
-  #scratch = new Float64Array(0);
-  #scores: { name: string; reason: string }[];
+  #scores: { name: string; applies: string }[];
 
-  /** `metrics` names the columns to keep beside the standard ones. */
-  constructor(metrics: string[] = []) {
-    const scores = [...new Set(["faithfulness", "correctness", ...metrics])]
+  /** `columns` names those to keep beside the measures. */
+  constructor(columns: string[]) {
+    const scores = [...new Set(columns)]
       .filter((name) => !MEASURES.includes(name));
-    this.#scores = scores.map((name) => ({ name, reason: `${name}_reason` }));
+    this.#scores = scores.map((name) => ({ name, applies: `${name}_applies` }));
     this.columnNames = [...scores, ...MEASURES];
   }
 
-  static from(rows: Iterable<Row>, metrics: string[] = []): Table {
-    const table = new Table(metrics);
+  static from(rows: Iterable<Row>, columns: string[]): Table {
+    const table = new Table(columns);
     for (const row of rows) table.add(row);
     return table;
   }
@@ -72,10 +60,10 @@ export class Table {
     if (!isBlank(row.category)) {
       this.#categoryOfRow.set(this.size, this.categories.indexOf(String(row.category)) + 1);
     }
-    for (const { name, reason } of this.#scores) {
+    for (const { name, applies } of this.#scores) {
       const cell = row[name];
       if (!Number.isNaN(this.#put(name, cell))) continue;
-      if (doesNotApply(row, name, row[reason])) this.#store(name, INAPPLICABLE);
+      if (doesNotApply(row, name, row[applies])) this.#store(name, INAPPLICABLE);
       else if (cell !== undefined) this.#store(name, NaN);
     }
     this.#addMeasures(row);
@@ -113,17 +101,10 @@ export class Table {
 
   /** A version's values in a column, blanks left out. The caller may reorder them. */
   values(version: string, name: string): Float64Array {
-    return this.peek(version, name).slice();
-  }
-
-  /** `values` without a copy, for a caller that is done with them before the next call. */
-  peek(version: string, name: string): Float64Array {
     const column = this.column(name);
     if (!column) return new Float64Array(0);
     const rows = this.#rowsOf(version);
-    const values = this.#scratch.length < this.size
-      ? this.#scratch = new Float64Array(this.size)
-      : this.#scratch;
+    const values = new Float64Array(rows.length);
     let count = 0;
     for (let at = 0; at < rows.length; at++) {
       if (column[rows[at]] < INAPPLICABLE) values[count++] = column[rows[at]];
@@ -179,7 +160,7 @@ export class Table {
   }
 
   #addMeasures(row: Row): void {
-    const { answer, ground_truth: truth } = row;
+    const { answer } = row;
     this.#put("round", row.round);
     this.#put("cost", row.cost);
     this.#put("uncached_cost", row.uncached_cost);
@@ -190,8 +171,8 @@ export class Table {
     this.#put("tokens", Number.isNaN(tokens) ? row.tokens : tokens);
     const text = typeof answer === "string" && answer !== "" ? answer : null;
     this.#put("output_chars", row.output_chars ?? text?.length);
-    this.#put("abstained", row.abstained ?? (text === null ? null : isRefusal(text)));
-    this.#put("answerable", row.answerable ?? (isBlank(truth) ? null : isAnswerable(truth)));
+    this.#put("abstained", row.abstained);
+    this.#put("answerable", row.answerable);
     if (!isBlank(row.error)) this.#store("failed", 1);
     if (row.finish_reason === "length") this.#store("cut_off", 1);
   }

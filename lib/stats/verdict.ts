@@ -1,14 +1,16 @@
 /** What `decide` takes and gives. A verdict is plain JSON; what is unknown is `null`, never 0. */
 
+import type { Metric } from "../metrics.ts";
+
 export type Outcome = "win" | "tie" | "inconclusive" | "tradeoff";
 export type Design = "paired" | "split";
 export type Rule = "default" | "classic" | "floor";
 export type Interval = [low: number, high: number];
 
-/** The statistical flags. */
-export interface DecideOptions {
-  /** The column that decides. Default: `faithfulness` if it has scores, else `correctness`. */
-  metric?: string;
+/** The metrics, and the statistical flags. */
+export interface TrialOptions {
+  /** The one that decides, then the other scores. */
+  metrics: Metric[];
   /** Default: paired when most ids appear under every version. */
   design?: Design;
   rule?: Rule;
@@ -16,10 +18,6 @@ export interface DecideOptions {
   baseline?: string;
   /** The largest loss that does not matter, in the metric's units. */
   margin?: number;
-  /** `[1, 5]` or `"1:5"`; `"none"` or `null` for an unbounded metric. */
-  range?: Interval | string | null;
-  /** Always so for cost, latency and tokens. */
-  lowerIsBetter?: boolean;
   /** The intended shares of a split: by name, or in the order of `Verdict.order`. */
   weights?: number[] | Record<string, number>;
   /** Leaves blank scores out instead of assuming the worst of them. */
@@ -47,6 +45,8 @@ export interface Look {
   plannedUnits: number;
   /** Why the run ended here, if before the last look. */
   stopped?: "win" | "tradeoff" | "futility" | "budget" | null;
+  /** The challengers that are asked no further, each with the look at which it left. */
+  dropped?: Record<string, number>;
 }
 
 /** Why the outcome is what it is. */
@@ -86,6 +86,8 @@ export interface Decision {
 /** The contents of `verdict.json`. Its own outcome is that of `rule`. */
 export interface Verdict extends Decision {
   metric: string;
+  /** The one that decides, then the other scores. */
+  metrics: Metric[];
   /** `null` for an unbounded metric: extremes that the sample missed are then not covered. */
   range: Interval | null;
   lowerIsBetter: boolean;

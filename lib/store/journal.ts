@@ -8,13 +8,15 @@ import {
 } from "node:sqlite";
 import { InputError, messageOf, RunError } from "../errors.ts";
 import type { Reply } from "../calls.ts";
+import { parseJson } from "../text/json.ts";
+import { MIGRATIONS } from "./migrations.ts";
 
-/** Raise it with a migration here and a fixture in `testdata/`: old journals must always open. */
-const FORMAT_VERSION = 1;
+/** Old journals must always open: a new format is a migration, and a fixture in `testdata/`. */
+const FORMAT_VERSION = MIGRATIONS.length + 1;
 /** "prab", which marks the file as ours. */
 const APPLICATION_ID = 0x70726162;
 
-// Text is stored as JSON, because SQLite cuts a string at NUL.
+// Format 1, which the migrations bring up to date. Text is stored as JSON, because SQLite cuts a string at NUL.
 const SCHEMA = `
   CREATE TABLE calls (
     id INTEGER PRIMARY KEY,
@@ -27,7 +29,7 @@ const SCHEMA = `
   );
   CREATE TABLE documents (kind TEXT, name TEXT, json TEXT NOT NULL, PRIMARY KEY (kind, name));
   PRAGMA application_id = ${APPLICATION_ID};
-  PRAGMA user_version = ${FORMAT_VERSION};
+  PRAGMA user_version = 1;
 `;
 
 export type Purpose = "answer" | "judge";
@@ -68,10 +70,11 @@ export function journalPath(folder: string): string {
 
 /**
  * An experiment's SQLite file: an append-only log of calls, and named JSON documents.
- * It is locked while open, so a second run on the folder is refused; a kill frees the lock.
+ * One run at a time writes it, and a kill frees its lock. Readers see it as it was when they came.
  */
 export class Journal {
   #path: string;
+  #lock?: Deno.FsFile;
   #database!: DatabaseSync;
   #statements = new Map<string, StatementSync>();
   #generations!: Record<Purpose, number>;
@@ -79,19 +82,23 @@ export class Journal {
   #committed?: Promise<void>;
   #commitCalls?: () => void;
 
-  constructor(folder: string) {
+  constructor(folder: string, access: "read" | "write" = "write") {
     this.#path = journalPath(folder);
     try {
       Deno.mkdirSync(folder, { recursive: true });
-      this.#database = new DatabaseSync(this.#path, { timeout: 500 });
-      this.#database.exec("PRAGMA locking_mode = EXCLUSIVE; BEGIN EXCLUSIVE");
-      this.#checkFormat();
-      this.#database.exec("COMMIT; PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL");
+      if (access === "write") {
+        this.#lock = Deno.openSync(join(folder, ".lock"), { write: true, create: true });
+        if (!this.#lock.tryLockSync(true)) throw new Error("it is locked");
+      }
+      this.#database = new DatabaseSync(this.#path, { timeout: 5000 });
+      if (this.#format() < FORMAT_VERSION) this.#migrate();
+      this.#database.exec("PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL");
       // Each checkpoint waits for the disk, and that wait would count as the model's latency.
       this.#database.exec("PRAGMA wal_autocheckpoint = 10000");
+      if (access === "read") this.#database.exec("PRAGMA query_only = ON; BEGIN");
       this.#generations = { answer: this.#latest("answer"), judge: this.#latest("judge") };
     } catch (error) {
-      this.#database?.close();
+      this[Symbol.dispose]();
       throw this.#explain(error);
     }
   }
@@ -110,7 +117,12 @@ export class Journal {
       "SELECT entry FROM calls WHERE id = ?",
       acceptedId,
     );
-    return { accepted: JSON.parse(entry), failures: calls - 1, generation };
+    const accepted = parseJson(entry) as Entry | undefined;
+    // A damaged entry costs one call, and not the run.
+    if (typeof accepted?.reply?.text !== "string" || !Date.parse(accepted.at)) {
+      return { failures: calls, generation };
+    }
+    return { accepted, failures: calls - 1, generation };
   }
 
   /**
@@ -145,7 +157,16 @@ export class Journal {
       kind,
       JSON.stringify(name),
     );
-    return found && JSON.parse(found.json);
+    const value = found && parseJson(found.json);
+    if (found && value === undefined) throw this.damaged(kind);
+    return value as T | undefined;
+  }
+
+  damaged(kind: string): InputError {
+    return new InputError(
+      `${this.#path} is damaged in its ${kind}. Run the experiment again with its queries and ` +
+        "prompts: the calls in it are not paid for twice.",
+    );
   }
 
   /** Stores documents together or not at all; `ifChanged` too, when any of them is new. */
@@ -159,7 +180,8 @@ export class Journal {
   }
 
   [Symbol.dispose](): void {
-    this.#database.close();
+    this.#database?.close();
+    this.#lock?.close();
   }
 
   /** Kept in memory: an index of random keys in the file would double the writes of each commit. */
@@ -197,12 +219,13 @@ export class Journal {
     );
   }
 
-  #checkFormat(): void {
+  /** 0 for a new file. */
+  #format(): number {
     const [{ application, version, tables }] = this.#query<Record<string, number>>(
       `SELECT application_id AS application, user_version AS version,
        (SELECT count(*) FROM sqlite_schema) AS tables FROM pragma_application_id, pragma_user_version`,
     );
-    if (tables === 0 && version === 0) return this.#database.exec(SCHEMA);
+    if (tables === 0 && version === 0) return 0;
     if (version > FORMAT_VERSION) {
       throw new InputError(
         `${this.#path} was written by a newer promptab (format ${version}; this one reads ` +
@@ -210,6 +233,14 @@ export class Journal {
       );
     }
     if (application !== APPLICATION_ID) throw new Error("file is not a database");
+    return version;
+  }
+
+  #migrate(): void {
+    this.#database.exec("BEGIN IMMEDIATE");
+    if (this.#format() === 0) this.#database.exec(SCHEMA);
+    for (const sql of MIGRATIONS.slice(this.#format() - 1)) this.#database.exec(sql);
+    this.#database.exec(`PRAGMA user_version = ${FORMAT_VERSION}; COMMIT`);
   }
 
   #latest(purpose: Purpose): number {

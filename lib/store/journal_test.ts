@@ -1,6 +1,7 @@
 import assert from "node:assert/strict";
 import { DatabaseSync } from "node:sqlite";
-import { analyze, run } from "../mod.ts";
+import { analyze, run, runAbTest } from "../mod.ts";
+import { Journal } from "./journal.ts";
 import { seededRandom } from "../stats/random.ts";
 import { completion, failure, fakeServer } from "../testing/server.ts";
 import {
@@ -179,4 +180,32 @@ Deno.test("a journal of format 1 opens, and replays every call", async () => {
   assert.deepEqual([verdict.winner, verdict.queries, verdict.versions.v1.mean], ["v2", 12, 0.25]);
   const { code, stderr } = await workspace.ab(["run", "--out", "."]);
   assert.deepEqual([code, /0 new calls · 24 replayed/.test(stderr)], [0, true], stderr);
+});
+
+Deno.test("a damaged call is asked again, and damaged rows are named and can be mended", async () => {
+  using workspace = new Workspace();
+  await using server = fakeServer(({ prompt }) => boxAnswer(prompt));
+  const options = boxOptions(workspace, server, 3);
+  await runAbTest(options);
+  const database = new DatabaseSync(workspace.path("out/journal.sqlite"));
+  database.exec(
+    `UPDATE calls SET entry = '{"rep' WHERE id = 1; UPDATE calls SET entry = '7' WHERE id = 2;
+    UPDATE documents SET json = '[{' WHERE kind = 'rows'`,
+  );
+  database.close();
+  await assert.rejects(analyze(options), { name: "InputError", message: /damaged in its rows/ });
+  assert.equal((await runAbTest(options)).verdict.versions.v1.answers, 3);
+  assert.equal(server.requests.length, 6 + 2);
+});
+
+Deno.test("the journal can be read while a run writes it", async () => {
+  using workspace = new Workspace();
+  const counts = [];
+  await using server = fakeServer(() => {
+    using journal = new Journal(workspace.path("out"), "read");
+    counts.push(journal.charges().total > 0);
+    return "Nails.";
+  });
+  await workspace.ab(["run", ...experimentIn(workspace, server, 1, { concurrency: 1 })]);
+  assert.deepEqual(counts, [false, true]);
 });

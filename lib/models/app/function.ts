@@ -7,6 +7,7 @@ import {
   type Reply,
   type Transport,
 } from "../../calls.ts";
+import { isRecord } from "../../tables/cells.ts";
 import { readUsage } from "../http/completion.ts";
 import type { UserFunction } from "./user_code.ts";
 
@@ -23,7 +24,19 @@ export interface PipelineResult {
 
 export type Pipeline = (query: Query) => PipelineResult | string | Promise<PipelineResult | string>;
 
-/** Carries calls to the user's own pipeline. */
+type ScoreValue = number | boolean | null;
+
+/** What the user's own scorer returns. `usage` and `cost` are as for a pipeline. */
+export type ScorerResult =
+  | ScoreValue
+  | { score: ScoreValue; reason?: string } & Pick<PipelineResult, "usage" | "cost">;
+
+/** The user's own scorer. It gets the query's columns, the answer and the context. */
+export type ScorerFunction = (
+  row: Query & { answer: string; context?: string },
+) => ScorerResult | Promise<ScorerResult>;
+
+/** Carries calls to the user's own pipeline or scorer. */
 export class FunctionTransport implements Transport<FunctionRequest> {
   #pipeline: UserFunction;
   #queue: PQueue;
@@ -37,6 +50,7 @@ export class FunctionTransport implements Transport<FunctionRequest> {
     return this.#queue.add(async () => {
       signal.throwIfAborted();
       const { value, seconds } = await this.#pipeline.call(request.query);
+      if (request.scores) return replyOf(asAnswer(value), seconds);
       return replyOf(typeof value === "string" ? { answer: value } : Object(value), seconds);
     });
   }
@@ -44,6 +58,14 @@ export class FunctionTransport implements Transport<FunctionRequest> {
   close(): Promise<void> {
     return this.#pipeline.close();
   }
+}
+
+/** A scorer's reply is the JSON of its score and its reason. */
+function asAnswer(result: unknown): PipelineResult {
+  const { score, reason, usage, cost } = isRecord(result) ? result : { score: result } as never;
+  // JSON would turn NaN into null, which means something else.
+  const kept = typeof score === "number" && !Number.isFinite(score) ? `${score}` : score;
+  return { answer: JSON.stringify({ score: kept, reason }), usage, cost } as PipelineResult;
 }
 
 function replyOf({ answer, context, usage, cost }: PipelineResult, latencySec: number): Reply {

@@ -1,10 +1,10 @@
 /** What all charts share: loading Plot, the look, and a safe standalone SVG. */
+import stringWidth from "npm:string-width@9.0.0";
 import type * as PlotModule from "npm:@observablehq/plot@0.6.19";
 import type { Table } from "../../stats/table.ts";
 import type { Verdict } from "../../stats/verdict.ts";
 import { oneLine, plainText, truncate } from "../../text/format.ts";
 import { escapeHtml } from "../html.ts";
-import { displayWidth } from "../terminal.ts";
 
 export type Plot = typeof PlotModule;
 
@@ -52,14 +52,14 @@ const LEGEND_COLUMNS = 3;
 /** A user's text as a label of at most about `columns` letters' width. */
 export function label(text: string, columns = 18): string {
   const clean = oneLine(plainText(truncate(text, columns)));
-  return displayWidth(clean) > columns ? truncate(clean, columns / 2) : clean;
+  return stringWidth(clean) > columns ? truncate(clean, columns / 2) : clean;
 }
 
 /** An axis with a row for each name. Marks go by index, as two cut labels can be the same. */
 export function rowAxis(names: string[]): Pick<Drawing, "marginLeft" | "y"> {
   const labels = names.map((name) => label(name));
   return {
-    marginLeft: 22 + LETTER * Math.max(...labels.map(displayWidth)),
+    marginLeft: 22 + LETTER * Math.max(...labels.map((text) => stringWidth(text))),
     y: {
       domain: [names.length - 0.5, -0.5],
       ticks: names.map((_, at) => at),

@@ -1,7 +1,7 @@
 /** Charts of the verdict's own figures. */
 import type { Verdict } from "../../stats/verdict.ts";
 import { signed } from "../../text/format.ts";
-import { intervalName, labelOf, metricFormat } from "../reading.ts";
+import { intervalName, labelOf, metricFormat } from "../metric_format.ts";
 import { colorOf, type Draw, label, rowAxis, spread } from "./canvas.ts";
 
 const MAX_CATEGORIES = 12;

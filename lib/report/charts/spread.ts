@@ -1,7 +1,7 @@
 /** Charts of every answer's value. Plot gets summaries only, so a million rows cost little. */
 import { quantile } from "../../stats/descriptive.ts";
 import { formatPercent } from "../../text/format.ts";
-import { labelOf } from "../reading.ts";
+import { labelOf } from "../metric_format.ts";
 import {
   type ChartInput,
   colorOf,

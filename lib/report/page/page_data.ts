@@ -1,10 +1,9 @@
 /** The answers as the page's script takes them: already worded, and of a bounded size. */
-import { NOT_APPLICABLE, type Query, type Row } from "../../records.ts";
-import { readNumber } from "../../stats/cells.ts";
+import type { Query, QueryRows, Row } from "../../records.ts";
+import { doesNotApply, readNumber } from "../../stats/cells.ts";
 import type { Verdict } from "../../stats/verdict.ts";
-import type { Example } from "../facts.ts";
 import { signed, truncate } from "../../text/format.ts";
-import { labelOf, merit, metricFormat, scoreColumns, summaryFormat } from "../reading.ts";
+import { labelOf, merit, metricFormat, metricNames, summaryFormat } from "../metric_format.ts";
 
 /** Characters of users' and models' text in one page. Past it, the longest texts are cut. */
 const TEXT_BUDGET = 16_000_000;
@@ -80,7 +79,7 @@ function claimsOf({ faithfulness_claims: json }: Row): Answer["claims"] {
 function answerOf(row: Row, query: Query, columns: string[]): Answer {
   const [metric] = columns;
   const text = textOf(row.answer);
-  const applies = !textOf(row[`${metric}_reason`])?.startsWith(NOT_APPLICABLE);
+  const applies = !doesNotApply(row, metric, row[`${metric}_applies`]);
   return {
     text,
     absent: text ? undefined : row.error ? `The call failed: ${row.error}` : "No text.",
@@ -115,7 +114,7 @@ function distinctAnswers(rows: Row[], query: Query, columns: string[]): Answer[]
   }));
 }
 
-function queryOf({ query, rows }: Example, verdict: Verdict, columns: string[], order: string[]) {
+function queryOf({ query, rows }: QueryRows, verdict: Verdict, columns: string[], order: string[]) {
   const { id, question, ground_truth: truth, category, ...inputs } = query;
   const format = metricFormat(verdict);
   const byVersion = Map.groupBy(rows, (row) => `${row.version}`);
@@ -165,10 +164,10 @@ function lengthLimit(data: PageData): number {
 }
 
 /** The page's data as JSON, a query at a time: as one string it would be copied several times. */
-export function* pageJson(verdict: Verdict, examples: Example[]): Iterable<string> {
+export function* pageJson(verdict: Verdict, examples: QueryRows[]): Iterable<string> {
   const { baseline, metric } = verdict;
   const versions = [baseline, ...verdict.order.filter((name) => name !== baseline)];
-  const columns = scoreColumns(verdict);
+  const columns = metricNames(verdict);
   const queries = examples.map((example) => queryOf(example, verdict, columns, versions));
   const data: PageData = { metric: labelOf(metric), versions, queries };
   const limit = lengthLimit(data);

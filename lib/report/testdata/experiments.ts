@@ -1,6 +1,6 @@
 /** Made-up experiments for the reports' tests. */
+import { Survey } from "../../stages/analyze/survey.ts";
 import { decideTable } from "../../stats/decide.ts";
-import { Table } from "../../stats/table.ts";
 import { tellingQueries } from "../facts.ts";
 
 export const HOSTILE = `</script><img src="x" onerror="globalThis.hacked=1"><!-- @octocat #12 ` +
@@ -22,9 +22,11 @@ export function rowsOf(cells, { queries = 60, versions = ["v1", "v2"], rounds = 
 
 /** What the analyze stage hands to the reports. */
 export function inputOf(rows, options = {}, facts = {}) {
-  const disagreed = (facts.pairwiseMetrics ?? []).map((metric) => `${metric}_disagreed`);
-  const table = Table.from(rows, [options.metric ?? "faithfulness", ...disagreed]);
-  const verdict = decideTable(table, options);
+  const survey = new Survey(options);
+  rows.forEach(survey.add);
+  const { table } = survey;
+  const { versions, look, promptLengths } = options;
+  const verdict = decideTable(table, survey.options({ versions, look, promptLengths }));
   const telling = tellingQueries(table, verdict);
   const byQuery = Map.groupBy(rows.filter((row) => telling.has(row.query_id)), (r) => r.query_id);
   const examples = [...byQuery].map(([id, own]) => {

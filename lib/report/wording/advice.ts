@@ -1,7 +1,8 @@
 /** What follows from the verdict: at what cost, what to do, and whether the gate is passed. */
 import type { Gate, Reason, Verdict } from "../../stats/verdict.ts";
 import { counted, formatCount, formatPercent, formatUsd } from "../../text/format.ts";
-import { contestants, metricFormat, tradeoffComparison } from "../reading.ts";
+import { contestants, tradeoffComparison } from "../main_comparison.ts";
+import { metricFormat } from "../metric_format.ts";
 import { guardSentence } from "./caveats.ts";
 
 export function atWhatCost(verdict: Verdict): string {

@@ -1,4 +1,5 @@
 /** What a reader must know before trusting the verdict. Each function gives its sentences, if any. */
+import { asksModel } from "../../metrics.ts";
 import type { Comparison, Verdict, VersionSummary } from "../../stats/verdict.ts";
 import type { RunFacts } from "../facts.ts";
 import {
@@ -9,7 +10,8 @@ import {
   listed,
   pPhrase,
 } from "../../text/format.ts";
-import { contestants, isUsage, labelOf } from "../reading.ts";
+import { contestants } from "../main_comparison.ts";
+import { isUsage, labelOf } from "../metric_format.ts";
 
 /** How many times longer one version's answers must be for a warning. */
 const NOTABLE_LENGTH_RATIO = 1.5;
@@ -114,8 +116,8 @@ function method({ range, metric, look, ongoing, unit }: Verdict): string[] {
   ];
 }
 
-function judgeSharesModel({ judge, judgedByModel, versions = [] }: RunFacts): string {
-  if (!judgedByModel || !judge?.model) return "";
+function judgeSharesModel({ metrics }: Verdict, { judge, versions = [] }: RunFacts): string {
+  if (!asksModel(metrics[0]) || !judge?.model) return "";
   const sharing = versions.filter(({ model }) => model === judge.model).map(({ name }) => name);
   if (sharing.length === 0 || sharing.length === versions.length) return "";
   return `The judge, ${judge.model}, is also the model of ${listed(sharing)} only. Models tend ` +
@@ -133,8 +135,8 @@ function winnerDiffersInLength(verdict: Verdict): string {
     "score: read a few answers.";
 }
 
-function pairwiseOrders(verdict: Verdict, { pairwiseMetrics = [] }: RunFacts): string[] {
-  return pairwiseMetrics.map((metric) => {
+function pairwiseOrders(verdict: Verdict): string[] {
+  return verdict.metrics.filter(({ method }) => method === "pairwise").map(({ name: metric }) => {
     const each = verdict.comparisons
       .flatMap(({ version }) => verdict.versions[version].columns[`${metric}_disagreed`] ?? []);
     const pairs = each.reduce((sum, { n }) => sum + n, 0);
@@ -153,9 +155,9 @@ export function caveats(verdict: Verdict, facts: RunFacts): string[] {
     ...guardDoubts(verdict),
     ...gaps(verdict),
     ...unequalTreatment(verdict),
-    judgeSharesModel(facts),
+    judgeSharesModel(verdict, facts),
     winnerDiffersInLength(verdict),
-    ...pairwiseOrders(verdict, facts),
+    ...pairwiseOrders(verdict),
     ...method(verdict),
   ].filter(Boolean);
 }

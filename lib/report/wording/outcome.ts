@@ -10,13 +10,8 @@ import {
   pPhrase,
   signed,
 } from "../../text/format.ts";
-import {
-  intervalName,
-  labelOf,
-  mainComparison,
-  metricFormat,
-  tradeoffComparison,
-} from "../reading.ts";
+import { mainComparison, tradeoffComparison } from "../main_comparison.ts";
+import { intervalName, labelOf, metricFormat } from "../metric_format.ts";
 
 const TIE_BREAKS = {
   winner: "",

@@ -10,7 +10,7 @@ import {
   signed,
   UNKNOWN,
 } from "../../text/format.ts";
-import { intervalName, labelOf, metricFormat } from "../reading.ts";
+import { intervalName, labelOf, metricFormat } from "../metric_format.ts";
 import { outcomePhrase, sampleRatioSentence } from "./outcome.ts";
 
 const DISAGREEMENTS: Record<NonNullable<CrossCheck["disagreement"]>, string> = {

@@ -1,22 +1,17 @@
 /** One query's answers in; the same with their scores out. */
-import type { Scoring } from "../../experiment/scoring.ts";
-import { hashOf } from "../../hash.ts";
 import { CallFailed } from "../../calls.ts";
+import { inputsIn } from "../../experiment/imported_run.ts";
+import { hashOf } from "../../hash.ts";
 import type { Answer } from "../../models/caller.ts";
 import { tidy } from "../../models/prices.ts";
-import { NOT_APPLICABLE, type Query, type Row } from "../../records.ts";
-import { isAnswerable, isRefusal } from "../../text/refusals.ts";
-import { buildScorers, type NamedScorer, type ScorerFunction } from "../../scorers/mod.ts";
-import type { AskJudge, JudgeQuestion, Sample, Score, Scorer } from "../../scorers/scorer.ts";
+import type { Query, QueryRows, Row } from "../../records.ts";
+import { marksOf } from "../../scorers/marks.ts";
+import type { AskJudge, CallFunction, Sample, Score, Scorer } from "../../scorers/scorer.ts";
+import type { Scoring } from "../../scorers/scoring.ts";
 import { afterThinking } from "../../text/thinking.ts";
 import type { Runner } from "../run/runner.ts";
 import { judgeAsker } from "./judge_model.ts";
-
-/** An answer, and the query that it answers. */
-export interface Answered {
-  row: Row;
-  query: Query;
-}
+import { scorerAskers } from "./own_scorers.ts";
 
 const AS_GOOD_AS_ITSELF: Score = { value: 0.5, reason: "each challenger is compared with this" };
 
@@ -25,53 +20,71 @@ export async function judger(
   scoring: Scoring,
   runner: Runner,
   versions: string[],
-): Promise<(answers: Answered[]) => Promise<Row[]>> {
-  const { abstentions } = runner.settings;
-  const scorers = buildScorers({ ...scoring, abstentions, scorers: await namedScorers(runner) });
-  const { model } = scoring;
-  const isPairwise = scoring.pairwiseMetrics.length > 0;
-  const yardstick = versions.length > 2 ? runner.settings.baseline ?? versions[0] : undefined;
+): Promise<(answered: QueryRows) => Promise<void>> {
+  const { scorers, model } = scoring;
+  const { baseline = versions[0], abstentions } = runner.settings;
+  const yardstick = versions.length > 2 ? baseline : undefined;
   const askModel = model && judgeAsker(model, await runner.routes.toModel(model), runner);
+  const askScorer = await scorerAskers(scorers, runner);
 
-  function scoresOf(answered: Answered, all: Answered[], ask: AskJudge): Promise<Score[]> {
-    const { row } = answered;
-    const sample = sampleOf(answered, isPairwise ? rivalOf(row, all, yardstick) : undefined);
-    return Promise.all(scorers.map((scorer) => {
-      if (scorer.pairwise && row.version === yardstick) return AS_GOOD_AS_ITSELF;
-      const score = sample ? scorer.score(sample, ask) : unanswered(scorer, answered);
-      return score instanceof Promise ? score.catch(asMissing) : score;
-    }));
-  }
-
-  return async (answers) => {
+  return async ({ query, rows }) => {
+    // Within a round, a question that two answers share is asked once, and counted with the first.
     const asked = new Map<string, Promise<Answer<unknown>>>();
-    const used = answers.map((): Answer<unknown>[] => []);
-    const scores = await Promise.all(
-      answers.map((answered, index) =>
-        scoresOf(answered, answers, async <T>(question: JudgeQuestion<T>) => {
-          const round = answered.row.round ?? 1;
-          const answer = await asked.getOrInsertComputed(
-            hashOf(round, question.messages),
-            () => askModel!(question, answered.query.id, round),
-          );
-          used[index].push(answer);
-          return answer.value as T;
-        })
-      ),
-    );
-
     const paidFor = new Set<Answer<unknown>>();
-    return answers.map(({ row, query: { ground_truth: truths } }, index) => {
-      scorers.forEach(({ name }, at) => addScore(row, name, scores[index][at]));
-      row.abstained = typeof row.answer === "string" ? +isRefusal(row.answer, abstentions) : null;
-      row.answerable = truths ? +isAnswerable(truths, abstentions) : null;
-      // A call that two answers shared is counted with the first.
-      if (model) {
-        row.judge_cost = totalCost(used[index].filter((a) => !paidFor.has(a) && paidFor.add(a)));
+    const judged = await Promise.all(rows.map(async (row) => {
+      const round = row.round ?? 1;
+      const used: Answer<unknown>[] = [];
+      async function once<T>(key: unknown, asking: () => Promise<Answer<T>>): Promise<T> {
+        const answer = await asked.getOrInsertComputed(hashOf(round, key), asking);
+        used.push(answer);
+        return answer.value as T;
       }
-      return row;
-    });
+      const ask: AskJudge = (question) =>
+        once(question.messages, () => askModel!(question, query.id, round));
+      const sample = sampleOf(row, query, rivalOf(row, rows, yardstick));
+      const scores = await Promise.all(scorers.map((scorer) => {
+        const { name, method } = scorer.metric;
+        if (method === "pairwise" && row.version === yardstick) return AS_GOOD_AS_ITSELF;
+        if (!sample) return unanswered(scorer, row);
+        const call: CallFunction = (input) =>
+          once([name, input], () => askScorer.get(name)!(input, round));
+        const score = scorer.score(sample, ask, call);
+        return score instanceof Promise ? score.catch((error) => asMissing(error, scorer)) : score;
+      }));
+      return { row, sample, scores, used };
+    }));
+
+    for (const { row, sample, scores, used } of judged) {
+      scorers.forEach(({ metric }, at) => addScore(row, metric.name, scores[at]));
+      // Marks that a row came with are those of another judging.
+      row.abstained =
+        row.evaded =
+        row.copied =
+        row.answerable =
+          null;
+      Object.assign(row, marksOf(row, abstentions));
+      const stance = scores.find(({ stance }) => stance)?.stance;
+      if (stance) await takeStance(row, sample!, stance, scorers);
+      if (!model && askScorer.size === 0) continue;
+      row.judge_cost = totalCost(used.filter((each) => !paidFor.has(each) && paidFor.add(each)));
+    }
   };
+}
+
+/** A judge knows a refusal in any words. But an answer that matches its ground truth is none. */
+async function takeStance(
+  row: Row,
+  sample: Sample,
+  stance: Score["stance"],
+  scorers: Scorer[],
+): Promise<void> {
+  const isRight = Number(row.correctness) >= 0.5;
+  row.evaded = +(stance === "evades" && !isRight && !row.abstained);
+  if (stance !== "declines" || isRight) return;
+  row.abstained = 1;
+  for (const { metric, score } of scorers.filter(({ metric }) => metric.method === "match")) {
+    addScore(row, metric.name, await score({ ...sample, declines: true }, undefined as never));
+  }
 }
 
 function totalCost(answers: Answer<unknown>[]): number | null {
@@ -79,31 +92,31 @@ function totalCost(answers: Answer<unknown>[]): number | null {
   return Number.isNaN(total) ? null : tidy(total);
 }
 
-function sampleOf({ row, query }: Answered, rival?: Row): Sample | undefined {
+/** In a log, the rows of one id may differ in their inputs. */
+function sampleOf(row: Row, query: Query, rival?: Row): Sample | undefined {
   if (typeof row.answer !== "string") return undefined;
   return {
-    query,
+    query: { ...query, ...inputsIn(row), context: query.context },
     context: row.context ?? query.context,
     answer: afterThinking(row.answer),
     rival: typeof rival?.answer === "string" ? afterThinking(rival.answer) : undefined,
   };
 }
 
-function unanswered({ name }: Scorer, { row, query }: Answered): Score {
-  const reason = name === "correctness" && !query.ground_truth
-    ? `${NOT_APPLICABLE}: no ground truth`
-    : `no answer: ${row.error ?? "the cell is blank"}`;
-  return { value: null, reason };
+function unanswered({ metric }: Scorer, row: Row): Score {
+  return metric.method === "match" && !row.ground_truth
+    ? { value: null, applies: false, reason: "no ground truth" }
+    : { value: null, reason: `no answer: ${row.error ?? "the cell is blank"}` };
 }
 
-function asMissing(error: unknown): Score {
+function asMissing(error: unknown, { own }: Scorer): Score {
   if (!(error instanceof CallFailed)) throw error;
-  return { value: null, reason: `the judge failed: ${error.message}` };
+  return { value: null, reason: own ? error.message : `the judge failed: ${error.message}` };
 }
 
 /** The other version's row of the same round: among more than two versions, the yardstick's. */
-function rivalOf({ round, version }: Row, all: Answered[], yardstick?: string): Row | undefined {
-  return all.map(({ row }) => row).find((other) =>
+function rivalOf({ round, version }: Row, rows: Row[], yardstick?: string): Row | undefined {
+  return rows.find((other) =>
     other.round === round && other.version !== version &&
     other.version === (yardstick ?? other.version)
   );
@@ -111,31 +124,7 @@ function rivalOf({ round, version }: Row, all: Answered[], yardstick?: string): 
 
 function addScore(row: Row, metric: string, { value, reason, applies, details = {} }: Score): void {
   row[metric] = value;
-  row[`${metric}_reason`] = applies === false ? `${NOT_APPLICABLE}: ${reason}` : reason;
+  row[`${metric}_reason`] = reason;
+  row[`${metric}_applies`] = applies === false ? 0 : undefined;
   for (const [key, detail] of Object.entries(details)) row[`${metric}_${key}`] = detail;
-}
-
-/** The columns that judging adds, in order. */
-export function scoreColumns({ metrics, judge, model, pairwiseMetrics }: Scoring): string[] {
-  const scores = [...new Set(["faithfulness", "correctness", "abstained", ...metrics])];
-  return [
-    ...scores,
-    "answerable",
-    ...model ? ["judge_cost"] : [],
-    ...metrics.map((metric) => `${metric}_reason`),
-    ...judge === "claims" ? ["faithfulness_claims"] : [],
-    ...pairwiseMetrics.map((metric) => `${metric}_disagreed`),
-  ];
-}
-
-async function namedScorers({ settings, routes }: Runner): Promise<Record<string, NamedScorer>> {
-  const scorers: Record<string, NamedScorer> = {};
-  for (const [name, scorer] of Object.entries(settings.scorers ?? {})) {
-    if (scorer.function) {
-      const loaded = await routes.load(scorer.function);
-      const call = async (sample: unknown) => (await loaded.call(sample)).value;
-      scorers[name] = { ...scorer, function: call as ScorerFunction };
-    } else scorers[name] = scorer as NamedScorer;
-  }
-  return scorers;
 }

@@ -177,12 +177,12 @@ Deno.test("among three versions, pairwise compares each challenger with the base
       .map((text) => ["Go away.", "Lost.", "Gladly!"].findIndex((answer) => text.includes(answer)));
     return JSON.stringify({ winner: a > b ? "A" : "B" });
   });
-  const { verdict, facts } = await runAbTest({
+  const { verdict } = await runAbTest({
     ...openEnded(workspace, server, { liked: { pairwise: "Which helps?" } }),
     versions: { v1: { prompt: "-" }, v2: { prompt: "-" }, rude: { prompt: "Be rude. {question}" } },
   });
   assert.deepEqual(verdict.comparisons.map(({ difference }) => difference), [0.5, -0.5]);
-  assert.deepEqual([verdict.winner, facts.pairwiseMetrics], ["v2", ["liked"]]);
+  assert.deepEqual([verdict.winner, verdict.metrics[0].method], ["v2", "pairwise"]);
 });
 
 Deno.test("analyze never takes the scores of another scorer, or costs at other prices", async () => {

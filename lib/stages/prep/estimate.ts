@@ -1,14 +1,16 @@
 /** What an experiment will take, before any call. */
-import { type Experiment, versionsAnswering } from "../../experiment/experiment.ts";
-import type { Scoring } from "../../experiment/scoring.ts";
-import type { FullSettings } from "../../experiment/settings.ts";
+import { versionsAnswering } from "../../experiment/experiment.ts";
+import { judgeCallsAnAnswer, type Scoring } from "../../scorers/scoring.ts";
+import { DEFAULT_MAX_TOKENS, type FullSettings } from "../../experiment/settings.ts";
 import { likelyInputTokens, likelyTokensOf } from "../../models/model.ts";
 import { BATCH_DISCOUNT, tariffOf } from "../../models/prices.ts";
-import type { Query } from "../../records.ts";
+import type { QueryRows, Row } from "../../records.ts";
+import { moments, orNull } from "../../stats/descriptive.ts";
 import { requestsOf } from "../run/answering.ts";
+import type { Prepared } from "./prep.ts";
 
 /** Of the whole run. A cost is in USD, and `null` when a price is unknown. */
-export interface Estimate {
+export interface CostEstimate {
   answers: number;
   /** At most: refusals and repeated answers take none. */
   judgeCalls: number;
@@ -23,33 +25,35 @@ const USUAL_ANSWER_TOKENS = 150;
 const JUDGE_INSTRUCTION_TOKENS = 250;
 const JUDGE_REPLY_TOKENS = 100;
 
-export function sampleOf<T>(items: T[]): T[] {
+function spreadOver<T>(items: T[]): T[] {
   const step = Math.ceil(items.length / SAMPLE_SIZE);
   return items.filter((_, index) => index % step === 0);
 }
 
 /** `answerTokens` gives a version's usual answer, where a pilot has measured it. */
-export async function estimate(
-  experiment: Experiment,
+export async function estimateRun(
+  experiment: Prepared,
   answerTokens: (version: string) => number | undefined = () => undefined,
-): Promise<Estimate> {
+): Promise<CostEstimate> {
   const { settings, queries, rounds, scoring, versions } = experiment;
   const answers = queries.length * rounds * (settings.design === "paired" ? versions.length : 1);
-  const sample = sampleOf(queries);
+  const sample = spreadOver(queries);
   const versionsOf = versionsAnswering(experiment);
   const judgeCost = await judgeCostEstimator(scoring, settings);
   const now = new Date();
   let [likely, high] = [0, 0];
 
   for (const version of versions) {
-    const requestFor = "code" in version ? undefined : requestsOf(version);
+    const requestFor = version.kind === "function" ? undefined : requestsOf(version);
     const tariff = version.model && await tariffOf(version.model, settings);
-    const limit = "code" in version ? settings.maxTokens : version.maxTokens;
+    const limit = version.kind === "function"
+      ? settings.maxTokens ?? DEFAULT_MAX_TOKENS
+      : version.maxTokens;
     const usual = answerTokens(version.name) ?? Math.min(limit, USUAL_ANSWER_TOKENS);
     for (const query of sample.filter((query) => versionsOf(query).includes(version))) {
       const input = requestFor ? likelyInputTokens(requestFor(query, 0)) : 0;
       const costAt = (output: number): number =>
-        (("code" in version ? version.maxCost : tariff!({ input, output }, now)) ?? NaN) +
+        ((version.kind === "function" ? version.maxCost : tariff!({ input, output }, now)) ?? NaN) +
         judgeCost(query, output);
       likely += costAt(usual);
       high += costAt(limit);
@@ -65,16 +69,30 @@ export async function estimate(
   };
 }
 
-/** A pairwise scorer's two calls serve two answers. */
-export function judgeCallsAnAnswer({ modelMetrics, judge }: Scoring): number {
-  return modelMetrics.length + (judge === "claims" ? 1 : 0);
+/** Of judging answers that are there already. */
+export async function estimateJudging(
+  answered: QueryRows[],
+  scoring: Scoring,
+  settings: FullSettings,
+): Promise<CostEstimate> {
+  const answers = answered.reduce((sum, { rows }) => sum + rows.length, 0);
+  const judgeCost = await judgeCostEstimator(scoring, settings);
+  const costs = spreadOver(answered)
+    .flatMap(({ rows }) => rows.map((row) => judgeCost(row, likelyTokensOf(row.answer ?? ""))));
+  const cost = orNull(moments(costs).mean * answers);
+  return {
+    answers,
+    judgeCalls: answers * judgeCallsAnAnswer(scoring),
+    likelyCost: cost,
+    highCost: cost && 2 * cost,
+  };
 }
 
 /** Gives USD for judging one answer of some length; NaN when the price is unknown. */
-export async function judgeCostEstimator(
+async function judgeCostEstimator(
   scoring: Scoring,
   settings: FullSettings,
-): Promise<(query: Query, answerTokens: number) => number> {
+): Promise<(query: Pick<Row, "question" | "context">, answerTokens: number) => number> {
   if (!scoring.model) return () => 0;
   const tariff = await tariffOf(scoring.model, settings);
   return ({ question, context }, answerTokens) => {

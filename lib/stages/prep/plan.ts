@@ -1,11 +1,11 @@
 /** What a set of queries can show, and at what cost, before anything is spent. */
 import { join } from "node:path";
 import { isFile } from "../../experiment/folders.ts";
-import { type Experiment, loadExperiment } from "../../experiment/experiment.ts";
 import type { Settings } from "../../experiment/settings.ts";
-import { weightsInOrder } from "../../split.ts";
+import { declared, metricNamed } from "../../metrics.ts";
 import { type Block, heading, paragraph, table } from "../../report/blocks.ts";
-import { counted, formatCount, formatScore, formatUsd } from "../../text/format.ts";
+import { withDisplay } from "../../report/notebook.ts";
+import { weightsInOrder } from "../../split.ts";
 import { moments } from "../../stats/descriptive.ts";
 import {
   type PowerOptions,
@@ -13,16 +13,17 @@ import {
   smallestVisibleGain,
   variationOf,
 } from "../../stats/power.ts";
-import { UNIT } from "../../stats/scale.ts";
 import type { Table } from "../../stats/table.ts";
-import { readTable } from "../analyze_imported.ts";
-import { decideOptionsOf } from "../deciding.ts";
-import { type Estimate, estimate } from "./estimate.ts";
-import { shuffledUnits } from "../order.ts";
-import { SCORED_CSV } from "../pass.ts";
-import { planBlocks } from "./prep.ts";
+import { SCORED_CSV } from "../../store/run.ts";
+import { counted, formatCount, formatScore, formatUsd } from "../../text/format.ts";
+import { scoresElsewhere } from "../analyze/analyze.ts";
+import { Survey } from "../analyze/survey.ts";
+import { shuffledUnits } from "../run/order.ts";
+import { planBlocks } from "./announce.ts";
+import { type CostEstimate, estimateRun } from "./estimate.ts";
+import { decidingName, prepare, type Prepared } from "./prep.ts";
 
-export interface Plan extends Estimate {
+export interface Plan extends CostEstimate {
   metric: string;
   queries: number;
   rounds: number;
@@ -37,22 +38,24 @@ export interface Plan extends Estimate {
 /** As shares of the metric's range. */
 const USUAL_GAINS = [0.2, 0.1, 0.05, 0.02];
 
-export async function makePlan(given: Settings): Promise<{ plan: Plan; blocks: Block[] }> {
-  const experiment = await loadExperiment(given);
+export async function makePlan({ settings: given }: { settings: Settings }): Promise<Plan> {
+  const experiment = await prepare(given);
   const { settings, queries, rounds } = experiment;
-  const { metric, range } = decideOptionsOf(experiment);
-  const pilot = settings.pilot ? await readPilot(settings.pilot, metric!) : undefined;
+  const metric = decidingName(experiment);
+  const deciding = declared(metricNamed(metric, experiment.scoring.metrics), settings);
+  const { range } = deciding;
+  const pilot = settings.pilot ? await readPilot(settings.pilot, metric) : undefined;
   const power = powerOptions(experiment, range);
-  power.variation = pilot && variationOf(pilot, { metric, range: power.range });
-  const costs = await estimate(
+  power.variation = pilot && variationOf(pilot, { metrics: [deciding] });
+  const costs = await estimateRun(
     experiment,
     (version) => pilot && (moments(pilot.values(version, "completion_tokens")).mean || undefined),
   );
 
   const units = shuffledUnits(queries, settings.seed).length;
   const smallestGain = smallestVisibleGain(units, power);
-  const ends = power.range as [number, number] | null;
-  const usualGains = ends ? USUAL_GAINS.map((share) => share * (ends[1] - ends[0])) : [];
+
+  const usualGains = range ? USUAL_GAINS.map((share) => share * (range[1] - range[0])) : [];
   const needs = (settings.gain ? [settings.gain] : usualGains).map((gain) => {
     const unitsNeeded = queriesNeeded(gain, power);
     const scale = unitsNeeded && unitsNeeded / units;
@@ -64,7 +67,7 @@ export async function makePlan(given: Settings): Promise<{ plan: Plan; blocks: B
     };
   });
   const plan = {
-    metric: metric!,
+    metric,
     queries: queries.length,
     rounds,
     smallestGain,
@@ -72,22 +75,24 @@ export async function makePlan(given: Settings): Promise<{ plan: Plan; blocks: B
     fromPilot: Boolean(pilot),
     ...costs,
   };
-  return { plan, blocks: [...planBlocks(experiment, costs), ...powerBlocks(plan)] };
+  return withDisplay(plan, () => [...planBlocks(experiment, costs), ...powerBlocks(plan)]);
 }
 
 async function readPilot(path: string, metric: string): Promise<Table> {
   const results = await isFile(path) ? path : join(path, SCORED_CSV);
-  return (await readTable({ results, metric })).table;
+  const survey = new Survey({ metric });
+  await scoresElsewhere({ results, metric }).eachRow(survey.add);
+  return survey.table;
 }
 
 function powerOptions(
-  { settings, versions, rounds }: Experiment,
+  { settings, versions, rounds }: Prepared,
   range: PowerOptions["range"],
 ): PowerOptions {
   const { design, confidence, earlyStop, weights } = settings;
   return {
     ...{ design, confidence, earlyStop, rounds },
-    range: range === undefined ? UNIT : range,
+    range,
     challengers: versions.length - 1,
     weights: design === "split"
       ? weightsInOrder(weights, versions.map(({ name }) => name))

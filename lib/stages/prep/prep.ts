@@ -1,76 +1,51 @@
-/** The first stage: checks everything, and says what is about to be asked. */
-import { shownPath } from "../../experiment/folders.ts";
-import type { Experiment } from "../../experiment/experiment.ts";
-import type { Version } from "../../experiment/versions.ts";
-import type { Model } from "../../models/model.ts";
-import { type Block, heading, list, table } from "../../report/blocks.ts";
-import { counted, formatCount, formatUsd } from "../../text/format.ts";
-import { describeJudge } from "../facts.ts";
-import { announce } from "../../report/progress.ts";
-import { type Estimate, estimate } from "./estimate.ts";
-import { modelNotes } from "../notes.ts";
+/** The first stage: resolves an experiment and its metrics, and checks all before any call. */
+import { type Experiment, loadExperiment, type LoadOptions } from "../../experiment/experiment.ts";
+import type { Settings } from "../../experiment/settings.ts";
+import { storeExperiment } from "../../experiment/stored_experiment.ts";
+import { checkMetric, chooseScoring, type Scoring } from "../../scorers/scoring.ts";
+import type { Journal } from "../../store/journal.ts";
+import { checkDesign } from "./check_design.ts";
 
-/** Shows the plan, and returns the estimate in it. */
-export async function announcePlan(experiment: Experiment): Promise<Estimate> {
-  const costs = await estimate(experiment);
-  if (!experiment.settings.quiet) await announce(planBlocks(experiment, costs));
-  return costs;
+/** An experiment that is ready to run. */
+export interface Prepared extends Experiment {
+  scoring: Scoring;
 }
 
-export function planBlocks(experiment: Experiment, costs: Estimate): Block[] {
-  const { name, out, settings, queries, versions, rounds, scoring, warnings } = experiment;
-  const { answers, judgeCalls, likelyCost } = costs;
-  const facts = [
-    ...versions.map((version) => [`Version ${version.name}`, describeVersion(version)]),
-    ["Queries", `${formatCount(queries.length)}, ${settings.design} design`],
-    ["Rounds", `${rounds}`],
-    ["Metrics", [...new Set([settings.metric ?? [], scoring.metrics].flat())].join(", ")],
-    [
-      "Judge",
-      [describeJudge(scoring), scoring.model && describeModel(scoring.model)].filter(Boolean).join(
-        ", ",
+export async function prepare(given: Settings, options: LoadOptions = {}): Promise<Prepared> {
+  const { experiment, stored } = await loadExperiment(given, options);
+  const { settings, queries, versions } = experiment;
+  const scoring = await chooseScoring(settings, queries, {
+    retrieves: versions.some(({ kind }) => kind !== "chat"),
+    revisions: options.stage === "analyze" && !given.scorers
+      ? stored?.revisions.scorers
+      : undefined,
+  });
+  checkMetric(settings.metric, scoring.metrics);
+  checkDesign(experiment, scoring);
+  return { ...experiment, scoring };
+}
+
+export function storePrepared(journal: Journal, prepared: Prepared): void {
+  const { name, out, settings, columns, queries, versions, borrowed, scoring } = prepared;
+  const revisions = {
+    versions: Object.fromEntries(
+      versions.flatMap((version) =>
+        version.kind === "chat" ? [] : [[version.name, version.revision]]
       ),
-    ],
-    [
-      "Calls",
-      `${settings.earlyStop ? "at most " : ""}${counted(answers, "answer")}` +
-      (judgeCalls > 0
-        ? `, and at most ${formatCount(judgeCalls)} to the judge, retries apart`
-        : ""),
-    ],
-    [
-      "Cost",
-      likelyCost === null ? "unknown" : `about ${formatUsd(likelyCost)}, less what the journal has`,
-    ],
-    ["Folder", shownPath(out)],
-  ];
-  const notes = [...modelNotes(experiment), ...warnings, ...doubts(experiment, costs)];
-  return [
-    heading(`Plan: ${name}`),
-    table(["", ""], facts),
-    ...notes.length > 0 ? [list(notes)] : [],
-  ];
+    ),
+    scorers: Object.fromEntries(
+      scoring.scorers.flatMap(({ metric, own }) => own ? [[metric.name, own.revision]] : []),
+    ),
+  };
+  storeExperiment(journal, out, {
+    ...{ settings: { ...settings, name }, columns, queries, borrowed, revisions },
+    decides: decidingName(prepared),
+  });
 }
 
-/** What is likely, though not certain, to leave the run with no verdict. */
-function doubts(
-  { settings: { rule, metric }, rounds }: Experiment,
-  { likelyCost }: Estimate,
-): string[] {
-  return [
-    rule === "floor" && rounds < 2 && "--rule floor cannot decide on one round.",
-    metric === "cost" && likelyCost === null &&
-    "A price is unknown. Unless the server reports costs, --metric cost needs it under prices.",
-  ].filter((doubt) => typeof doubt === "string");
-}
-
-function describeVersion(version: Version): string {
-  if (!("code" in version)) {
-    return `${describeModel(version.model)}, temperature ${version.temperature}`;
-  }
-  return typeof version.code === "string" ? shownPath(version.code) : "a function";
-}
-
-function describeModel({ name, endpoint }: Model): string {
-  return `${name} ${endpoint ? `at ${new URL(endpoint.url).host}` : "on this machine"}`;
+/** The metric that is meant to decide, before any row is seen. */
+export function decidingName(
+  { settings, scoring }: Pick<Prepared, "settings" | "scoring">,
+): string {
+  return settings.metric ?? scoring.metrics[0].name;
 }

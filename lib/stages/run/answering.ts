@@ -6,6 +6,8 @@ import { numberOf } from "../../hash.ts";
 import { CallFailed, type ChatRequest, type Reply } from "../../calls.ts";
 import type { Answer } from "../../models/caller.ts";
 import type { Query, Row } from "../../records.ts";
+import { hasThinking } from "../../text/thinking.ts";
+import type { AnswersTo } from "./pipeline.ts";
 import type { Runner } from "./runner.ts";
 
 type Ask = (query: Query, round: number, seed: number) => Promise<Answer<string>>;
@@ -13,7 +15,7 @@ type Ask = (query: Query, round: number, seed: number) => Promise<Answer<string>
 export async function answerer(
   experiment: Experiment,
   runner: Runner,
-): Promise<(query: Query) => Promise<Row[]>> {
+): Promise<AnswersTo> {
   const { settings, rounds } = experiment;
   const versionsOf = versionsAnswering(experiment);
   const askers = new Map<Version, Ask>();
@@ -29,8 +31,10 @@ export async function answerer(
     }
   }
 
-  return (query) => {
-    const calls = versionsOf(query).flatMap((version) =>
+  return (query, dropped) => {
+    const calls = versionsOf(query).filter(({ name }) => !dropped.includes(name)).flatMap((
+      version,
+    ) =>
       Array.from({ length: rounds }, (_, index) => ({
         version,
         round: index + 1,
@@ -58,7 +62,7 @@ export function requestsOf(version: ChatVersion): (query: Query, seed: number) =
 
 async function asker(version: Version, { routes, caller }: Runner): Promise<Ask> {
   const common = { purpose: "answer", version: version.name, read: readAnswer } as const;
-  if ("code" in version) {
+  if (version.kind === "function") {
     const route = await routes.toPipeline(version);
     return (query, round) => {
       const request = { revision: version.revision, query };
@@ -74,9 +78,7 @@ async function asker(version: Version, { routes, caller }: Runner): Promise<Ask>
 function readAnswer(text: string, { finishReason, reasoned, text: whole }: Reply): string {
   if (text) return text;
   if (finishReason !== "length") throw new Error("the reply was empty");
-  const spentOn = reasoned || whole.includes("<think>")
-    ? "on thinking"
-    : "unseen, likely on thinking,";
+  const spentOn = reasoned || hasThinking(whole) ? "on thinking" : "unseen, likely on thinking,";
   throw new CallFailed(
     `the model spent its whole token limit ${spentOn} and gave no answer; raise --max-tokens`,
   );
@@ -92,13 +94,19 @@ function columnsOf({ value, reply, cost, at }: Answer<string>, version: Version)
     cost: cost.billed,
     latency_sec: latencySec === null ? null : Math.round(latencySec * 1e4) / 1e4,
     finish_reason: reply.finishReason,
+    cut_by_default:
+      reply.finishReason === "length" && version.kind === "chat" && !version.isLimitChosen
+        ? 1
+        : undefined,
     output_chars: value.length,
     cached_tokens: usage?.cacheRead,
     reasoning_tokens: usage?.reasoning,
     uncached_cost: cost.uncached,
     // A server's name is the more exact, with its date; llama.cpp's is a file's whole path.
     model: (isHosted && reply.model?.replace(/^(\/|\w:\\).*[\\/]/, "")) || version.model?.name,
-    temperature: "code" in version || reply.temperatureRefused ? null : version.temperature,
+    temperature: version.kind === "function" || reply.temperatureRefused
+      ? null
+      : version.temperature,
     answered_at: at,
     context: reply.context,
   };

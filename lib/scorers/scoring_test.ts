@@ -1,13 +1,24 @@
 import assert from "node:assert/strict";
 import * as fc from "fast-check";
-import { buildScorers } from "./mod.ts";
+import { withDefaults } from "../experiment/experiment.ts";
+import { chooseScoring } from "./scoring.ts";
 
-const NONE = { judge: null, match: null };
+/** The scorers that the options ask for, and no others. */
+async function scorersOf(options) {
+  const query = {
+    id: "1",
+    context: options.judge && "?",
+    ground_truth: (options.match || options.judge === "reference") && "?",
+  };
+  const settings = await withDefaults({ baseUrl: "http://localhost", ...options });
+  return (await chooseScoring(settings, [query])).scorers;
+}
+
 const CONTEXT = "The shop opens at 8.";
 
 /** Scores one answer. The judge gives `replies` in turn, and each question is kept in `asked`. */
 async function score(options, sample, replies = [], asked = []) {
-  const [scorer] = buildScorers({ ...NONE, ...options });
+  const [scorer] = await scorersOf(options);
   const query = { id: "1", question: "When does it open?", ...sample.query };
   return await scorer.score({ context: CONTEXT, ...sample, query }, (question) => {
     const reply = typeof replies === "function" ? replies(question) : replies[asked.length];
@@ -16,22 +27,23 @@ async function score(options, sample, replies = [], asked = []) {
   });
 }
 
-Deno.test("each option adds its metric", () => {
-  const scorers = buildScorers({
+Deno.test("each option adds its metric, whose direction its name has no say in", async () => {
+  const scorers = await scorersOf({
     judge: "claims",
     match: "exact",
     scorers: {
-      polite: { rubric: "?" },
-      size: { function: () => 1, range: null, lowerIsBetter: true },
+      mentions_cost: { rubric: "?" },
+      rude: { rubric: "?", lowerIsBetter: true },
+      size: { function: () => 1, range: null },
     },
   });
-  assert.deepEqual(scorers.map((s) => [s.name, s.range, s.lowerIsBetter]), [
-    ["faithfulness", [0, 1], false],
-    ["correctness", [0, 1], false],
-    ["polite", [0, 1], false],
-    ["size", null, true],
+  assert.deepEqual(scorers.map(({ metric: m }) => [m.name, m.range, m.better, m.method]), [
+    ["faithfulness", [0, 1], "higher", "claims"],
+    ["correctness", [0, 1], "higher", "match"],
+    ["mentions_cost", [0, 1], "higher", "rubric"],
+    ["rude", [0, 1], "lower", "rubric"],
+    ["size", null, null, "function"],
   ]);
-  assert.deepEqual(buildScorers(NONE), []);
 });
 
 Deno.test("no judge is asked about a refusal, an empty answer or a missing context", async () => {
@@ -118,7 +130,7 @@ Deno.test("a rubric sees what the query has, and the faithfulness judge no groun
     assert.ok(forRubric.includes(part), part);
   }
   assert.ok(!forLlm.includes("eight sharp"));
-  assert.deepEqual(asked[0].schema.required, ["reason", "score"]);
+  assert.deepEqual(asked[0].schema.required, ["reason", "score", "stance"]);
 });
 
 const STATEMENTS = '{"statements": ["It opens at 8.", "Ana owns it."]}';
@@ -169,30 +181,4 @@ Deno.test("a judge that always prefers the first answer gives no winner", async 
   assert.deepEqual(await duel(() => '{"winner": "A"}'), { ...even, disagreed: [1, 1] });
   assert.deepEqual(await duel(() => '{"winner": "tie"}'), { ...even, disagreed: [0, 0] });
   await assert.rejects(duel(() => '{"winner": "both"}'), /names no winner/);
-});
-
-Deno.test("a function gets one flat row, and only a number in its range is a score", async () => {
-  const run = (fn, range) =>
-    score({ scorers: { own: { function: fn, range } } }, { answer: "8", query: { tier: "gold" } });
-  const flat = (row) => row.tier === "gold" && row.answer === "8" && row.context === CONTEXT;
-  assert.deepEqual(await run(flat), { value: 1 });
-  assert.deepEqual(await run(() => Promise.resolve({ score: 4, reason: "good" }), [1, 5]), {
-    value: 4,
-    reason: "good",
-  });
-  assert.deepEqual(await run(() => -70, null), { value: -70 });
-  for (
-    const [fn, reason] of [
-      [() => null, /no score/],
-      [() => NaN, /NaN/],
-      [() => "1", /not a number/],
-      [() => {}, /undefined/],
-      [() => 2, /2, outside 0 to 1/],
-      [() => Promise.reject(new Error("boom")), /boom/],
-    ]
-  ) {
-    const result = await run(fn);
-    assert.equal(result.value, null);
-    assert.match(result.reason, reason);
-  }
 });

@@ -3,12 +3,14 @@ import { InputError } from "../errors.ts";
 import { EXAMPLE_SETTINGS } from "./folders.ts";
 import { readSettingsFile } from "./load_settings.ts";
 import type { Settings } from "./settings.ts";
-import { readStoredExperiment, type StoredExperiment } from "./store.ts";
+import {
+  type Part,
+  PARTS,
+  readStoredExperiment,
+  type StoredExperiment,
+} from "./stored_experiment.ts";
 
-const PARTS = ["queries", "first prompt", "second prompt"] as const;
-export type Part = typeof PARTS[number];
-
-export interface Base {
+export interface Inherited {
   settings: Settings;
   stored?: StoredExperiment;
   /** The parts that come from the bundled example. */
@@ -16,21 +18,30 @@ export interface Base {
 }
 
 /** `resumes` is for a stage that runs alone, and so goes on with whatever its folder holds. */
-export async function baseOf(given: Settings, resumes: boolean): Promise<Base> {
+export async function inheritedBy(given: Settings, resumes: boolean): Promise<Inherited> {
   const { queriesFile, queries, versions, promptV1, promptV2, out } = given;
   const has = [queriesFile ?? queries, versions ?? promptV1, versions ?? promptV2];
   const missing = PARTS.filter((_, index) => !has[index]);
-  if (missing.length === 0) return { settings: {}, borrowed: [] };
+  // A full run writes the experiment anew, and so mends one that is damaged.
+  const reading = out ? readStoredExperiment(out) : undefined;
+  const stored = await (missing.length > 0 ? reading : reading?.catch(() => undefined));
+  const kept = stored && !given.fresh ? { hostedModel: stored.settings.hostedModel } : {};
+  if (missing.length === 0) return { settings: kept, borrowed: [] };
 
-  const stored = out ? await readStoredExperiment(out) : undefined;
   // The example must never take the place of the user's own queries or prompts.
-  if (stored && (resumes || missing.some((part) => !stored.borrowed.includes(part)))) {
+  if (
+    stored?.settings.versions &&
+    (resumes || missing.some((part) => !stored.borrowed.includes(part)))
+  ) {
     const borrowed = stored.borrowed.filter((part) => missing.includes(part));
     return { settings: stored.settings, stored, borrowed };
   }
   if (versions) throw new InputError("There are versions but no queries: name a queries-file.");
   const example = await readSettingsFile(EXAMPLE_SETTINGS);
-  return { settings: has[0] ? { versions: example.versions } : example, borrowed: missing };
+  return {
+    settings: { ...kept, ...has[0] ? { versions: example.versions } : example },
+    borrowed: missing,
+  };
 }
 
 /** Says so when an experiment is partly the user's and partly the example's. */

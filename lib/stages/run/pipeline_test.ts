@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
-import { analyze, assignVersion, decide, judge, noise, plan, run, runAbTest } from "../mod.ts";
-import { completion, failure, fakeServer } from "../testing/server.ts";
-import { boxAnswer, boxOptions, boxQueries, Workspace } from "../testing/workspace.ts";
+import { analyze, assignVersion, decide, judge, noise, plan, run, runAbTest } from "../../mod.ts";
+import { completion, failure, fakeServer } from "../../testing/server.ts";
+import { boxAnswer, boxOptions, boxQueries, Workspace } from "../../testing/workspace.ts";
 
 const answerAndJudge = ({ prompt, isJudge }) =>
   isJudge ? `${+!prompt.includes("brass")}` : boxAnswer(prompt);

@@ -1,10 +1,10 @@
 /** `history.csv`: a line an experiment, beside the experiments' folders. */
 import { basename, dirname, join } from "node:path";
-import { csvLines } from "../tables/csv.ts";
-import { writeAtomically } from "../tables/write.ts";
-import type { RunFacts, VersionFacts } from "../report/facts.ts";
-import { formatScore, oneLine, truncate } from "../text/format.ts";
-import type { Verdict } from "../stats/verdict.ts";
+import { csvLines } from "../../tables/csv.ts";
+import { writeAtomically } from "../../tables/write.ts";
+import type { RunFacts, VersionFacts } from "../../report/facts.ts";
+import { formatScore, oneLine, plainText, truncate } from "../../text/format.ts";
+import type { Verdict } from "../../stats/verdict.ts";
 
 const COLUMNS = [
   ...["experiment", "date", "what_differs", "metric", "means", "noise_floor", "outcome"],
@@ -23,14 +23,14 @@ export async function recordInHistory(
     -1,
   );
   const entry = {
-    experiment: basename(out),
+    experiment: inCell(basename(out)),
     date: (answeredAt ?? new Date().toISOString()).slice(0, 10),
-    what_differs: oneLine(differences(facts.versions ?? [], verdict.baseline)),
-    metric,
-    means: oneLine(order.map((name) => `${name}: ${formatScore(versions[name].mean)}`).join("; ")),
+    what_differs: inCell(differences(facts.versions ?? [], verdict.baseline)),
+    metric: inCell(metric),
+    means: inCell(order.map((name) => `${name}: ${formatScore(versions[name].mean)}`).join("; ")),
     noise_floor: noiseFloor && Number(noiseFloor.toPrecision(3)),
     outcome,
-    recommended: recommended && oneLine(recommended),
+    recommended: recommended && inCell(recommended),
   };
   const [header, line] = csvLines(COLUMNS, [entry]);
   const [, firstCell] = csvLines(["experiment"], [entry]);
@@ -50,6 +50,10 @@ export async function recordInHistory(
   if (lines[0] !== header) throw new Error(`${path} has other columns than promptab writes`);
   const index = lines.findIndex((text, at) => at > 0 && text.startsWith(ownStart));
   await writeAtomically(path, index < 0 ? [...lines, line] : lines.with(index, line));
+}
+
+function inCell(text: string): string {
+  return oneLine(plainText(text));
 }
 
 function differences(versions: VersionFacts[], baselineName: string): string {

@@ -1,6 +1,6 @@
-import type { Experiment } from "../experiment/experiment.ts";
-import { numberOf } from "../hash.ts";
-import type { Query } from "../records.ts";
+import type { Experiment } from "../../experiment/experiment.ts";
+import { numberOf } from "../../hash.ts";
+import type { Query } from "../../records.ts";
 
 /**
  * The queries in their seeded order, as units: a group, or a query that has none. The order comes
@@ -16,7 +16,7 @@ export function shuffledUnits(queries: Query[], seed: number): Query[][] {
 
 /** The first `count` queries of the seeded order, in the order of their file. */
 export function finishedQueries({ queries, settings }: Experiment, count: number): Query[] {
-  if (count === queries.length) return queries;
+  if (count >= queries.length) return queries;
   const finished = new Set(shuffledUnits(queries, settings.seed).flat().slice(0, count));
   return queries.filter((query) => finished.has(query));
 }

@@ -1,5 +1,5 @@
-/** Small questions that the wording, the charts and the page all ask of a verdict. */
-import type { Comparison, RoundNoise, Verdict } from "../stats/verdict.ts";
+/** How each metric is named and printed. */
+import type { RoundNoise, Verdict } from "../stats/verdict.ts";
 import { formatCount, formatPercent, formatScore, formatUsd, UNKNOWN } from "../text/format.ts";
 
 type Format = typeof formatScore;
@@ -44,41 +44,14 @@ export function metricFormat({ metric }: Verdict): Format {
   return format === formatAmount ? formatScore : format;
 }
 
-const BOOKKEEPING = /^(?:judge_cost|abstained|answerable|.*_disagreed)$/;
-
-/** The columns that score answers, the deciding one first. */
-export function scoreColumns({ metric, versions }: Verdict): string[] {
-  const columns = Object.values(versions).flatMap((version) => Object.keys(version.columns));
-  return [...new Set([metric, ...columns.filter((c) => !isUsage(c) && !BOOKKEEPING.test(c))])];
+/** The names of the metrics, the deciding one first. */
+export function metricNames({ metrics }: Verdict): string[] {
+  return metrics.map(({ name }) => name);
 }
 
 /** A value of the deciding metric, turned so that more is better. */
 export function merit({ lowerIsBetter }: Verdict, value: number): number {
   return lowerIsBetter ? -value : value;
-}
-
-/** The comparison that the verdict turns on: that of the version it names, or the most promising. */
-export function mainComparison(verdict: Verdict): Comparison {
-  const named = verdict.leader ?? verdict.recommended;
-  const undecided = verdict.comparisons.filter(({ standing }) => standing === "open");
-  const pool = !named && undecided.length > 0 ? undecided : verdict.comparisons;
-  const gain = ({ difference }: Comparison) =>
-    difference === null ? -Infinity : merit(verdict, difference);
-  return verdict.comparisons.find(({ version }) => version === named) ??
-    pool.reduce((best, next) => gain(next) > gain(best) ? next : best);
-}
-
-/** The comparison in which the leader of a trade-off trips the guard. */
-export function tradeoffComparison(verdict: Verdict): Comparison {
-  return verdict.comparisons.find(({ guard }) => guard?.tripped.includes(verdict.leader!)) ??
-    mainComparison(verdict);
-}
-
-/** The two versions of the main comparison, the one that the verdict names first. */
-export function contestants(verdict: Verdict): [string, string] {
-  const { version, baseline } = mainComparison(verdict);
-  const named = verdict.leader ?? verdict.recommended;
-  return named === baseline ? [baseline, version] : [version, baseline];
 }
 
 /** "0.0245 (0.49 points out of 20)": of a score from 0 to 1, also as a round's total. */

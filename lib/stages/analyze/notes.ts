@@ -1,6 +1,9 @@
 /** The sentences about a run that belong next to its verdict. */
-import { type Experiment, fellToSmallModel } from "../experiment/experiment.ts";
-import type { Progress } from "../experiment/store.ts";
+import { modelNameOf } from "../../experiment/choose_models.ts";
+import { DEFAULT_LOCAL_MODEL } from "../../models/local/transport.ts";
+import { judgeCallsAnAnswer } from "../../scorers/scoring.ts";
+import type { Verdict } from "../../stats/verdict.ts";
+import type { Progress } from "../../store/run.ts";
 import {
   counted,
   formatCount,
@@ -8,15 +11,24 @@ import {
   formatUsd,
   listed,
   truncate,
-} from "../text/format.ts";
-import type { Verdict } from "../stats/verdict.ts";
-import { judgeCallsAnAnswer } from "./prep/estimate.ts";
-import type { RowSurvey } from "./facts.ts";
-import type { Runner } from "./run/runner.ts";
+} from "../../text/format.ts";
+import type { Prepared } from "../prep/prep.ts";
+import type { RowFacts } from "./row_facts.ts";
 
 const MOST_CAUSES = 3;
 
-export function modelNotes(experiment: Experiment): string[] {
+/** Whether a model was left to the default, and that is the small local one. */
+function fellToSmallModel({ settings, versions, scoring }: Prepared): boolean {
+  const usesDefault =
+    versions.some((v) =>
+      v.kind === "chat" && !v.model.endpoint && !settings.versions![v.name].model
+    ) ||
+    (scoring.model && !scoring.model.endpoint && !settings.judgeModel);
+  return Boolean(usesDefault) && !settings.model &&
+    modelNameOf({}, settings) === DEFAULT_LOCAL_MODEL;
+}
+
+export function modelNotes(experiment: Prepared): string[] {
   const { settings: { referencePrice, prices = {} }, versions } = experiment;
   const notes: string[] = [];
   if (fellToSmallModel(experiment)) {
@@ -35,30 +47,34 @@ export function modelNotes(experiment: Experiment): string[] {
   return notes;
 }
 
-/** Why answers and scores are missing, the commonest causes first. */
-export function failureNotes({ failures, unscored }: RowSurvey): string[] {
+/** A model that changed; then why answers and scores are missing, the commonest causes first. */
+export function rowNotes({ models, failures, unscored }: RowFacts): string[] {
   const describe = (causes: Map<string, number>, what: string): string[] =>
     [...causes].sort((a, b) => b[1] - a[1]).slice(0, MOST_CAUSES)
       .map(([cause, count]) =>
         `${counted(count, "answer")} ${what}: ${truncate(cause, 300).replace(/\.$/, "")}.`
       );
   return [
+    ...[...models].filter(([, counts]) => counts.size > 1).map(([version, counts]) =>
+      `More than one model answered for ${version}: ` +
+      `${listed([...counts].map(([model, count]) => `${model} (${counted(count, "answer")})`))}.`
+    ),
     ...describe(failures, "failed"),
     ...[...unscored].flatMap(([metric, causes]) => describe(causes, `got no ${metric}`)),
   ];
 }
 
 export function runNotes(
-  experiment: Experiment,
-  { progress, verdict, survey, wasted }: {
+  experiment: Prepared,
+  { progress, verdict, rowFacts, wasted }: {
     progress: Progress;
     verdict: Verdict;
-    survey: RowSurvey;
+    rowFacts: RowFacts;
     wasted: number;
   },
 ): string[] {
   const refused = experiment.versions
-    .filter((version) => !("code" in version) && survey.ownTemperature.has(version.name))
+    .filter((version) => version.kind === "chat" && rowFacts.ownTemperature.has(version.name))
     .map(({ name }) => name);
   return [
     progress.incomplete,
@@ -68,12 +84,11 @@ export function runNotes(
     ...experiment.warnings,
     refused.length > 0 &&
     `The model of ${listed(refused)} refused the temperature, and ran at its own default.`,
-    ...failureNotes(survey),
     wasted > 0 && `A further ${formatUsd(wasted)} went to calls that gave nothing usable.`,
   ].filter((note) => typeof note === "string");
 }
 
-function savings({ queries, scoring }: Experiment, { scored }: Progress, verdict: Verdict): string {
+function savings({ queries, scoring }: Prepared, { scored }: Progress, verdict: Verdict): string {
   const summaries = Object.values(verdict.versions);
   const savedPerMade = queries.length / scored - 1;
   const saved = (made: (summary: typeof summaries[number]) => number): number =>
@@ -89,11 +104,4 @@ function savings({ queries, scoring }: Experiment, { scored }: Progress, verdict
       ...judgeCalls > 0 ? [`up to ${counted(Math.round(judgeCalls), "judge call")}`] : [],
       ...Number.isNaN(usd) ? [] : [`about ${formatUsd(usd)}`],
     ]) + ".";
-}
-
-export function budgetNote({ budget, howToGoOn }: Runner, done: number, queries: number): string {
-  const { limit, spent } = budget!;
-  return `Incomplete: the budget of ${formatUsd(limit)} allowed ${formatCount(done)} of ` +
-    `${formatCount(queries)} queries. ${formatUsd(spent)} is spent, and the next call might cost ` +
-    `more than the rest. Raise --budget and ${howToGoOn}: only the new calls are paid for.`;
 }

@@ -2,17 +2,15 @@
 import type { Experiment } from "../experiment/experiment.ts";
 import { messagesFor } from "../experiment/messages.ts";
 import type { Query, Row } from "../records.ts";
-import { type Block, code, heading, paragraph, table } from "../report/blocks.ts";
+import { type Block, code, heading, paragraph, table } from "./blocks.ts";
 import { formatCount, formatInterval, formatP, signed } from "../text/format.ts";
-import { recordsTable, withDisplay } from "../report/notebook.ts";
-import { mainComparison, metricFormat } from "../report/reading.ts";
-import { reportSections, type Sections } from "../report/report.ts";
-import { summaryBlocks } from "../report/summary.ts";
-import { outcomePhrase } from "../report/wording/outcome.ts";
-import { decide as decidePlainly } from "../stats/decide.ts";
+import { recordsTable, withDisplay } from "./notebook.ts";
+import { mainComparison } from "./main_comparison.ts";
+import { metricFormat } from "./metric_format.ts";
+import { type ReportInput, reportSections, type Sections } from "./report.ts";
+import { outcomePhrase } from "./wording/outcome.ts";
 import { moments, orNull } from "../stats/descriptive.ts";
-import type { DecideOptions, Verdict } from "../stats/verdict.ts";
-import type { Analysis } from "./analyze.ts";
+import type { Verdict } from "../stats/verdict.ts";
 
 export interface TableOptions {
   /** Default: every column that has a value. */
@@ -23,15 +21,6 @@ export interface TableOptions {
 
 function shown(blocks: Block[]): Block[] {
   return withDisplay([...blocks], () => blocks);
-}
-
-/**
- * The verdict on rows like those of `results_with_metrics.csv`, with `null` for a missing score.
- * Only `query_id`, `version` and the metric are required. It reads and writes nothing.
- */
-export function decide(rows: Iterable<Row>, options?: DecideOptions): Verdict {
-  const verdict = decidePlainly(rows, options);
-  return withDisplay(verdict, () => summaryBlocks({ verdict }));
 }
 
 /** The same records, which show as a table. */
@@ -76,7 +65,9 @@ export function sideBySide(
 export function filledPrompts({ versions }: Experiment, query: Query): Block[] {
   return shown(versions.flatMap((version) => {
     const { name } = version;
-    if ("code" in version) return [paragraph(name, " is a function: it gets the whole query.")];
+    if (version.kind === "function") {
+      return [paragraph(name, " is a function: it gets the whole query.")];
+    }
     return messagesFor(version)(query).flatMap(({ role, content }) => [
       heading(`${name}: ${role} message`, 3),
       code(typeof content === "string" ? content : JSON.stringify(content)),
@@ -103,6 +94,6 @@ export function compareVerdicts(verdicts: Record<string, Verdict>): Block[] {
 }
 
 /** One section of the whole report, with its charts. */
-export async function reportSection(analysis: Analysis, name: keyof Sections): Promise<Block[]> {
+export async function reportSection(analysis: ReportInput, name: keyof Sections): Promise<Block[]> {
   return shown((await reportSections(analysis))[name]);
 }

@@ -1,8 +1,10 @@
-import { InputError } from "../errors.ts";
-import type { Experiment } from "./experiment.ts";
+import { InputError } from "../../errors.ts";
+import { type Experiment, versionsAnswering } from "../../experiment/experiment.ts";
+import type { Scoring } from "../../scorers/scoring.ts";
 
 /** Refuses settings that are each valid, but do not fit together. */
-export function checkDesign({ settings, versions, scoring }: Experiment): void {
+export function checkDesign(experiment: Experiment, { metrics }: Scoring): void {
+  const { settings, versions, queries } = experiment;
   const names = versions.map(({ name }) => name);
   const refuse = (message: string): never => {
     throw new InputError(message);
@@ -11,8 +13,9 @@ export function checkDesign({ settings, versions, scoring }: Experiment): void {
   if (settings.baseline && !names.includes(settings.baseline)) {
     refuse(`--baseline ${settings.baseline} is none of the versions: ${names.join(", ")}.`);
   }
-  if (scoring.pairwiseMetrics.length > 0 && settings.design === "split") {
-    refuse(`scorers.${scoring.pairwiseMetrics[0]}: pairwise needs --design paired.`);
+  const pairwise = metrics.find(({ method }) => method === "pairwise");
+  if (pairwise && settings.design === "split") {
+    refuse(`scorers.${pairwise.name}: pairwise needs --design paired.`);
   }
   if (settings.batch && settings.metric === "latency_sec") refuse("--batch measures no latency.");
   if (settings.batch && settings.earlyStop) {
@@ -22,9 +25,6 @@ export function checkDesign({ settings, versions, scoring }: Experiment): void {
   if (settings.earlyStop && (settings.ongoing || (settings.rule ?? "default") !== "default")) {
     refuse("--early-stop has its own test, and cannot be used with --rule or --ongoing.");
   }
-  const metric = settings.metric ?? scoring.metrics[0];
-  const isFromZeroToOne = scoring.metrics.includes(metric) && !settings.scorers?.[metric]?.function;
-  if (isFromZeroToOne && settings.range && (settings.range[0] > 0 || settings.range[1] < 1)) {
-    refuse(`--range does not fit: ${metric} runs from 0 to 1.`);
-  }
+  // It throws for weights that do not fit the versions.
+  versionsAnswering(experiment)(queries[0]);
 }

@@ -1,0 +1,78 @@
+/** The commands and their flags. It loads the stages only once it has a command to run, so `--help` is quick. */
+import { Command, CommanderError, Option } from "npm:commander@15.1.0";
+import manifest from "../../deno.json" with { type: "json" };
+import { InputError } from "../errors.ts";
+import { PACKAGE_ROOT } from "../experiment/folders.ts";
+import { dashed, SETTING_GROUPS } from "../experiment/settings.ts";
+import type { StageName } from "./commands.ts";
+import { printError } from "./errors.ts";
+
+const COMMANDS = {
+  prep: "check the settings, queries and prompts, and print the plan",
+  run: "ask every version",
+  judge: "score the answers, or those in --results",
+  analyze: "give the verdict on the scores, or on those in --results",
+  noise: "run one prompt against itself: its noise floor, and the bar to clear",
+  plan: "the smallest visible gain, the queries needed and the cost",
+  calibrate: "measure a judge against the labels in --results",
+} as const;
+
+function program(): Command {
+  const commands = () => import("./commands.ts");
+  const root = new Command("promptab")
+    .description(
+      "Is the new prompt really better, or is it noise? With no command it runs prep, run, " +
+        "judge and analyze; with no arguments, on the bundled example.",
+    )
+    .version(manifest.version)
+    .configureHelp({ showGlobalOptions: true })
+    .configureOutput({ outputError() {} })
+    .exitOverride();
+  for (const [heading, settings] of Object.entries(SETTING_GROUPS)) {
+    for (const [key, schema] of Object.entries(settings)) {
+      const { value, help } = schema.meta() ?? {};
+      if (!help) continue;
+      const option = new Option(`--${dashed(key)}${value && ` <${value}>`}`, `${help}`);
+      if (key === "results") option.argParser((path, earlier: string[] = []) => [...earlier, path]);
+      root.addOption(option.helpGroup(`${heading}:`));
+    }
+  }
+
+  const stage = (command: Command, name: StageName): Command =>
+    command.argument("[settings.yaml]", "a settings file, whose keys are these flags")
+      .action(async (settingsFile?: string) => {
+        Deno.exitCode = await (await commands()).runCommand(name, { ...root.opts(), settingsFile });
+      });
+  stage(root, "all");
+  for (const [name, help] of Object.entries(COMMANDS)) {
+    stage(root.command(name).description(help), name as StageName);
+  }
+  root.command("init").description("write a starter experiment").argument("[folder]")
+    .addOption(
+      new Option("--app <KIND>", "test your own app").choices(["python", "node", "service"]),
+    )
+    .action(async (folder: string | undefined, { app }) =>
+      await (await commands()).initCommand(folder, app)
+    );
+  root.command("worker").description("answer calls from --queue, with this machine's key or model")
+    .action(async () => await (await import("./worker.ts")).work(root.opts()));
+  return root;
+}
+
+/** Carries out a command, and sets the exit status. */
+export async function main(args: string[]): Promise<void> {
+  // `deno task` moves to the project's root, but the user's paths start where they typed them.
+  const typedIn = Deno.env.get("INIT_CWD");
+  if (typedIn && Deno.cwd() === PACKAGE_ROOT) Deno.chdir(typedIn);
+  const spelt = args.map((arg) =>
+    arg.replace(/^--\w+(?==|$)/, (flag) => flag.replaceAll("_", "-"))
+  );
+  const json = args.includes("--json");
+  try {
+    await program().parseAsync(spelt, { from: "user" });
+  } catch (error) {
+    if (!(error instanceof CommanderError)) Deno.exit(printError(error, json));
+    if (error.exitCode === 0) return;
+    Deno.exit(printError(new InputError(error.message.replace(/^error: /, "")), json));
+  }
+}

@@ -1,0 +1,47 @@
+/** Notices that an experiment's files were edited after it was read. One that is gone is not. */
+import { hash } from "node:crypto";
+import { InputError } from "../errors.ts";
+import { isFile, shownPath } from "./folders.ts";
+import { readPrompt } from "./load_settings.ts";
+import type { Settings } from "./settings.ts";
+
+export async function hashOfFile(path?: string): Promise<string | undefined> {
+  return path && await isFile(path) ? hash("sha256", await Deno.readFile(path)) : undefined;
+}
+
+export interface Edits {
+  /** Of the files that differ, as people read them. */
+  paths: string[];
+  ofQueries: boolean;
+  /** The settings with their prompts as the files now have them. It throws if they cannot be had. */
+  current(): Settings;
+}
+
+export async function editsTo(settings: Settings): Promise<Edits> {
+  const { settingsFile, settingsHash, queriesFile, queriesHash } = settings;
+  const differs = async (path?: string, was?: string): Promise<boolean> =>
+    (await hashOfFile(path) ?? was) !== was;
+  const ofSettings = await differs(settingsFile, settingsHash);
+  const ofQueries = await differs(queriesFile, queriesHash);
+  // Release 0.1.0 stored no hash, so its query file may well be the same.
+  const paths = [ofSettings && settingsFile, ofQueries && queriesHash && queriesFile];
+
+  const versions = { ...settings.versions };
+  for (const [name, version] of Object.entries(versions)) {
+    if (!version.promptFile || !await isFile(version.promptFile)) continue;
+    const read = await readPrompt(version.promptFile, "/", `versions.${name}`);
+    if (read.prompt !== version.prompt) paths.push(version.promptFile);
+    versions[name] = { ...version, ...read };
+  }
+  return {
+    paths: [...new Set(paths)].flatMap((path) => path ? shownPath(path) : []),
+    ofQueries,
+    current() {
+      if (!ofSettings) return { ...settings, versions };
+      throw new InputError(
+        `${shownPath(settingsFile!)} has been edited since this experiment was read from it. ` +
+          "Name the file again, to use it as it is now.",
+      );
+    },
+  };
+}

@@ -1,0 +1,101 @@
+/** Results made elsewhere, in files or an array, as a run. */
+import { InputError } from "../errors.ts";
+import { describedIn } from "../metrics.ts";
+import type { Query, QueryRows, Row } from "../records.ts";
+import { ANSWER_COLUMNS, QUERY_COLUMNS, type Run } from "../store/run.ts";
+import { textOf } from "../tables/cells.ts";
+import { sourceName } from "../tables/read.ts";
+import { listed } from "../text/format.ts";
+import { stemOf } from "./experiment.ts";
+import { shownPath } from "./folders.ts";
+import { readResults, type ResultOptions } from "./results.ts";
+import { defaultOut } from "./series.ts";
+import type { Settings } from "./settings.ts";
+
+/** How release 0.1.0 wrote, in its CSV, that a score does not apply. */
+const ONCE_NOT_APPLICABLE = "not applicable: no context";
+
+/** `numeric` names the scores to read, beside those that the rows describe. */
+export function importedRun(
+  { results, name, out, columns, match }: Settings,
+  { numeric = [], require = [] }: Pick<ResultOptions, "numeric" | "require">,
+): Run {
+  if (!results) throw new InputError("--results is needed: the file with the answers.");
+  const paths = [results].flat().filter((path) => typeof path === "string");
+  const sources = paths.length > 0 ? paths.map((path) => shownPath(path)) : [results as object[]];
+  const versions = paths.length > 1 ? versionsOfFiles(sources as string[]) : undefined;
+  const withSiblings = (metrics: string[]): string[] =>
+    metrics.flatMap((metric) => [metric, `${metric}_applies`, `${metric}_label`]);
+  const options: ResultOptions = {
+    ...{ columns, match, numeric: withSiblings(numeric) },
+    require: require.filter((column) => column !== "version" || !versions),
+    numericIn(header, cells) {
+      const row = Object.fromEntries(header.map((column, at) => [column, cells[at]]));
+      return withSiblings(describedIn(row).map(({ name }) => name));
+    },
+  };
+
+  async function eachRow(visit: (row: Row) => void, only?: Set<string>): Promise<string[]> {
+    const all: string[] = [];
+    for (const [index, source] of sources.entries()) {
+      const version = versions?.[index];
+      const read = await readResults(source, { ...options, version, only }, (row) => {
+        if (row.faithfulness_reason === ONCE_NOT_APPLICABLE) row.faithfulness_applies = 0;
+        visit(row);
+      });
+      all.push(...read.columns);
+      if (version && !read.hasVersions && index === 0) run.versions = [version];
+    }
+    return [...new Set(all)];
+  }
+
+  name ??= paths.length > 0 ? paths.map(stemOf).join("-vs-") : "results";
+  const run: Run = {
+    name,
+    out: out ?? defaultOut(name, paths.join("\n") || name),
+    shown: listed(sources.map(sourceName)),
+    eachRow,
+    async queries(ids) {
+      const rows: Row[] = [];
+      // A copy, because each text is a view of its piece of the file, and would keep it in memory.
+      await eachRow((row) => rows.push(paths.length > 0 ? structuredClone(row) : row), ids);
+      return byQuery(rows);
+    },
+  };
+  return run;
+}
+
+/** Each file's name or, where two share theirs, its path. */
+function versionsOfFiles(paths: string[]): string[] {
+  const twice = paths.find((path, index) => paths.indexOf(path) < index);
+  if (twice) throw new InputError(`--results names ${twice} twice.`);
+  const stems = paths.map(stemOf);
+  return new Set(stems).size === stems.length ? stems : paths;
+}
+
+/** A query is what all its rows have in common, apart from their answers and scores. */
+export function byQuery(rows: Row[]): QueryRows[] {
+  return [...Map.groupBy(rows, (row) => row.query_id)].map(([id, rows]) => {
+    const shared = Object.entries(inputsIn(rows[0]))
+      .filter(([column, cell]) => rows.every((row) => textOf(row[column]) === textOf(cell)));
+    return { query: { ...Object.fromEntries(shared), id }, rows };
+  });
+}
+
+const OF_THE_ANSWER = new Set([
+  ...ANSWER_COLUMNS.filter((column) => !QUERY_COLUMNS.includes(column as never)),
+  ...["faithfulness", "correctness", "score", "pass", "abstained", "evaded", "copied"],
+  ...["answerable", "judge_cost"],
+]);
+const OF_A_METRIC = /_(reason|applies|scale|label|claims|disagreed|expected|given|fields)$/;
+
+/** What a row says of its query. Whatever would tell its version, or a score, is left out. */
+export function inputsIn(row: Row): Partial<Query> {
+  const isMetric = (column: string) => OF_THE_ANSWER.has(column) || `${column}_scale` in row;
+  return Object.fromEntries(
+    Object.entries(row).filter(([column, cell]) =>
+      cell !== null && cell !== undefined && !isMetric(column.replace(OF_A_METRIC, "")) &&
+      !isMetric(column)
+    ),
+  );
+}

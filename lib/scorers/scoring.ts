@@ -1,0 +1,168 @@
+/** An experiment's metrics, each with its scorer. This is the one place that resolves them. */
+import { InputError } from "../errors.ts";
+import { chooseModel, isLocal, judgeChoice, modelNameOf } from "../experiment/choose_models.ts";
+import type { FullSettings } from "../experiment/settings.ts";
+import type { ScorerSettings } from "../experiment/version_settings.ts";
+import { revisionOf } from "../experiment/versions.ts";
+import { asksModel, declared, MEASUREMENTS, type Metric, scoreMetric } from "../metrics.ts";
+import type { Model } from "../models/model.ts";
+import type { Query } from "../records.ts";
+import { ANSWER_COLUMNS } from "../store/run.ts";
+import { type Correctness, correctnessFor } from "./correctness/correctness.ts";
+import { faithfulnessBy } from "./faithfulness.ts";
+import { rubricScore } from "./judges/llm.ts";
+import { pairwiseScore } from "./judges/pairwise.ts";
+import { LEXICAL_FLOOR } from "./lexical/lexical.ts";
+import { MARKS } from "./marks.ts";
+import type { Scorer } from "./scorer.ts";
+import { functionScore } from "./user_function.ts";
+
+export interface Scoring {
+  /** How faithfulness is scored; `null` when it is not. */
+  judge: NonNullable<FullSettings["judge"]> | null;
+  /** `null` with no ground truth. */
+  correctness: Correctness | null;
+  /** `null` when no scorer calls a model. */
+  model: Model | null;
+  /** In the order in which their metrics would decide. */
+  scorers: Scorer[];
+  metrics: Metric[];
+}
+
+export interface ScoringOptions {
+  /** Whether some version may bring a context of its own. */
+  retrieves?: boolean;
+  /** Of function scorers that will not be called, by name. */
+  revisions?: Record<string, string>;
+}
+
+const MEASURES = MEASUREMENTS.map(({ name }) => name);
+const TAKEN = [...ANSWER_COLUMNS, ...MEASURES, ...MARKS, "faithfulness", "correctness"];
+
+export async function chooseScoring(
+  settings: FullSettings,
+  queries: Query[],
+  { retrieves, revisions }: ScoringOptions = {},
+): Promise<Scoring> {
+  const correctness = queries.some((query) => query.ground_truth)
+    ? correctnessFor(queries, settings)
+    : null;
+  if (settings.judge === "reference" && !correctness) {
+    throw new InputError("--judge reference needs a ground_truth column, and there is none.");
+  }
+  const choice = judgeChoice(settings);
+  const wouldFallToSmallModel = !settings.judgeModel && isLocal(modelNameOf(choice, settings));
+  const chosen = settings.judge ?? (wouldFallToSmallModel ? "lexical" : "llm");
+  const hasContexts = retrieves || queries.some((query) => query.context);
+  const judge = hasContexts || chosen === "reference" ? chosen : null;
+
+  const own = await Promise.all(
+    Object.entries(settings.scorers ?? {})
+      .map(([name, scorer]) => ownScorer(name, scorer, revisions?.[name])),
+  );
+  const scorers: Scorer[] = [
+    ...judge ? [faithfulness(judge, correctness, settings.abstentions)] : [],
+    ...correctness ? [byTruth("correctness", correctness)] : [],
+    ...["rubric", "pairwise", "function"]
+      .flatMap((method) => own.filter(({ metric }) => metric.method === method)),
+  ];
+  if (correctness?.validJson && !settings.scorers?.valid_json) {
+    scorers.push({ metric: scoreMetric("valid_json", "match"), score: correctness.validJson });
+  }
+  const deciding = scorers.find(({ metric }) => metric.name === (settings.metric ?? metric.name));
+  if (deciding) deciding.metric = withFlags(deciding.metric, settings);
+  const metrics = scorers.map(({ metric }) => metric);
+  const model = metrics.some(asksModel) ? await chooseModel(choice, settings) : null;
+  return { judge, correctness, model, scorers, metrics };
+}
+
+function withFlags(metric: Metric, settings: FullSettings): Metric {
+  const [low, high] = settings.range ?? [0, 1];
+  if (metric.method === "function" || (low <= 0 && high >= 1)) return declared(metric, settings);
+  throw new InputError(`--range does not fit: ${metric.name} runs from 0 to 1.`);
+}
+
+function byTruth(name: string, { score, details }: Correctness): Scorer {
+  return { metric: scoreMetric(name, "match"), score, details };
+}
+
+function faithfulness(
+  judge: NonNullable<Scoring["judge"]>,
+  correctness: Correctness | null,
+  abstentions?: string[],
+): Scorer {
+  if (judge === "reference") return byTruth("faithfulness", correctness!);
+  const metric = scoreMetric("faithfulness", judge);
+  return {
+    metric: judge === "lexical" ? { ...metric, floor: LEXICAL_FLOOR } : metric,
+    details: judge === "claims" ? ["claims"] : [],
+    score: faithfulnessBy(judge, abstentions),
+  };
+}
+
+/** The metric of one of the user's own scorers. Of an unbounded number, only the user can say. */
+export function ownMetric(name: string, scorer: ScorerSettings): Metric {
+  const method = scorer.rubric ? "rubric" : scorer.pairwise ? "pairwise" : "function";
+  const better = scorer.range === null ? null : "higher";
+  return declared({ ...scoreMetric(name, method), better }, scorer);
+}
+
+async function ownScorer(name: string, scorer: ScorerSettings, known?: string): Promise<Scorer> {
+  if (TAKEN.includes(name) || /_(reason|applies|scale)$/.test(name)) {
+    throw new InputError(`scorers.${name}: that column is taken. Name it otherwise.`);
+  }
+  const { rubric, pairwise, function: code, maxCost } = scorer;
+  const metric = ownMetric(name, scorer);
+  if (rubric) return { metric, score: (sample, ask) => rubricScore(rubric, sample, ask) };
+  if (pairwise) {
+    return {
+      metric,
+      details: ["disagreed"],
+      score: (sample, ask) => pairwiseScore(pairwise, sample, ask),
+    };
+  }
+  const revision = known ?? await revisionOf(`scorers.${name}`, code!, scorer.revision);
+  return {
+    metric,
+    own: { code: code!, revision, maxCost },
+    score: (sample, _, call) => functionScore(metric.range, sample, call!),
+  };
+}
+
+/** Throws unless there will be a metric to decide on. `hint` says what the queries may offer. */
+export function checkMetric(metric: string | undefined, metrics: Metric[], hint = ""): void {
+  const names = metrics.map(({ name }) => name);
+  if (metric ? [...names, ...MEASURES].includes(metric) : names.length > 0) return;
+  const remedy = "Faithfulness needs a context column, and correctness a ground_truth column; " +
+    `or add a rubric under scorers in a settings file. ${hint}`.trimEnd();
+  throw new InputError(
+    metric
+      ? `--metric ${metric} is not among this experiment's metrics: ` +
+        `${[...names, ...MEASURES].join(", ")}. ${remedy}`
+      : `There is nothing to score. ${remedy}`,
+  );
+}
+
+/** The columns that judging adds, in order. */
+export function scoreColumns({ scorers, metrics, model }: Scoring): string[] {
+  const names = metrics.map(({ name }) => name);
+  return [
+    ...new Set(["faithfulness", "correctness", "abstained", ...names, "answerable", ...MARKS]),
+    ...model || scorers.some(({ own }) => own) ? ["judge_cost"] : [],
+    ...names.map((name) => `${name}_reason`),
+    ...scorers.flatMap(({ metric, details = [] }) => details.map((key) => `${metric.name}_${key}`)),
+    ...names.flatMap((name) => [`${name}_applies`, `${name}_scale`]),
+  ];
+}
+
+/** How the answers are scored, as a phrase. */
+export function describeScoring({ judge, correctness, model }: Scoring): string {
+  const match = correctness && `a match with the ground truth (${correctness.description})`;
+  const first = judge ? `the ${judge} judge` : model && "a model judge";
+  return [first, match].filter(Boolean).join(" and ") || "your own scorers";
+}
+
+/** A pairwise scorer's two calls serve two answers. */
+export function judgeCallsAnAnswer({ metrics, judge }: Scoring): number {
+  return metrics.filter(asksModel).length + (judge === "claims" ? 1 : 0);
+}

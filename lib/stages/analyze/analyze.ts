@@ -1,0 +1,102 @@
+/** The last stage: from a run's scored rows to a verdict and its reports. */
+import { join } from "node:path";
+import { InputError, messageOf } from "../../errors.ts";
+import { importedRun } from "../../experiment/imported_run.ts";
+import type { Settings } from "../../experiment/settings.ts";
+import { type RunFacts, tellingQueries } from "../../report/facts.ts";
+import { writeReports } from "../../report/files.ts";
+import { withDisplay } from "../../report/notebook.ts";
+import { summaryBlocks } from "../../report/summary.ts";
+import { decideTable } from "../../stats/decide.ts";
+import type { Table } from "../../stats/table.ts";
+import type { Verdict } from "../../stats/verdict.ts";
+import type { Run } from "../../store/run.ts";
+import { writeAtomically } from "../../tables/write.ts";
+import { recordInHistory } from "./history.ts";
+import { rowNotes } from "./notes.ts";
+import type { RowFacts } from "./row_facts.ts";
+import { NoMetric, type RunOptions, scoresNamedBy, Survey } from "./survey.ts";
+
+/** A verdict, with what the charts and reports are drawn from. */
+export interface Analysis {
+  /** The contents of `verdict.json`. */
+  verdict: Verdict;
+  /** The folder with the reports. */
+  out: string;
+  /** Why the run is not whole, as a sentence; `null` when it is. */
+  incomplete: string | null;
+  table: Table;
+  facts: RunFacts;
+}
+
+/** What is known of a run that promptab made, beside its rows. */
+export interface Background extends RunOptions {
+  incomplete: string | null;
+  facts(rowFacts: RowFacts, verdict: Verdict): Promise<Partial<RunFacts>>;
+}
+
+/** `--results`, as a run to analyse. */
+export function scoresElsewhere(settings: Settings): Run {
+  const require = ["query_id", "version", settings.metric ?? []].flat();
+  return importedRun(settings, { numeric: scoresNamedBy(settings), require });
+}
+
+/** Decides, and writes the reports, `verdict.json` and the line in `history.csv`. */
+export async function analyzeRun(
+  run: Run,
+  settings: Settings,
+  background?: Background,
+): Promise<Analysis> {
+  const { survey, verdict, columns } = await decideRun(run, settings, background);
+  const { table } = survey;
+  const known = await background?.facts(survey.facts, verdict);
+  const facts: RunFacts = {
+    name: run.name,
+    versions: verdict.order.map((name) => survey.facts.ofVersion(name)),
+    ...known,
+    notes: [...known?.notes ?? [], ...rowNotes(survey.facts)],
+    examples: columns.includes("answer") ? await run.queries(tellingQueries(table, verdict)) : [],
+    totalQueries: verdict.queries,
+  };
+  const { out } = run;
+  const analysis = { verdict, out, incomplete: background?.incomplete ?? null, table, facts };
+  await writeReports(out, analysis);
+  await writeAtomically(join(out, "verdict.json"), verdictJson(analysis));
+  // The history lies outside the folder that the user chose, and the verdict does not need it.
+  await recordInHistory(out, verdict, facts)
+    .catch((error) => console.error("The history was not updated: %s.", messageOf(error)));
+  withDisplay(verdict, () => summaryBlocks(analysis));
+  return withDisplay(analysis, () => summaryBlocks(analysis));
+}
+
+/** The verdict alone. It writes nothing. */
+export async function decideRun(
+  run: Run,
+  settings: Settings,
+  { look, promptLengths }: RunOptions = {},
+): Promise<{ survey: Survey; verdict: Verdict; columns: string[] }> {
+  const survey = new Survey(settings);
+  const columns = await run.eachRow(survey.add);
+  const { table } = survey;
+  const [first] = Object.keys(settings.versions ?? {});
+  const versions = run.versions ?? (table.versions.list.includes(first) ? [first] : undefined);
+  try {
+    const verdict = decideTable(table, survey.options({ versions, look, promptLengths }));
+    return { survey, verdict, columns };
+  } catch (error) {
+    if (!(error instanceof InputError)) throw error;
+    // The statistics know the row, but not the file.
+    const choices = error instanceof NoMetric ? `: ${columns.slice(2).join(", ")}` : "";
+    throw new InputError(`${run.shown}: ${error.message}${choices}.`);
+  }
+}
+
+export function verdictJson({ verdict, facts, incomplete }: Analysis): string {
+  const { outcome, winner, recommended, ...rest } = verdict;
+  const models = Object.fromEntries(
+    facts.versions?.map(({ name, model }) => [name, model ?? null]) ?? [],
+  );
+  const complete = incomplete === null;
+  const whole = { outcome, winner, recommended, ...rest, complete, models, notes: facts.notes };
+  return `${JSON.stringify(whole, null, 2)}\n`;
+}

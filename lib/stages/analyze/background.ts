@@ -1,0 +1,76 @@
+/** What a report says of an experiment that promptab ran, beyond its rows. */
+import { basename } from "node:path";
+import { projectFolder, shownPath } from "../../experiment/folders.ts";
+import { mapValues } from "../../experiment/load_settings.ts";
+import { promptText } from "../../experiment/messages.ts";
+import { aboutSetting, dashed, withoutScope } from "../../experiment/settings.ts";
+import { lastingSettings } from "../../experiment/stored_experiment.ts";
+import { describeScoring } from "../../scorers/scoring.ts";
+import type { Progress } from "../../store/run.ts";
+import type { Prepared } from "../prep/prep.ts";
+import { runOptionsOf } from "../run/experiment_run.ts";
+import type { Background } from "./analyze.ts";
+import { runNotes } from "./notes.ts";
+
+/** `wasted` is the USD that went to calls which gave nothing usable. */
+export function backgroundOf(experiment: Prepared, progress: Progress, wasted: number): Background {
+  const { scoring, versions } = experiment;
+  const judgeName = scoring.model?.name ?? null;
+  // A server reports a fuller name than it was asked by, and the report compares the two.
+  const twin = versions.find(({ model }) => model && model.name === judgeName);
+  return {
+    ...runOptionsOf(experiment),
+    look: progress.look ?? undefined,
+    incomplete: progress.incomplete,
+    facts: async (rowFacts, verdict) => ({
+      versions: versions.map((version) => ({
+        model: version.model?.name,
+        ...rowFacts.ofVersion(version.name),
+        prompt: promptText(version),
+        temperature: version.kind === "chat" ? version.temperature : null,
+      })),
+      judge: {
+        description: describeScoring(scoring),
+        model: (twin && rowFacts.ofVersion(twin.name).model) ?? judgeName,
+      },
+      notes: runNotes(experiment, { progress, verdict, rowFacts, wasted }),
+      settings: await recipeOf(experiment),
+    }),
+  };
+}
+
+/** A settings file that repeats the run. It shows no path outside the project. */
+async function recipeOf({ name, settings, versions, rounds, scoring }: Prepared): Promise<string> {
+  const { stringify } = await import("npm:yaml@2.9.1");
+  const [{ model }] = versions.filter(({ name }) => !settings.versions![name].model).concat(
+    versions,
+  );
+  // A default that comes with fields of its own is repeated by leaving it out.
+  const defaulted = model?.params
+    ? undefined
+    : model?.endpoint
+    ? model.name
+    : model && `local:${model.name}`;
+  const lasting = lastingSettings(
+    {
+      name,
+      model: defaulted,
+      ...withoutScope(settings, "pace"),
+      rounds,
+      judge: scoring.judge ?? undefined,
+    },
+    (path) =>
+      shownPath(path, projectFolder()) === path ? basename(path) : shownPath(path, projectFolder()),
+  );
+  const withDashes = (record: object): object =>
+    Object.fromEntries(
+      Object.entries(record).filter(([key]) => key !== "promptFile")
+        .map(([key, value]) => [dashed(key), key === "range" ? value?.join(":") ?? "none" : value]),
+    );
+  const entries = Object.entries(lasting).filter(([key]) => aboutSetting(key)).map(([key, value]) =>
+    ["versions", "scorers", "prices", "checks"].includes(key)
+      ? [key, mapValues(value as object, (each) => withDashes(each as object))]
+      : [key, value]
+  );
+  return stringify(withDashes(Object.fromEntries(entries)), { lineWidth: 0 });
+}

@@ -1,0 +1,32 @@
+/** The verdict alone, with no folder and no reports. */
+import { InputError } from "../../errors.ts";
+import { SETTINGS, type Settings } from "../../experiment/settings.ts";
+import type { Declaration } from "../../metrics.ts";
+import type { Row } from "../../records.ts";
+import { withDisplay } from "../../report/notebook.ts";
+import { summaryBlocks } from "../../report/summary.ts";
+import { decideTable } from "../../stats/decide.ts";
+import type { TrialOptions, Verdict } from "../../stats/verdict.ts";
+import { Survey } from "./survey.ts";
+
+/** The settings that bear on a verdict. `range` and `lowerIsBetter` speak of `metric`. */
+export type DecideOptions =
+  & Omit<TrialOptions, "metrics">
+  & Declaration
+  & Pick<Settings, "metric" | "scorers" | "abstentions" | "checks">;
+
+/**
+ * The verdict on rows like those of `results_with_metrics.csv`, with `null` for a missing score.
+ * Only `query_id`, `version` and the metric are required. It reads and writes nothing.
+ */
+export function decide(rows: Iterable<Row>, options: DecideOptions = {}): Verdict {
+  const { versions, promptLengths, look, ...settings } = options;
+  const { data: checks, error } = SETTINGS.shape.checks.safeParse(settings.checks);
+  if (error) {
+    throw new InputError(`checks.${error.issues[0].path.join(".")}: ${error.issues[0].message}.`);
+  }
+  const survey = new Survey({ ...settings, checks } as Settings);
+  for (const row of rows) survey.add(row);
+  const verdict = decideTable(survey.table, survey.options({ versions, promptLengths, look }));
+  return withDisplay(verdict, () => summaryBlocks({ verdict }));
+}

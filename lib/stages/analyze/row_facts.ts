@@ -1,0 +1,49 @@
+/** What rows tell in passing, beside their numbers. */
+import type { Row } from "../../records.ts";
+import type { VersionFacts } from "../../report/facts.ts";
+import { listed } from "../../text/format.ts";
+
+/** Causes may hold an id or a time, and so be all different. */
+const MOST_DISTINCT = 100;
+
+type Counts = Map<string, number>;
+
+export class RowFacts {
+  /** By version: how many answers each model gave. */
+  readonly models: Map<string, Counts> = new Map();
+  /** By cause: failed calls, and for each metric the answers that it did not score. */
+  readonly failures: Counts = new Map();
+  readonly unscored: Map<string, Counts> = new Map();
+  /** Versions with an answer at no known temperature. */
+  readonly ownTemperature: Set<string> = new Set();
+  #times = new Map<string, { firstAnsweredAt: string; lastAnsweredAt: string }>();
+
+  add(row: Row, metrics: string[]): void {
+    const { version, model, error, answered_at: at } = row;
+    if (error) return count(this.failures, error);
+    if (model) count(this.models.getOrInsertComputed(version, () => new Map()), model);
+    if (at) {
+      const times = this.#times.getOrInsert(version, { firstAnsweredAt: at, lastAnsweredAt: at });
+      if (at < times.firstAnsweredAt) times.firstAnsweredAt = at;
+      if (at > times.lastAnsweredAt) times.lastAnsweredAt = at;
+    }
+    if (row.temperature === null) this.ownTemperature.add(version);
+    for (const metric of metrics) {
+      const reason = row[metric] === null && row[`${metric}_reason`];
+      if (typeof reason !== "string" || row[`${metric}_applies`] === 0) continue;
+      count(this.unscored.getOrInsertComputed(metric, () => new Map()), reason);
+    }
+  }
+
+  ofVersion(name: string): VersionFacts {
+    const models = this.models.get(name);
+    return { name, ...models && { model: listed([...models.keys()]) }, ...this.#times.get(name) };
+  }
+}
+
+function count(counts: Counts, text: string): void {
+  // What a cause quotes differs from row to row, and is in the row itself.
+  const [kind] = text.split(': "', 1);
+  const name = counts.has(kind) || counts.size < MOST_DISTINCT ? kind : "various others";
+  counts.set(name, (counts.get(name) ?? 0) + 1);
+}

@@ -1,0 +1,121 @@
+/** Scores for answers that were made elsewhere: `judge --results`. */
+import { join } from "node:path";
+import { InputError } from "../../errors.ts";
+import { withDefaults } from "../../experiment/experiment.ts";
+import { shownPath } from "../../experiment/folders.ts";
+import { byQuery, inputsIn } from "../../experiment/imported_run.ts";
+import { readQueries } from "../../experiment/queries.ts";
+import type { Settings } from "../../experiment/settings.ts";
+import { readStoredExperiment, storeExperiment } from "../../experiment/stored_experiment.ts";
+import { scaleColumns } from "../../metrics.ts";
+import type { Query, Row } from "../../records.ts";
+import { paragraph } from "../../report/blocks.ts";
+import { announce } from "../../report/progress.ts";
+import {
+  checkMetric,
+  chooseScoring,
+  describeScoring,
+  scoreColumns,
+  type Scoring,
+} from "../../scorers/scoring.ts";
+import { Journal } from "../../store/journal.ts";
+import { QUERY_COLUMNS, type Run, SCORED_CSV, withQuery } from "../../store/run.ts";
+import { csvLines } from "../../tables/csv.ts";
+import { writeAtomically } from "../../tables/write.ts";
+import { counted, formatUsd } from "../../text/format.ts";
+import { estimateJudging } from "../prep/estimate.ts";
+import { decidingName } from "../prep/prep.ts";
+import { carryOut } from "../run/pipeline.ts";
+
+export interface Judged {
+  rows: Row[];
+  scoring: Scoring;
+  incomplete: string | null;
+}
+
+/** Scores answers, keeps their other columns, and writes `results_with_metrics.csv`. */
+export async function judgeImported(run: Run, given: Settings): Promise<Judged> {
+  const { out } = run;
+  if ((await readStoredExperiment(out))?.settings.versions) {
+    throw new InputError(
+      `${
+        shownPath(out)
+      } holds an experiment, whose results these would replace. Choose another --out.`,
+    );
+  }
+  const settings = await withDefaults(given);
+  const rows: Row[] = [];
+  const columns = await run.eachRow((row) => rows.push(row));
+  const answered = byQuery(rows);
+  const known = await knownQueries(settings);
+  for (const each of answered) {
+    const query = known.get(each.query.id);
+    // The group above all must reach the verdict, or related rows would count as independent.
+    if (query) withQuery(each.rows, each.query = { ...query, ...each.query });
+  }
+  const scoring = await chooseScoring(
+    settings,
+    answered.flatMap(({ query, rows }) => [
+      { ...query, ...inputsIn(rows[0]) },
+      ...query.ground_truth ? [] : rows.slice(1).map((row) => ({ ...query, ...inputsIn(row) })),
+    ]),
+  );
+  checkMetric(settings.metric, scoring.metrics);
+  const versions = [...new Set(rows.map(({ version }) => version))];
+  const pairwise = scoring.metrics.find(({ method }) => method === "pairwise");
+  if (pairwise && versions.length !== 2) {
+    throw new InputError(`scorers.${pairwise.name}: pairwise needs two versions.`);
+  }
+
+  const estimate = await estimateJudging(answered, scoring, settings);
+  if (!settings.quiet) {
+    const cost = estimate.likelyCost ? `, for about ${formatUsd(estimate.likelyCost)}` : "";
+    const model = scoring.model ? `, on ${scoring.model.name}${cost}` : "";
+    await announce([
+      paragraph(
+        `Scoring ${counted(rows.length, "answer")} with ${describeScoring(scoring)}${model}.`,
+      ),
+    ]);
+  }
+  using journal = new Journal(out);
+  if (settings.fresh) journal.startGeneration("judge");
+  const unscored = new Map(answered.map(({ query, rows }) => [query.id, rows]));
+  const { incomplete } = await carryOut(journal, {
+    ...{ settings, versions, estimate, scoring },
+    queries: answered.map(({ query }) => query),
+    answers: () => (query) => unscored.get(query.id)!,
+    onQuery: ({ query }) => unscored.delete(query.id),
+  });
+  // An answer that the budget did not reach is kept, but not with a score that it came with.
+  for (const row of [...unscored.values()].flat()) {
+    for (const { name } of scoring.metrics) {
+      [row[name], row[`${name}_reason`]] = [null, "over budget"];
+    }
+  }
+  const scales = scaleColumns(scoring.metrics);
+  for (const row of rows) Object.assign(row, scales);
+
+  const added = QUERY_COLUMNS.filter((name) => known.values().some((query) => query[name]));
+  const header = [...new Set([...columns, ...added, ...scoreColumns(scoring)])];
+  await writeAtomically(join(out, SCORED_CSV), csvLines(header, rows));
+  storeExperiment(journal, out, {
+    settings: settingsToKeep(given, run),
+    decides: decidingName({ settings, scoring }),
+    ...{ columns: header, queries: [], borrowed: [], revisions: { versions: {}, scorers: {} } },
+  });
+  return { rows, scoring, incomplete };
+}
+
+/** With a query file too, each answer takes what it lacks from the query of its id. */
+async function knownQueries(
+  { queries, queriesFile, match }: Settings,
+): Promise<Map<string, Query>> {
+  const source = queries ?? queriesFile;
+  const read = source ? (await readQueries(source, { match })).queries : [];
+  return new Map(read.map((query) => [query.id, query]));
+}
+
+/** What a later `analyze` of the CSV needs. Its columns have our own names. */
+function settingsToKeep({ versions: _, columns: __, ...settings }: Settings, run: Run): Settings {
+  return { ...settings, name: run.name, baseline: settings.baseline ?? run.versions?.[0] };
+}

@@ -1,0 +1,115 @@
+/** The stages as the library has them: each takes options, or what the one before it gave. */
+import { type Options, settingsOf } from "../experiment/experiment.ts";
+import { overlay } from "../experiment/load_settings.ts";
+import { describedIn } from "../metrics.ts";
+import type { Row } from "../records.ts";
+import type { NoiseReport } from "../report/noise.ts";
+import { recordsTable, withDisplay } from "../report/notebook.ts";
+import type { Analysis } from "./analyze/analyze.ts";
+import { calibrateJudge, type Calibration } from "./calibrate.ts";
+import { measureNoise } from "./noise.ts";
+import { makePlan, type Plan } from "./prep/plan.ts";
+import { decidingName, type Prepared } from "./prep/prep.ts";
+import {
+  allStages,
+  analyzeStage,
+  callingStage,
+  prepStage,
+  type StageEnd,
+  type Start,
+} from "./stages.ts";
+
+/** Rows in the order of the query file, which know where they came from. */
+export type Results = Row[] & {
+  out: string;
+  /** Why the run is not whole, as a sentence; `null` when it is. */
+  incomplete: string | null;
+  /** The experiment that made them, how far it got, and how many rows that was. */
+  made?: StageEnd["made"] & { rows: number };
+};
+
+/** A settings file's path, options, or what an earlier stage gave. */
+export type Input = string | Options | Prepared | Row[];
+
+/** Reads and checks the settings, the queries and the prompts. It calls no model. */
+export async function prep(input: string | Options = {}, changes: Options = {}): Promise<Prepared> {
+  return await prepStage(await startFrom(input, changes));
+}
+
+/** Asks every version, unless the journal has the answer, and writes `raw_results.csv`. */
+export async function run(input: Input = {}, changes: Options = {}): Promise<Results> {
+  return resultsOf(await callingStage("run", await startFrom(input, changes)));
+}
+
+/** Scores the answers, and writes `results_with_metrics.csv`. */
+export async function judge(input: Input = {}, changes: Options = {}): Promise<Results> {
+  return resultsOf(await callingStage("judge", await startFrom(input, changes)));
+}
+
+/** Decides, and writes the reports and `verdict.json`. */
+export async function analyze(input: Input = {}, changes: Options = {}): Promise<Analysis> {
+  return await analyzeStage(await startFrom(input, changes));
+}
+
+/** All four stages. Judging overlaps the answering. */
+export async function runAbTest(input: Input = {}, changes: Options = {}): Promise<Analysis> {
+  return await allStages(await startFrom(input, changes));
+}
+
+/** Runs the baseline against itself: its noise floor, and the bar that a change must clear. */
+export async function noise(input: Input = {}, changes: Options = {}): Promise<NoiseReport> {
+  return await measureNoise(await startFrom(input, changes));
+}
+
+/** The smallest visible gain, the queries needed and the cost. It calls no model. */
+export async function plan(input: Input = {}, changes: Options = {}): Promise<Plan> {
+  return await makePlan(await startFrom(input, changes));
+}
+
+/** Measures a judge against the labels in the column `faithful` of `results`. */
+export async function calibrate(input: Input = {}, changes: Options = {}): Promise<Calibration> {
+  return await calibrateJudge(await startFrom(input, changes));
+}
+
+export async function startFrom(input: Input, changes: Options): Promise<Start> {
+  if (typeof input === "string") {
+    return { settings: await settingsOf({ settingsFile: input, ...changes }) };
+  }
+  if ("scoring" in input) return await goOnWith(input, changes);
+  if (!Array.isArray(input)) return { settings: await settingsOf({ ...input, ...changes }) };
+  const { made } = input as Results;
+  // Rows that were added to or taken from are no longer that run's, but results made elsewhere.
+  if (made?.rows !== input.length) {
+    return { settings: await settingsOf({ results: input, ...changes }) };
+  }
+  const byId = Map.groupBy(input, (row) => row.query_id);
+  return {
+    ...await goOnWith(made.experiment, changes),
+    held: {
+      progress: { ...made.progress, answered: byId.size },
+      rowsOf: ({ id }) => byId.get(id)!,
+    },
+  };
+}
+
+async function goOnWith(origin: Prepared, changes: Options): Promise<Start> {
+  return {
+    origin,
+    settings: overlay(origin.settings, await settingsOf(changes), decidingName(origin)),
+  };
+}
+
+function resultsOf({ rows, made, out, incomplete }: StageEnd): Results {
+  const results = rows();
+  Object.defineProperties(results, {
+    out: { value: out },
+    incomplete: { value: incomplete },
+    made: { value: made && { ...made, rows: results.length } },
+  });
+  const columns = made && [
+    ...["query_id", "version", "round", "question", "answer"],
+    ...describedIn(results[0]).map(({ name }) => name),
+    ...["completion_tokens", "cost", "latency_sec"],
+  ];
+  return withDisplay(results as Results, () => recordsTable(results, { columns }));
+}

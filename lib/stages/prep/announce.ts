@@ -1,0 +1,82 @@
+/** Says what is about to be asked, and what it may cost. */
+import { shownPath } from "../../experiment/folders.ts";
+import { describeScoring } from "../../scorers/scoring.ts";
+import type { Version } from "../../experiment/versions.ts";
+import type { Model } from "../../models/model.ts";
+import { type Block, heading, list, table } from "../../report/blocks.ts";
+import { counted, formatCount, formatUsd } from "../../text/format.ts";
+import { announce } from "../../report/progress.ts";
+import { type CostEstimate, estimateRun } from "./estimate.ts";
+import { modelNotes } from "../analyze/notes.ts";
+import type { Prepared } from "./prep.ts";
+
+/** Shows the plan, and returns the estimate in it. */
+export async function announcePlan(experiment: Prepared): Promise<CostEstimate> {
+  const costs = await estimateRun(experiment);
+  if (!experiment.settings.quiet) await announce(planBlocks(experiment, costs));
+  return costs;
+}
+
+export function planBlocks(experiment: Prepared, costs: CostEstimate): Block[] {
+  const { name, out, settings, queries, versions, rounds, scoring, warnings } = experiment;
+  const { answers, judgeCalls, likelyCost } = costs;
+  const facts = [
+    ...versions.map((version) => [`Version ${version.name}`, describeVersion(version)]),
+    ["Queries", `${formatCount(queries.length)}, ${settings.design} design`],
+    ["Rounds", `${rounds}`],
+    [
+      "Metrics",
+      [...new Set([settings.metric ?? [], scoring.metrics.map(({ name }) => name)].flat())].join(
+        ", ",
+      ),
+    ],
+    [
+      "Judge",
+      [describeScoring(scoring), scoring.model && describeModel(scoring.model)].filter(Boolean)
+        .join(
+          ", ",
+        ),
+    ],
+    [
+      "Calls",
+      `${settings.earlyStop ? "at most " : ""}${counted(answers, "answer")}` +
+      (judgeCalls > 0
+        ? `, and at most ${formatCount(judgeCalls)} to the judge, retries apart`
+        : ""),
+    ],
+    [
+      "Cost",
+      likelyCost === null ? "unknown" : `about ${formatUsd(likelyCost)}, less what the journal has`,
+    ],
+    ["Folder", shownPath(out)],
+  ];
+  const notes = [...modelNotes(experiment), ...warnings, ...doubts(experiment, costs)];
+  return [
+    heading(`Plan: ${name}`),
+    table(["", ""], facts),
+    ...notes.length > 0 ? [list(notes)] : [],
+  ];
+}
+
+/** What is likely, though not certain, to leave the run with no verdict. */
+function doubts(
+  { settings: { rule, metric }, rounds }: Prepared,
+  { likelyCost }: CostEstimate,
+): string[] {
+  return [
+    rule === "floor" && rounds < 2 && "--rule floor cannot decide on one round.",
+    metric === "cost" && likelyCost === null &&
+    "A price is unknown. Unless the server reports costs, --metric cost needs it under prices.",
+  ].filter((doubt) => typeof doubt === "string");
+}
+
+function describeVersion(version: Version): string {
+  if (version.kind === "chat") {
+    return `${describeModel(version.model)}, temperature ${version.temperature}`;
+  }
+  return typeof version.code === "string" ? shownPath(version.code) : "a function";
+}
+
+function describeModel({ name, endpoint }: Model): string {
+  return `${name} ${endpoint ? `at ${new URL(endpoint.url).host}` : "on this machine"}`;
+}

@@ -1,0 +1,153 @@
+/** An experiment's own run: making its rows, storing them, and reading them back. */
+import { join } from "node:path";
+import { InputError, RunError } from "../../errors.ts";
+import { shownPath } from "../../experiment/folders.ts";
+import { promptText } from "../../experiment/messages.ts";
+import { scaleColumns } from "../../metrics.ts";
+import type { Query, Row } from "../../records.ts";
+import { scoreColumns } from "../../scorers/scoring.ts";
+import { takeLook } from "../../stats/early_stop.ts";
+import type { Journal } from "../../store/journal.ts";
+import {
+  ANSWER_COLUMNS,
+  type Progress,
+  RAW_CSV,
+  type RowSource,
+  RowWriter,
+  type Run,
+  SCORED_CSV,
+  storedRows,
+} from "../../store/run.ts";
+import { csvLines } from "../../tables/csv.ts";
+import { writeAtomically } from "../../tables/write.ts";
+import { type RunOptions, Survey } from "../analyze/survey.ts";
+import type { CostEstimate } from "../prep/estimate.ts";
+import { type Prepared, storePrepared } from "../prep/prep.ts";
+import { answerer } from "./answering.ts";
+import { answersFingerprint, scoresFingerprint } from "./fingerprints.ts";
+import { finishedQueries } from "./order.ts";
+import { carryOut } from "./pipeline.ts";
+
+/** `run` only answers, `judge` only scores what was answered, and `both` overlaps the two. */
+export type Work = "run" | "judge" | "both";
+
+/** Carries out the calls, stores the rows and writes them as CSV. `held` has the answers to judge. */
+export async function runExperiment(
+  journal: Journal,
+  experiment: Prepared,
+  { work, estimate, held = storedRows(journal) }: {
+    work: Work;
+    estimate: CostEstimate;
+    held?: RowSource;
+  },
+): Promise<Progress> {
+  const { out, settings, queries, scoring } = experiment;
+  const answersOf = answersFingerprint(experiment);
+  const answered = work === "judge" ? held.progress : undefined;
+  if (work === "judge" && answered?.answersOf !== answersOf) {
+    throw new InputError(
+      `${shownPath(out)} holds no answers for these settings. Do run first, with the same ones.`,
+    );
+  }
+  // Early stopping needs the scores in order to stop.
+  const scores = work !== "run" || Boolean(settings.earlyStop);
+  if (settings.fresh && !answered) journal.startGeneration("answer");
+  if (settings.fresh) journal.startGeneration("judge");
+  storePrepared(journal, experiment);
+
+  const writer = new RowWriter(journal);
+  const survey = settings.earlyStop ? new Survey(settings) : undefined;
+  const describe = describer(experiment, true);
+  const { done, look, incomplete } = await carryOut(journal, {
+    ...{ settings, queries, estimate },
+    versions: experiment.versions.map(({ name }) => name),
+    answers: (runner) =>
+      answered
+        ? (query, dropped) =>
+          held.rowsOf(query).filter(({ version }) => !dropped.includes(version)).map(withoutScores)
+        : answerer(experiment, runner),
+    available: answered?.answered,
+    scoring: scores ? scoring : null,
+    onQuery(finished) {
+      writer.add(finished);
+      if (survey) describe(finished.rows).forEach(survey.add);
+    },
+    takeLook: survey &&
+      ((at) => takeLook(survey.table, survey.options(runOptionsOf(experiment)), at)),
+  });
+  if (done === 0) throw new RunError(incomplete!);
+  const progress = {
+    ...{ answersOf, look, incomplete },
+    answered: answered?.answered ?? done,
+    scoresOf: scores ? scoresFingerprint(experiment) : null,
+    scored: scores ? done : 0,
+  };
+  writer.finish(progress);
+
+  const write = (name: string, columns: string[]): Promise<void> =>
+    writeAtomically(
+      join(out, name),
+      csvLines(columns, rowsInFileOrder(experiment, storedRows(journal))),
+    );
+  await Promise.all([
+    !answered && write(RAW_CSV, ANSWER_COLUMNS),
+    scores && write(SCORED_CSV, [...ANSWER_COLUMNS, ...scoreColumns(scoring)]),
+  ]);
+  return progress;
+}
+
+function withoutScores(row: Row): Row {
+  const columns = Object.entries(row).filter(([name]) => ANSWER_COLUMNS.includes(name));
+  return Object.fromEntries(columns) as Row;
+}
+
+/** Gives rows, in place, what the experiment knows of them and the journal does not repeat. */
+function describer({ scoring, repeats }: Prepared, areScored: boolean): (rows: Row[]) => Row[] {
+  const scales = areScored ? scaleColumns(scoring.metrics) : {};
+  return (rows) =>
+    rows.map((row) => Object.assign(row, scales, { same_as: repeats.get(row.query_id) ?? null }));
+}
+
+function finishedIn(experiment: Prepared, { progress }: RowSource): Query[] {
+  return finishedQueries(experiment, progress!.scored || progress!.answered);
+}
+
+export function* rowsInFileOrder(experiment: Prepared, source: RowSource): Generator<Row> {
+  const describe = describer(experiment, source.progress!.scored > 0);
+  for (const query of finishedIn(experiment, source)) yield* describe(source.rowsOf(query));
+}
+
+/** The scored rows as a run. It throws unless they were made under this experiment's settings. */
+export function scoredRun(experiment: Prepared, source: RowSource): Run {
+  const { name, out, versions, scoring } = experiment;
+  const isAnswered = source.progress?.answersOf === answersFingerprint(experiment);
+  if (!isAnswered || source.progress!.scoresOf !== scoresFingerprint(experiment)) {
+    throw new InputError(
+      `${shownPath(out)} holds no scores for these settings. ` +
+        `Do ${isAnswered ? "judge" : "run and judge"} first, with the same ones` +
+        `${source.progress ? "" : ", or wait for a run that is under way"}.`,
+    );
+  }
+  const describe = describer(experiment, true);
+  return {
+    ...{ name, out, shown: shownPath(out) },
+    versions: versions.map(({ name }) => name),
+    eachRow(visit) {
+      for (const row of rowsInFileOrder(experiment, source)) visit(row);
+      return Promise.resolve([...ANSWER_COLUMNS, ...scoreColumns(scoring)]);
+    },
+    queries: (ids) =>
+      Promise.resolve(
+        finishedIn(experiment, source).filter(({ id }) => ids.has(id))
+          .map((query) => ({ query, rows: describe(source.rowsOf(query)) })),
+      ),
+  };
+}
+
+export function runOptionsOf({ versions }: Prepared): RunOptions {
+  const lengths = versions.map((version) => [version.name, promptText(version)?.length]);
+  return {
+    versions: versions.map(({ name }) => name),
+    promptLengths: lengths.every(([, length]) => length) ? Object.fromEntries(lengths) : undefined,
+  };
+}

@@ -1,0 +1,41 @@
+/** Hashes of what decides the answers and the scores: a later stage must not take another's rows. */
+import { type Experiment, versionsAnswering } from "../../experiment/experiment.ts";
+import { identityOf } from "../../experiment/versions.ts";
+import { hashOf } from "../../hash.ts";
+import type { Prepared } from "../prep/prep.ts";
+
+const QUERIES_AT_ONCE = 200;
+
+export function answersFingerprint(experiment: Experiment): string {
+  const { settings: { seed, prices, referencePrice }, queries, versions, rounds } = experiment;
+  const versionsOf = versionsAnswering(experiment);
+  let hash = hashOf(versions.map(identityOf), rounds, seed, prices, referencePrice);
+  for (let at = 0; at < queries.length; at += QUERIES_AT_ONCE) {
+    const some = queries.slice(at, at + QUERIES_AT_ONCE);
+    hash = hashOf(hash, some, some.map((query) => versionsOf(query).map(({ name }) => name)));
+  }
+  return hash;
+}
+
+export function scoresFingerprint({ settings, scoring, versions }: Prepared): string {
+  const { scorers = {}, abstentions, baseline, judgeParams } = settings;
+  const { judge, correctness, metrics, model } = scoring;
+  // `valid_json` comes with the match.
+  const names = metrics.map(({ name }) => name).filter((name) =>
+    name !== "valid_json" || scorers[name]
+  );
+  const revisions = scoring.scorers.flatMap(({ metric, own }) =>
+    own ? [[metric.name, own.revision]] : []
+  );
+  return hashOf(
+    judge,
+    correctness && settings.match,
+    names,
+    model?.identity,
+    Object.values(scorers).map(({ rubric, pairwise, range }) => [rubric, pairwise, range]),
+    Object.fromEntries(revisions),
+    abstentions,
+    metrics.some(({ method }) => method === "pairwise") && versions.length > 2 && baseline,
+    ...judgeParams ? [judgeParams] : [],
+  );
+}

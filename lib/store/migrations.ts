@@ -1,0 +1,17 @@
+/** The SQL that takes a journal from format 1 to 2, from 2 to 3, and so on. */
+export const MIGRATIONS: string[] = [
+  // Format 2 stores the default model and the deciding metric, and marks a score that does not
+  // apply. In the JSON text a quote within an answer is escaped, so only keys can match.
+  `UPDATE documents SET json = json_insert(json,
+      '$.settings.hostedModel', 'gpt-4o-mini',
+      '$.decides', coalesce(
+        json ->> '$.settings.metric',
+        (SELECT 'faithfulness' FROM json_each(json, '$.columns') WHERE value = 'context'),
+        (SELECT 'correctness' FROM json_each(json, '$.columns') WHERE value = 'ground_truth'),
+        (SELECT key FROM json_each(json, '$.settings.scorers') LIMIT 1)))
+    WHERE kind = 'experiment' AND json_valid(json);
+  UPDATE documents SET json = replace(replace(json,
+      '"faithfulness_reason":"not applicable: ', '"faithfulness_applies":0,"faithfulness_reason":"'),
+      '"correctness_reason":"not applicable: ', '"correctness_applies":0,"correctness_reason":"')
+    WHERE kind = 'rows'`,
+];
