@@ -1,6 +1,7 @@
 /** Compiles a prompt that uses Jinja, and finds the columns that it needs. */
 import { parse, tokenize } from "npm:@huggingface/jinja@0.5.13";
 import { InputError, messageOf } from "../errors.ts";
+import { quote } from "../tables/cells.ts";
 import { type Node, Renderer } from "./jinja_renderer.ts";
 import { stepsOf, type Values } from "./placeholder.ts";
 import { AS_TEXT, type Piece, QUOTED, type Slot } from "./template_syntax.ts";
@@ -26,12 +27,12 @@ export function compileJinja(
 ): Jinja {
   const source = pieces.map((piece, index) => {
     if (typeof piece === "string") return piece.replaceAll("{", '{{ "{" }}');
-    return "tag" in piece ? piece.tag : `{{ __slot${index} }}`;
+    if (!("tag" in piece)) return `{{ __slot${index} }}`;
+    // An expression is parsed alone first, so that a fault can be shown where it is.
+    if (piece.tag.startsWith("{{")) parsed(ascii(piece.tag), quote(piece.tag));
+    return ascii(piece.tag);
   });
-  // Only tags are encoded, so text is left as it is.
-  const program = parsed(
-    source.map((s, i) => typeof pieces[i] === "string" ? s : ascii(s)).join(""),
-  );
+  const program = parsed(source.join(""));
   const [variables, optional] = [new Set<string>(), new Set<string>()];
   const slots: Slot[] = [];
 
@@ -127,12 +128,12 @@ export function compileJinja(
 }
 
 /** With Jinja's own defaults for white space, unlike the library's `Template`. */
-function parsed(source: string): Node {
+function parsed(source: string, shown = "it"): Node {
   try {
     return parse(tokenize(source, {}));
   } catch (error) {
     const cause = error instanceof TypeError ? "a block is never closed" : messageOf(error);
-    throw new InputError(`it is not valid Jinja (${cause.slice(0, 200)}). ${AS_TEXT}`);
+    throw new InputError(`${shown} is not valid Jinja (${cause.slice(0, 200)}). ${AS_TEXT}`);
   }
 }
 

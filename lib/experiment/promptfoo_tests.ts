@@ -22,7 +22,7 @@ const UNSUPPORTED = ["__prefix", "__suffix", "__threshold"];
 
 export function readAssertions(draft: Draft): void {
   if (draft.isChosen("ground_truth")) return;
-  const expected = draft.columns.filter((name) => name.startsWith("__expected"));
+  const expected = draft.columns.filter((name) => /^__expected/i.test(name));
   if (expected.length === 0 && !draft.columns.includes("assert")) return;
   const truths = draft.queries.map((query, index) => {
     const listed = Array.isArray(query.assert) ? query.assert.filter(isRecord) : [];

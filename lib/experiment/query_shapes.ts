@@ -162,12 +162,14 @@ export function resolveChoices(draft: Draft): void {
   const areIndexes = inRange.length > rows.length / 2;
   const first = areIndexes ? firstIndex(numbered, column, draft) : NaN;
   for (const { query, index, cell, truth, texts, labels } of rows) {
-    const position = areIndexes ? Number(truth) - first : labels.indexOf(truth);
+    const position = areIndexes && !labels.includes(truth)
+      ? Number(truth) - first
+      : labels.indexOf(truth);
     if (areIndexes && Array.isArray(cell)) query[column] = cell;
     if (areIndexes && Number(truth) === -1) delete query.ground_truth;
     else if (position in texts) {
       query.ground_truth = [texts[position], labels[position]].filter(Boolean);
-    } else if (areIndexes && !Number.isNaN(position)) {
+    } else if (areIndexes && !(Number.isNaN(position) && texts.includes(truth))) {
       throw draft.fault(
         index,
         `the answer ${quote(truth)} is none of the ${texts.length} ${column}, which other rows ` +

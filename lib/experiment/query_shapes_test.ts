@@ -28,6 +28,7 @@ Deno.test("an index or a letter points at a choice", async () => {
   const [query] = await read(csv(`choices,answer\n['red' 'green' 'blue'],0.0`));
   assert.deepEqual([query.choices, query.ground_truth], [choices, ["red", "A"]]);
   await refused(read(rows(1, 2)), /record 1: the answer 1 is "green" .* from 0, and "red"/);
+  await refused(read(rows(0, 1, "n/a")), /record 3: the answer "n\/a" is none/);
   await refused(read(rows(0, 3)), /record 2: the answer "3" is none of the 3 choices/);
 });
 

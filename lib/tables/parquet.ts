@@ -2,7 +2,8 @@
 import {
   asyncBufferFromFile,
   parquetMetadataAsync,
-  parquetReadObjects,
+  parquetScan,
+  parquetSchema,
 } from "npm:hyparquet@1.35.0";
 import { compressors as codecs } from "npm:hyparquet-compressors@1.1.2";
 import { InputError, messageOf } from "../errors.ts";
@@ -46,24 +47,27 @@ export async function* batches(path: string, reading: Reading): AsyncGenerator<B
   }
 
   const singles = new Set(metadata.schema.filter((c) => c.type === "FLOAT").map((c) => c.name));
-  let rowStart = 0;
+  const scan = await parquetScan({ file, metadata, compressors }).catch(damaged);
+  const names = parquetSchema(metadata).children.map(({ element }) => element.name)
+    .filter((name) => !UNNAMED_INDEX.test(name));
+  if (names.length > LIMITS.columns) throw overLimit(path, LIMITS.columns, "columns");
   let chars = 0;
-  for (const group of metadata.row_groups) {
-    const rowEnd = rowStart + Number(group.num_rows);
-    const rows = await parquetReadObjects({ file, metadata, compressors, rowStart, rowEnd })
-      .catch(damaged);
-    for (let start = 0; start < rows.length; start += BATCH_ROWS) {
-      const first = rowStart + start + 1;
-      const place = (index: number) => `row ${first + index}`;
-      const records = rows.slice(start, start + BATCH_ROWS).map((row, index) => {
+  for (const { rowStart, rowEnd } of scan.ranges) {
+    const columns: ArrayLike<unknown>[] = [];
+    for (const column of names) {
+      columns.push(await scan.readColumn({ column, rowStart, rowEnd }).catch(damaged));
+    }
+    for (let start = rowStart; start < rowEnd; start += BATCH_ROWS) {
+      const place = (index: number) => `row ${start + index + 1}`;
+      const records = Array.from({ length: Math.min(BATCH_ROWS, rowEnd - start) }, (_, index) => {
+        const cells = columns.map((column) => column[start - rowStart + index]);
         // A text that many rows repeat is stored once.
-        chars += checkSize(row, LIMITS.rowChars, () => `${path}, ${place(index)}`);
-        return plain(row, "", singles);
+        chars += checkSize(cells, LIMITS.rowChars, () => `${path}, ${place(index)}`);
+        return Object.fromEntries(names.map((name, i) => [name, plain(cells[i], name, singles)]));
       });
       if (chars > maxBytes) throw overLimit(path, maxBytes / MB, "MB unpacked");
       yield table.batch(records, place);
     }
-    rowStart = rowEnd;
   }
 }
 
@@ -83,7 +87,6 @@ function plain(value: unknown, name: string, singles: Set<string>): unknown {
   }
   if (!isRecord(value)) return value ?? null;
   return Object.fromEntries(
-    Object.entries(value).filter(([key]) => !UNNAMED_INDEX.test(key))
-      .map(([key, field]) => [key, plain(field, key, singles)]),
+    Object.entries(value).map(([key, field]) => [key, plain(field, key, singles)]),
   );
 }
