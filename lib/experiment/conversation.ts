@@ -1,7 +1,8 @@
 import { InputError } from "../errors.ts";
 import type { Message, Query } from "../records.ts";
-import { isRecord } from "../tables/cells.ts";
+import { isBlank, isRecord } from "../tables/cells.ts";
 import { findName } from "../tables/columns.ts";
+import { structureOf } from "../tables/literals.ts";
 
 /** The column that keeps a question that was given as a list of messages. */
 export const CONVERSATION = "__conversation";
@@ -13,14 +14,9 @@ export function historyOf(query: Query, column: string, source = "the queries"):
       `${source}, query ${query.id}: "${column}" ${cause}. ` +
         `It must be a list such as [{"role": "user", "content": "Hello"}].`,
     );
-  let turns = query[findName(column, Object.keys(query)) ?? column] ?? [];
-  if (typeof turns === "string") {
-    try {
-      turns = JSON.parse(turns.trim() || "[]");
-    } catch {
-      throw fault("is not JSON");
-    }
-  }
+  const cell = query[findName(column, Object.keys(query)) ?? column];
+  const turns = isBlank(cell) ? [] : structureOf(cell);
+  if (typeof turns === "string") throw fault("is not JSON");
   if (!Array.isArray(turns)) throw fault("is not a list");
   const broken = turns.findIndex((turn) => !isMessage(turn));
   if (broken >= 0) throw fault(`has no role or no content in message ${broken + 1}`);

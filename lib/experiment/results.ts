@@ -1,12 +1,13 @@
 /** Results made elsewhere: a service's log, promptfoo's output, or our own CSV. */
 import { InputError } from "../errors.ts";
 import type { Row } from "../records.ts";
+import type { Batch } from "../tables/batch.ts";
 import { quote, textOf } from "../tables/cells.ts";
 import { requireColumns, resolveColumns, vocabularyOf } from "../tables/columns.ts";
 import { restoreText } from "../tables/csv.ts";
 import { LIMITS } from "../tables/limits.ts";
 import { NumberError, type NumberKind, NumberReader } from "../tables/numbers.ts";
-import { type Batch, readTable, sourceName } from "../tables/read.ts";
+import { readTable, sourceName } from "../tables/read.ts";
 import { COMMON_NAMES, contextOf, groundTruthOf, withoutWorking } from "./fields.ts";
 import { promptfooResults } from "./promptfoo_results.ts";
 import type { QueryOptions } from "./queries.ts";

@@ -1,9 +1,10 @@
 /** CSV and TSV, streamed. Rows are numbered as a spreadsheet shows them. */
 import Papa from "npm:papaparse@5.7.2";
 import { InputError } from "../errors.ts";
+import type { Batch } from "./batch.ts";
+import type { Reading } from "./format.ts";
 import { findHeader, gridBatch, headerOf, TOP_ROWS, widthOf } from "./grid.ts";
 import { checkSize, LIMITS, overLimit } from "./limits.ts";
-import type { Batch, Reading } from "./read.ts";
 import { textChunks } from "./text.ts";
 
 /** The text holds no NUL, so this splits nothing: a file of one column may have bare commas. */

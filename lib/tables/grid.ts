@@ -1,9 +1,9 @@
 /** What CSV files and sheets share: a header somewhere near the top, and rows under it. */
 import { InputError } from "../errors.ts";
+import type { Batch } from "./batch.ts";
 import { isBlank, quote, textOf } from "./cells.ts";
 import { nameKey } from "./columns.ts";
 import { LIMITS, overLimit } from "./limits.ts";
-import type { Batch } from "./read.ts";
 
 /** How many rows are searched for the header. */
 export const TOP_ROWS = 50;

@@ -1,8 +1,9 @@
 /** A `.json` file, which is often JSON Lines in fact. */
+import type { Batch } from "./batch.ts";
+import type { Reading } from "./format.ts";
 import { batches as lineBatches } from "./json_lines.ts";
 import { parseJsonText } from "./json_text.ts";
 import { LIMITS } from "./limits.ts";
-import type { Batch, Reading } from "./read.ts";
 import { readText } from "./text.ts";
 
 export async function* batches(path: string, reading: Reading): AsyncGenerator<Batch> {

@@ -1,9 +1,10 @@
 /** JSON Lines, streamed. */
 import { InputError } from "../errors.ts";
+import type { Batch } from "./batch.ts";
 import { isBlank } from "./cells.ts";
+import type { Reading } from "./format.ts";
 import { parseJsonText } from "./json_text.ts";
 import { LIMITS, overLimit } from "./limits.ts";
-import type { Batch, Reading } from "./read.ts";
 import { textChunks } from "./text.ts";
 
 export async function* batches(

@@ -7,9 +7,10 @@ import {
 } from "npm:hyparquet@1.35.0";
 import { compressors as codecs } from "npm:hyparquet-compressors@1.1.2";
 import { InputError, messageOf } from "../errors.ts";
+import type { Batch } from "./batch.ts";
 import { isRecord, textOf } from "./cells.ts";
+import type { Reading } from "./format.ts";
 import { checkSize, LIMITS, MB, overLimit } from "./limits.ts";
-import type { Batch, Reading } from "./read.ts";
 import { openFile } from "./text.ts";
 
 const BATCH_ROWS = 2_000;

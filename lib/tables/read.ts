@@ -1,41 +1,11 @@
 /** Any supported file, or a list of records, as batches of rows under a header. */
 import { extname } from "node:path";
 import { InputError } from "../errors.ts";
-import { nameKey, type Vocabulary } from "./columns.ts";
+import type { Batch } from "./batch.ts";
+import { nameKey } from "./columns.ts";
+import type { Format, TableOptions } from "./format.ts";
 import { overLimit } from "./limits.ts";
-import { type Layout, RecordTable } from "./record_table.ts";
-
-/** Consecutive rows of a table, none of them empty. */
-export interface Batch {
-  /** Unnamed columns are `""`. Later batches of JSON Lines may add names, in a new array. */
-  header: string[];
-  rows: unknown[][];
-  /** Where `rows[index]` is in the file, such as `row 12`. */
-  place(index: number): string;
-  /** Whether the cells come from CSV, which has only text. */
-  delimited?: boolean;
-}
-
-export interface TableOptions {
-  /** Its names help to find the separator, the header and the sheet. */
-  vocabulary: Vocabulary;
-  /** For the formats that stream. The others have limits of their own. */
-  maxBytes: number;
-  maxRows: number;
-  layout?: Layout;
-}
-
-/** What a format is given. */
-export interface Reading extends TableOptions {
-  /** For a format of cells: the keys of the names that a header may hold. */
-  knownKeys: Set<string>;
-  /** For a format of records. */
-  table: RecordTable;
-}
-
-interface Format {
-  batches(path: string, reading: Reading): AsyncIterable<Batch>;
-}
+import { RecordTable } from "./record_table.ts";
 
 /** Each format by its extensions. Only the one in use is loaded. */
 const FORMATS: [string[], () => Promise<Format>][] = [

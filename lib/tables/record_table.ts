@@ -1,8 +1,8 @@
 /** Turns records, whose fields may differ from one to the next, into rows under one header. */
 import { InputError } from "../errors.ts";
+import type { Batch } from "./batch.ts";
 import { isBlank, isRecord, quote } from "./cells.ts";
 import { checkSize, LIMITS, overLimit } from "./limits.ts";
-import type { Batch } from "./read.ts";
 
 /** A way to keep records that are not yet rows, such as one record for many rows. */
 export interface Layout {

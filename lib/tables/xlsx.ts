@@ -2,10 +2,11 @@
 import { strFromU8, unzipSync } from "npm:fflate@0.8.4";
 import readSheets from "npm:read-excel-file@9.3.20/universal";
 import { InputError, messageOf } from "../errors.ts";
+import type { Batch } from "./batch.ts";
 import { isBlank, quote, textOf } from "./cells.ts";
+import type { Reading } from "./format.ts";
 import { findHeader, gridBatch, headerOf } from "./grid.ts";
 import { checkSize, LIMITS, MB, overLimit } from "./limits.ts";
-import type { Batch, Reading } from "./read.ts";
 import { openFile } from "./text.ts";
 
 /** Reads the one sheet that holds the table. Others may hold notes or summaries. */

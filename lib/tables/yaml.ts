@@ -1,8 +1,9 @@
 /** YAML. Its library is slow to load, so import this module only when there is YAML to read. */
 import { type Document, isMap, isSeq, LineCounter, parseDocument, visit } from "npm:yaml@2.9.1";
 import { InputError, messageOf } from "../errors.ts";
+import type { Batch } from "./batch.ts";
+import type { Reading } from "./format.ts";
 import { checkSize, LIMITS } from "./limits.ts";
-import type { Batch, Reading } from "./read.ts";
 import { readText } from "./text.ts";
 
 /** Lets every query share one anchored context. `checkSize` bounds what aliases expand to. */
