@@ -21,6 +21,8 @@ export interface RunFacts {
   versions?: VersionFacts[];
   /** How answers were scored, as a phrase ("the lexical judge"), and the judge's model. */
   judge?: { description: string; model: string | null } | null;
+  /** The command that checks the judge against labels. */
+  labelCommand?: string;
   /** Sentences that belong next to the verdict. */
   notes?: string[];
   /** The YAML that repeats the run. */
