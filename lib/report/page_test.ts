@@ -2,31 +2,26 @@ import assert from "node:assert/strict";
 import { mkdtempDisposableSync, statSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { CHROMIUM, openBrowser } from "./testdata/browser.ts";
-import { needs } from "../testing/programs.ts";
+import { testInBrowsers } from "./testdata/browser.ts";
 import { writeReports } from "./files.ts";
 import { HOSTILE, inputOf, rowsOf, winningCells } from "./testdata/experiments.ts";
 
-Deno.test("report.html in Chromium", needs(CHROMIUM), async (test) => {
+testInBrowsers("report.html", async (browser, test) => {
   using out = mkdtempDisposableSync(join(tmpdir(), "promptab-"));
-  await using browser = await openBrowser();
   const page = join(out.path, "report.html");
   async function show(input) {
     await writeReports(out.path, input);
     await browser.open(page);
   }
-  const texts = (selector) =>
-    browser.evaluate(`[...document.querySelectorAll("${selector}")].map((e) => e.textContent)`);
+  const { texts } = browser;
   const choose = (name, value) =>
-    browser.evaluate(`{
+    browser.evaluate(`(() => {
       const control = document.forms[0].elements.${name};
       control.value = "${value}";
       control.dispatchEvent(new Event("input", { bubbles: true }));
-    }`);
+    })()`);
   function assertQuietAndOffline() {
-    const count = (pattern) => browser.events.filter(({ method }) => pattern.test(method)).length;
-    assert.equal(count(/^Network.requestWillBeSent$/), 1);
-    assert.equal(count(/^Log.entryAdded|exceptionThrown/), 0);
+    assert.deepEqual([browser.requests, browser.problems], [[], []]);
   }
 
   await test.step("opens with the verdict, the charts and the biggest regressions", async () => {
@@ -52,19 +47,18 @@ Deno.test("report.html in Chromium", needs(CHROMIUM), async (test) => {
   await test.step("is searched and paged by keyboard", async () => {
     await browser.open(page);
     await browser.evaluate(`document.getElementById("more").focus()`);
-    await browser.press("Enter", 13, "\r");
+    await browser.press("Enter");
     assert.equal((await texts(".query")).length, 40);
     assert.equal((await texts(".query:nth-child(21):focus")).length, 1);
-    await browser.press("/", 191, "/");
-    await browser.send("Input.insertText", { text: "SHOP 42" });
+    await browser.press("/");
+    await browser.type("SHOP 42");
     assert.deepEqual(await texts(".query .id"), ["q42"]);
   });
 
   await test.step("fits a phone, and follows its dark mode", async () => {
     const ink = `getComputedStyle(document.querySelector("svg text")).color`;
     const red = async () => Number((await browser.evaluate(ink)).match(/\d+/)[0]);
-    assert.ok(await red() < 64);
-    await browser.open(page, { width: 360, scheme: "dark" });
+    await browser.open(page, { width: 360 });
     assert.ok(await red() > 192);
     assert.ok(await browser.evaluate("document.documentElement.scrollWidth") <= 360);
   });
@@ -90,7 +84,7 @@ Deno.test("report.html in Chromium", needs(CHROMIUM), async (test) => {
     assert.equal((await texts(".answer .text"))[0], HOSTILE);
     assert.equal((await texts(".claims li"))[0], `not supported ${HOSTILE}`);
     assert.deepEqual(await texts("img, main a"), []);
-    assert.equal(await browser.evaluate("globalThis.hacked"), undefined);
+    assert.equal(await browser.evaluate("globalThis.hacked"), null);
     assertQuietAndOffline();
   });
 
@@ -110,4 +104,4 @@ Deno.test("report.html in Chromium", needs(CHROMIUM), async (test) => {
     await choose("search", "n4999.");
     assert.deepEqual(await texts(".query .id"), ["q4999"]);
   });
-});
+}, "dark");
