@@ -1,5 +1,4 @@
-/** report.html: one file that loads nothing from anywhere. */
-import { createHash } from "node:crypto";
+/** report.html: the report, the prompts and the answers. */
 import { COLORS } from "../charts/canvas.ts";
 import type { RunFacts } from "../facts.ts";
 import { counted, formatCount, truncate } from "../../text/format.ts";
@@ -8,7 +7,7 @@ import type { ReportInput, Sections } from "../report.ts";
 import script from "./answers.js" with { type: "text" };
 import { pageJson } from "./page_data.ts";
 import { promptDiff } from "./prompt_diff.ts";
-import baseStyle from "./style.css" with { type: "text" };
+import { offlinePage } from "./shell.ts";
 
 const MAX_PROMPT_LENGTH = 200_000;
 
@@ -68,56 +67,25 @@ ${CONTROLS}
 <button id="more" type="button" hidden>Show more</button>`;
 }
 
-function* answerScripts({ verdict, facts: { examples = [] } }: ReportInput): Iterable<string> {
-  if (examples.length === 0) return;
-  yield '<script id="data" type="application/json">';
-  // With no "<" in it, no answer can close the element that holds it.
-  for (const piece of pageJson(verdict, examples)) yield piece.replaceAll("<", "\\u003c");
-  yield `</script>\n<script type="module">${script}</script>\n`;
-}
-
-/** Browsers hash an element's text after turning CRLF, as a Windows checkout has, into LF. */
-function hashSource(source: string): string {
-  const hash = createHash("sha256").update(source.replaceAll("\r\n", "\n")).digest("base64");
-  return `'sha256-${hash}'`;
-}
-
 export async function toPage(
   title: string,
   sections: Sections,
   input: ReportInput,
 ): Promise<Iterable<string>> {
-  const parts = Object.entries({
-    "Verdict": toHtml(sections.verdict),
-    "Scores": toHtml(sections.scores),
-    "Rounds": toHtml(sections.rounds),
-    "Categories": toHtml(sections.categories),
-    "Tests": toHtml(sections.tests),
-    "Set-up": toHtml(sections.setup),
-    "Prompts": await prompts(input.facts),
+  const { verdict, facts } = input;
+  const { examples = [] } = facts;
+  const parts = {
+    ...Object.fromEntries(
+      Object.entries(sections).map(([key, blocks]) => [sectionTitle(key), toHtml(blocks)]),
+    ),
+    "Prompts": await prompts(facts),
     "Answers": answers(input),
-  }).filter(([, html]) => html).map(([name, html]) => ({ name, html, id: name.toLowerCase() }));
-  const style = baseStyle +
-    COLORS.map((color, at) => `.series-${at} { --series: ${color}; }\n`).join("");
-  const policy = `default-src 'none'; base-uri 'none'; form-action 'none'; ` +
-    `style-src ${hashSource(style)}; script-src ${hashSource(script)}`;
-  const opening = `<!doctype html>
-<html lang="en">
-<head>
-<meta charset="utf-8">
-<meta http-equiv="Content-Security-Policy" content="${policy}">
-<meta name="viewport" content="width=device-width, initial-scale=1">
-<title>${escapeHtml(title)}</title>
-<style>${style}</style>
-</head>
-<body>
-<header><nav aria-label="Sections"><strong>promptab</strong>
-${parts.map(({ id, name }) => `<a href="#${id}">${name}</a>`).join("\n")}
-</nav></header>
-<main>
-<h1>${escapeHtml(title)}</h1>
-${parts.map(({ id, html }) => `<section id="${id}">\n${html}\n</section>`).join("\n")}
-</main>
-`;
-  return [[opening], answerScripts(input), ["</body>\n</html>\n"]].values().flatMap((part) => part);
+  };
+  const program = examples.length > 0 ? { script, json: pageJson(verdict, examples) } : undefined;
+  return offlinePage(title, parts, program);
+}
+
+function sectionTitle(key: string): string {
+  if (key === "setup") return "Set-up";
+  return key[0].toUpperCase() + key.slice(1).replace(/_|(?<=[a-z])(?=[A-Z])/g, " ");
 }

@@ -1,0 +1,57 @@
+/** What every page shares: one file, with its style and navigation, that loads nothing. */
+import { createHash } from "node:crypto";
+import { COLORS } from "../charts/canvas.ts";
+import { escapeHtml } from "../html.ts";
+import baseStyle from "./style.css" with { type: "text" };
+
+/** A script, and in pieces the JSON that it reads from the element `#data`. */
+export interface Program {
+  script: string;
+  json: Iterable<string>;
+}
+
+/** Browsers hash an element's text after turning CRLF, as a Windows checkout has, into LF. */
+function hashSource(source: string): string {
+  const hash = createHash("sha256").update(source.replaceAll("\r\n", "\n")).digest("base64");
+  return `'sha256-${hash}'`;
+}
+
+/** A whole page, in pieces. `sections` holds HTML by its title; empty ones are left out. */
+export function* offlinePage(
+  title: string,
+  sections: Record<string, string>,
+  program?: Program,
+): Iterable<string> {
+  const parts = Object.entries(sections).filter(([, html]) => html).map(([name, html]) => (
+    { html, name: escapeHtml(name), id: name.toLowerCase().replace(/[^\p{L}\d]+/gu, "-") }
+  ));
+  const style = baseStyle +
+    COLORS.map((color, at) => `.series-${at} { --series: ${color}; }\n`).join("");
+  const policy = `default-src 'none'; base-uri 'none'; form-action 'none'; ` +
+    `style-src ${hashSource(style)}${program ? `; script-src ${hashSource(program.script)}` : ""}`;
+  yield `<!doctype html>
+<html lang="en">
+<head>
+<meta charset="utf-8">
+<meta http-equiv="Content-Security-Policy" content="${policy}">
+<meta name="viewport" content="width=device-width, initial-scale=1">
+<title>${escapeHtml(title)}</title>
+<style>${style}</style>
+</head>
+<body>
+<header><nav aria-label="Sections"><strong>promptab</strong>
+${parts.map(({ id, name }) => `<a href="#${id}">${name}</a>`).join("\n")}
+</nav></header>
+<main>
+<h1>${escapeHtml(title)}</h1>
+${parts.map(({ id, html }) => `<section id="${id}">\n${html}\n</section>`).join("\n")}
+</main>
+`;
+  if (program) {
+    yield '<script id="data" type="application/json">';
+    // With no "<" in it, no text can close the element that holds it.
+    for (const piece of program.json) yield piece.replaceAll("<", "\\u003c");
+    yield `</script>\n<script type="module">${program.script}</script>\n`;
+  }
+  yield "</body>\n</html>\n";
+}
