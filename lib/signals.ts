@@ -16,9 +16,9 @@ export function onStopSignals(first: () => void, again: () => void): Disposable 
     } else if (performance.now() - firstAt > ECHO_MS) again();
   }
   for (const name of STOP_SIGNALS) Deno.addSignalListener(name, listener);
-  return {
-    [Symbol.dispose]() {
-      for (const name of STOP_SIGNALS) Deno.removeSignalListener(name, listener);
-    },
-  };
+  function remove(): void {
+    for (const name of STOP_SIGNALS) Deno.removeSignalListener(name, listener);
+  }
+  // An echo that found no listener would end the process before it had said why it stopped.
+  return { [Symbol.dispose]: () => firstAt === undefined ? remove() : setTimeout(remove, ECHO_MS) };
 }

@@ -24,12 +24,16 @@ interface Habits {
   host?: RegExp;
   /** Names that only this server gives its models, and that reveal it behind a proxy. */
   models?: RegExp;
+  /** The `system_fingerprint` of all its replies. */
+  fingerprint?: string;
 
-  // These hold only for a request to that host or model.
+  // These hold only where one of the above shows that it is this server.
   /** The field to try first for the token limit, if not `max_tokens`. */
   limitField?: "max_completion_tokens";
   ignoresTemperatureWhileThinking?: true;
   takesNoBatchFiles?: true;
+  /** It cuts a long prompt without a word, to the size that this setting gives. */
+  contextSetting?: string;
 
   // These hold at any address, since proxies and routers pass them on.
   /** Signs in an error, which is read as its status, a space, and then its words. */
@@ -107,11 +111,18 @@ const SERVERS: Record<string, Habits> = {
     errors: {
       "no credit": /budget_exceeded/,
       "no such model": /Invalid model name passed in|model_access_denied/,
+      // With no database, it can look up no key but its master key.
+      "bad key": /no_db_connection/,
     },
   },
   "LM Studio": { errors: { "wrong address": /Unexpected endpoint or method/ } },
-  "llama.cpp": { limitNames: ["n_predict"] },
-  Ollama: { limitNames: ["num_predict"] },
+  "llama.cpp": { errors: { "wrong address": /^404 File Not Found/ }, limitNames: ["n_predict"] },
+  Ollama: {
+    fingerprint: "fp_ollama",
+    contextSetting: "OLLAMA_CONTEXT_LENGTH",
+    errors: { "wrong address": /^404 404 page not found/ },
+    limitNames: ["num_predict"],
+  },
   "Hugging Face": { limitNames: ["max_new_tokens"] },
 };
 
@@ -128,9 +139,11 @@ export const LIMIT_NAMES: string[] = ALL.flatMap(({ limitNames = [] }) => limitN
 /** The size that every server takes. More files cost nothing. */
 export const MOST_BATCH_BYTES: number = Math.min(...ALL.map((row) => row.batchBytes ?? Infinity));
 
-export function habitsAt(url: string, model = ""): Habits {
+export function habitsAt(url: string, model = "", fingerprint = ""): Habits {
   const { hostname } = new URL(url);
-  return ALL.find(({ host, models }) => host?.test(hostname) || models?.test(model)) ?? {};
+  return ALL.find((row) =>
+    row.host?.test(hostname) || row.models?.test(model) || row.fingerprint === fingerprint
+  ) ?? {};
 }
 
 /** What some server is known to mean by these words. */

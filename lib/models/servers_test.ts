@@ -83,6 +83,11 @@ const STOPS = {
     /refused the key/,
     () => Response.json([{ error: { code: 400, message: "API key not valid." } }], { status: 400 }),
   ],
+  "LiteLLM's wrong key": [
+    /refused the key/,
+    () => failure(400, { message: "No connected db.", type: "no_db_connection" }),
+  ],
+  "Ollama without /v1": [/ends in \/v1/, () => new Response("404 page not found", { status: 404 })],
   "a retired model": [
     /does not serve.*successor is gpt-6-luna/,
     () => failure(404, { message: "no such model" }),
@@ -203,6 +208,16 @@ Deno.test("DeepSeek's temperature counts only while it does not think", async ()
     scoredBy(() => failure(400, { message: "Model Not Exist" }), { model: "deepseek-chat" }),
     /successor is deepseek-flash/,
   );
+});
+
+Deno.test("a prompt that Ollama has cut gives no answer, and Gemma's thought is none", async () => {
+  const { rows } = await scoredBy(({ prompt }) =>
+    completion("<thought>Seven?</thought>Nails.", {
+      system_fingerprint: "fp_ollama",
+      usage: { prompt_tokens: prompt.includes("box 0?") ? 4096 : 4000, completion_tokens: 9 },
+    }), { queries: 3 });
+  assert.match(rows[0].error, /cut the prompt to 4096 tokens; raise OLLAMA_CONTEXT_LENGTH/);
+  assert.equal(rows[2].answer, "Nails.");
 });
 
 Deno.test("a server is known by its host", () => {

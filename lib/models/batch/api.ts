@@ -169,7 +169,7 @@ export class BatchApi {
         if (final || fault.status === 501) {
           throw new Refused(`The Batch API of ${host} refused a request (${said}).`, fault);
         }
-        if (attempt === tries) throw new RunError(`Cannot reach ${host} (${said}).`);
+        if (attempt === tries) throw new RunError(`Cannot use the Batch API of ${host} (${said}).`);
         if (attempt === TRIES_TO_FIRST_CONTACT) this.#log(`Still trying ${host} (${said}).`);
         await pause();
       }

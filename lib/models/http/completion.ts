@@ -29,6 +29,7 @@ export interface WireCompletion {
   choices?: { message?: WireMessage; finish_reason?: string | null }[];
   usage?: WireUsage;
   service_tier?: string;
+  system_fingerprint?: string;
   /** llama.cpp, which times its own work, without the wait for a free slot. */
   timings?: { prompt_ms: number; predicted_ms: number };
   error?: unknown;

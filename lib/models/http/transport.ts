@@ -11,6 +11,7 @@ import {
   type Transport,
 } from "../../calls.ts";
 import { APIConnectionTimeoutError, CHAT_COMPLETIONS, Client } from "./client.ts";
+import type { WireCompletion } from "./completion.ts";
 import { Dialect } from "./dialect.ts";
 import { describeFault, type Fault, objectsToRequest, requestedWaitMs } from "./faults.ts";
 import { type Endpoint, likelyInputTokens, tierOf } from "../model.ts";
@@ -33,6 +34,7 @@ const LONGEST_WAIT_MS = 600_000;
 const RETRIES_IN_DOUBT = 2;
 /** A 403 for this many prompts, with none answered, is about the key. */
 const FORBIDDEN_PROMPTS = 8;
+const SMALLEST_CONTEXT = 2048;
 const RETELL_MS = 60_000;
 
 type Outcome = { reply: Reply } | { fault: Fault; sent: Record<string, unknown>; sentAt: number };
@@ -150,8 +152,16 @@ export class HttpTransport implements Transport {
     if ("complaint" in reply) return { fault: reply, sent, sentAt };
     [this.#hasAnswered, this.#isFailing] = [true, false];
     this.#throttle.succeeded();
-    const isIgnored = reply.reasoned &&
-      habitsAt(this.#url, request.model).ignoresTemperatureWhileThinking;
+    const { system_fingerprint: fingerprint } = response as WireCompletion;
+    const habits = habitsAt(this.#url, request.model, fingerprint);
+    // The only sign of the cut is a prompt that fills a context of one of the usual sizes.
+    const input = reply.usage?.input ?? 0;
+    if (habits.contextSetting && input >= SMALLEST_CONTEXT && Number.isInteger(Math.log2(input))) {
+      throw new CallFailed(
+        `the server cut the prompt to ${input} tokens; raise ${habits.contextSetting}`,
+      );
+    }
+    const isIgnored = reply.reasoned && habits.ignoresTemperatureWhileThinking;
     if (isIgnored || !("temperature" in sent)) reply.temperatureRefused = true;
     // Not every server says so when the thinking has used up the limit.
     if (!reply.text.trim() && reply.usage && reply.usage.output >= request.maxTokens) {
