@@ -16,19 +16,42 @@ export function withoutCodeFence(text: string): string {
 
 /** The outermost JSON objects of a text, whatever prose or Markdown is around them. */
 export function jsonObjectsIn(text: string): Record<string, unknown>[] {
-  const objects = [];
+  return outermost(text, "{", "}") as Record<string, unknown>[];
+}
+
+/** The JSON that a text is, or that its last code block is, or else its last object or list. */
+export function jsonIn(text: string): unknown {
+  const lastBlock = text.split("```").slice(1, -1).at(-1);
+  for (const part of lastBlock ? [text, "```" + lastBlock + "```"] : [text]) {
+    const value = parseJson(withoutCodeFence(part));
+    if (value !== undefined) return value;
+  }
+  // A list of numbers beside an object is a citation.
+  const values = outermost(text, "{[", "}]");
+  return values.findLast((value) => [value].flat().some((item) => typeof item !== "number")) ??
+    values.at(-1);
+}
+
+/** A failed parse is slow, so what cannot begin JSON is not tried. */
+const JSON_START = /^(?:\{\s*["}]|\[\s*[-\d"[\]{tfn])/;
+
+function outermost(text: string, openers: string, closers: string): unknown[] {
+  const values = [];
   let [start, depth, inString] = [0, 0, false];
   for (let i = 0; i < text.length; i++) {
     const char = text[i];
     if (inString) {
       if (char === "\\") i++;
       else if (char === '"') inString = false;
-    } else if (char === "{") {
+    } else if (openers.includes(char)) {
+      if (depth === 0 && !JSON_START.test(text.slice(i, i + 200))) continue;
       if (depth++ === 0) start = i;
     } else if (depth > 0) {
       if (char === '"') inString = true;
-      else if (char === "}" && --depth === 0) objects.push(parseJson(text.slice(start, i + 1)));
+      else if (closers.includes(char) && --depth === 0) {
+        values.push(parseJson(text.slice(start, i + 1)));
+      }
     }
   }
-  return objects.filter((object) => object !== undefined) as Record<string, unknown>[];
+  return values.filter((value) => value !== undefined);
 }

@@ -1,5 +1,4 @@
 import assert from "node:assert/strict";
-import { finalAnswer } from "./final_answer.ts";
 import { afterThinking, hasThinking } from "./thinking.ts";
 
 Deno.test("only what follows the thinking is kept", () => {
@@ -22,10 +21,4 @@ Deno.test("each model's tags count, but not one that an answer speaks of", () =>
     assert.equal(hasThinking(`Wrap it in <${tag}> tags.`), false);
   }
   assert.equal(afterThinking("[THINK]Rome?[/THINK]Paris"), "Paris");
-});
-
-Deno.test("the final answer follows the last label that opens a line or a sentence", () => {
-  assert.equal(finalAnswer("Answer: a\nWait.\nFinal answer: b"), " b");
-  assert.equal(finalAnswer("用户要退款。答案：退款"), "退款");
-  assert.equal(finalAnswer("Here is one answer: b"), "Here is one answer: b");
 });

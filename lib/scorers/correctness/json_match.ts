@@ -1,8 +1,14 @@
-import { parseJson, withoutCodeFence } from "../../text/json.ts";
+import { markedAnswers } from "../../text/final_answer.ts";
+import { jsonIn, parseJson, withoutCodeFence } from "../../text/json.ts";
 import type { Score } from "../scorer.ts";
-import { finalAnswer } from "../../text/final_answer.ts";
 
 const FIELDS_NAMED = 5;
+
+/** The object or list that a truth is. */
+export function asJson(truth: string): object | undefined {
+  const value = /^\s*[{[`]/.test(truth) ? parseJson(withoutCodeFence(truth)) : undefined;
+  return typeof value === "object" && value !== null ? value : undefined;
+}
 
 /**
  * The share of fields on which an answer and its ground truth agree, of all that either has.
@@ -11,27 +17,80 @@ const FIELDS_NAMED = 5;
 export function jsonMatch(answer: string, truth: string): Score {
   const expected = parseJson(withoutCodeFence(truth));
   if (expected === undefined) return { value: null, reason: "the ground truth is not JSON" };
-  const actual = readAnswer(answer);
-  if (actual === undefined) return { value: 0, reason: "the answer is not valid JSON" };
+  return compareJson(answerJson(answer), expected);
+}
 
-  const [wanted, given] = [fieldsOf(expected), fieldsOf(actual)];
+/** As `jsonMatch`, but tool calls may come in any order, and are right only if all of them are. */
+export function jsonOrCallsMatch(answer: string, expected: unknown): Score {
+  const actual = answerJson(answer);
+  const [wanted, given] = [callsIn(expected), callsIn(actual)];
+  if (!wanted) return compareJson(actual, expected);
+  const score = compareJson(given ? inOrderOf(wanted, given) : actual, wanted);
+  const reason = score.reason!.replace("as JSON", "as tool calls");
+  return { ...score, value: Number(score.value === 1), reason };
+}
+
+/** The JSON of the final answer, or else the reply's last. */
+export function answerJson(answer: string): unknown {
+  const whole = parseJson(withoutCodeFence(answer));
+  if (whole !== undefined) return whole;
+  // A mark inside an object in prose is one of its fields, and not the answer.
+  const [marked] = markedAnswers(answer.replaceAll('":', '" :'));
+  return (marked && jsonIn(marked.text)) ?? jsonIn(answer);
+}
+
+function compareJson(actual: unknown, expected: unknown): Score {
+  const wanted = fieldsOf(expected);
+  const given = actual === undefined ? new Map<string, string>() : fieldsOf(actual);
   const paths = [...new Set([...wanted.keys(), ...given.keys()])];
   const wrong = paths.filter((path) => wanted.get(path) !== given.get(path));
-  if (wrong.length === 0) return { value: 1 };
+
+  // A field of a list's items is right if it is right in all of them.
+  const fields = new Map<string, number>();
+  for (const [path, value] of wanted) {
+    const name = path.replace(/\[\d+\]/g, "[]").replace(/^\$\./, "");
+    fields.set(name, Math.min(fields.get(name) ?? 1, Number(given.get(path) === value)));
+  }
   const more = wrong.length > FIELDS_NAMED ? ` and ${wrong.length - FIELDS_NAMED} more` : "";
+  const outcome = wrong.length > 0
+    ? `differs at ${wrong.slice(0, FIELDS_NAMED).join(", ")}${more}`
+    : "every field agrees";
   return {
     value: (paths.length - wrong.length) / paths.length,
-    reason: `differs at ${wrong.slice(0, FIELDS_NAMED).join(", ")}${more}`,
+    reason: actual === undefined ? "the answer is not valid JSON" : `compared as JSON: ${outcome}`,
+    details: { fields: JSON.stringify(Object.fromEntries(fields)) },
   };
 }
 
-/** The JSON that is the whole answer, its final "Answer:", or its last code block. */
-function readAnswer(answer: string): unknown {
-  const lastBlock = answer.split("```").slice(1, -1).at(-1) ?? "";
-  for (const text of [answer, finalAnswer(answer), "```" + lastBlock + "```"]) {
-    const value = parseJson(withoutCodeFence(text));
-    if (value !== undefined) return value;
+type Call = { name: string; arguments: unknown };
+
+/** The tool calls that a value is, in one shape and without their ids. */
+function callsIn(value: unknown): Call[] | undefined {
+  const calls = [(value as { tool_calls?: unknown } | null)?.tool_calls ?? value].flat().map(
+    (item) => {
+      const outer = Object(item);
+      const call = typeof outer.function === "object" ? Object(outer.function) : outer;
+      const given = call.arguments ?? call.args ?? call.parameters ?? call.input;
+      const parsed = typeof given === "string" ? parseJson(given) : given;
+      return { name: call.name ?? call.tool, arguments: parsed };
+    },
+  );
+  const isCall = (call: Call) =>
+    typeof call.name === "string" && typeof call.arguments === "object";
+  return calls.length > 0 && calls.every(isCall) ? calls : undefined;
+}
+
+/** Each given call at the place of its equal, and the others by name in the places left. */
+function inOrderOf(wanted: Call[], given: Call[]): (Call | undefined)[] {
+  const left = new Set(given);
+  const placed: (Call | undefined)[] = wanted.map(() => undefined);
+  for (
+    const keyOf of [(call: Call) => String([...fieldsOf(call)].sort()), (call: Call) => call.name]
+  ) {
+    const byKey = Map.groupBy(left, keyOf);
+    wanted.forEach((call, i) => left.delete((placed[i] ??= byKey.get(keyOf(call))?.pop())!));
   }
+  return [...placed, ...left];
 }
 
 /** Each innermost value as JSON, by its path. A queue, since a model can nest deeper than the stack. */

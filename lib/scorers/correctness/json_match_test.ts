@@ -9,14 +9,15 @@ Deno.test("key order, spacing and a code fence do not matter", () => {
   for (
     const answer of [json, "```json\n" + json + "\n```", "Here:\n```\n" + json + "\n```\nDone."]
   ) {
-    assert.deepEqual(jsonMatch(answer, TRUTH), { value: 1 });
+    assert.equal(jsonMatch(answer, TRUTH).value, 1);
   }
 });
 
 Deno.test("wrong, missing and extra fields each cost their share, and are named", () => {
   assert.deepEqual(jsonMatch('{"order": {"id": "7", "items": ["tea", "jam"]}, "x": 1}', TRUTH), {
     value: 2 / 5,
-    reason: "differs at $.name, $.order.id, $.x",
+    reason: "compared as JSON: differs at $.name, $.order.id, $.x",
+    details: { fields: '{"name":0,"order.id":0,"order.items[]":1}' },
   });
   assert.equal(jsonMatch('{"a.b": 1}', '{"a": {"b": 1}}').value, 0);
   assert.equal(jsonMatch('{"0": 1}', "[1]").value, 0);

@@ -1,5 +1,5 @@
 import { withoutCodeFence } from "../../text/json.ts";
-import { finalAnswer } from "../../text/final_answer.ts";
+import { finalAnswer, firstStatement, markedAnswers } from "../../text/final_answer.ts";
 import { type Term, terms, tokens, words } from "../words.ts";
 
 const YES_OR_NO = /(?<!\p{L})(?:(yes|да|是的?|对)|no|нет|不是|不对|否)(?!\p{L})/iu;
@@ -14,15 +14,22 @@ const SENTENCE_END = /[.!?] /;
 const HAS_HAN = /\p{sc=Han}/u;
 /** Characters of fences, quotes and Markdown around an answer that is otherwise exact. */
 const MOST_DECORATION = 64;
+const SHORT = 60;
 
 /**
  * The share of the ground truth's keywords that the answer has, in any form and with the same
  * polarity. It is 0 if the answer has none of the truth's numbers, or the opposite yes or no.
  */
-export function keywordMatch(fullAnswer: string, truth: string): number {
-  const answer = finalAnswer(fullAnswer);
-  const mayBeExact = answer !== fullAnswer || answer.length < 2 * truth.length + MOST_DECORATION;
-  if (mayBeExact && exactMatch(fullAnswer, truth)) return 1;
+export function keywordMatch(answer: string, truth: string): number {
+  if (answer === truth) return 1;
+  // "The answer is" may stand anywhere in a passage, so it narrows the reply only for a short truth.
+  const marked = truth.length < SHORT ? markedAnswers(answer)[0]?.text : undefined;
+  return keywordShare(marked ?? finalAnswer(answer), truth);
+}
+
+/** As `keywordMatch`, of a text that is all answer. */
+export function keywordShare(answer: string, truth: string): number {
+  if (isExactly(answer, truth)) return 1;
   const truthWords = words(truth);
   const option = /^[a-z]$/.test(truthWords.join("")) ? truthWords[0] : undefined;
   if (option) return Number(answer.match(OPTION)?.[0].toLowerCase() === option);
@@ -83,15 +90,16 @@ function containsPhrase(text: string[], phrase: string[]): boolean {
   return phrase.length > 0 && ` ${text.join(" ")} `.includes(` ${phrase.join(" ")} `);
 }
 
-/**
- * 1 if the answer is the ground truth, whatever its case, spacing, end punctuation or decoration.
- * After a thinking step, the line of the final "Answer:" is the answer.
- */
+/** 1 if the answer, or its final answer, is the ground truth. */
 export function exactMatch(answer: string, truth: string): number {
-  const final = finalAnswer(answer);
-  const line = final === answer ? answer : final.replace(/^[\s*_]+/, "").split("\n", 1)[0];
-  const wanted = essence(truth);
-  return Number([...new Set([answer, final, line])].some((text) => essence(text) === wanted));
+  const final = markedAnswers(answer)[0]?.text ?? answer;
+  const parts = final === answer ? [] : [final, final.split("\n", 1)[0], firstStatement(final)];
+  return Number([answer, ...parts].some((text) => isExactly(text, truth)));
+}
+
+/** Whether two texts are equal, whatever their case, spacing, end punctuation or decoration. */
+export function isExactly(text: string, truth: string): boolean {
+  return text.length < 8 * truth.length + MOST_DECORATION && essence(text) === essence(truth);
 }
 
 /** Only the ends lose their punctuation: "C++" is not "C", nor "-1" "1". */
@@ -110,7 +118,7 @@ function essence(text: string): string {
 
 /** ROUGE-L F1: the longest common subsequence of words, over the mean length of the two texts. */
 export function rougeL(answer: string, truth: string): number {
-  const [said, wanted] = [words(answer), words(truth)];
+  const [said, wanted] = [words(answer === truth ? answer : finalAnswer(answer)), words(truth)];
   if (wanted.length === 0) return exactMatch(answer, truth);
   return 2 * commonSubsequence(said, wanted) / (said.length + wanted.length);
 }

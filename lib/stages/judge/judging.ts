@@ -62,7 +62,7 @@ export async function judger(
         row.copied =
         row.answerable =
           null;
-      Object.assign(row, marksOf(row, abstentions));
+      Object.assign(row, marksOf(row, abstentions, scoring.correctness?.isAnswer));
       const stance = scores.find(({ stance }) => stance)?.stance;
       if (stance) await takeStance(row, sample!, stance, scorers);
       if (!model && askScorer.size === 0) continue;

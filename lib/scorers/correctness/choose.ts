@@ -1,0 +1,262 @@
+/** Which of the values that a reply mentions is its answer. The same for every kind of value. */
+import { type Marked, markedAnswers } from "../../text/final_answer.ts";
+import {
+  ALTERNATIVE,
+  ASIDE,
+  CONCLUDES,
+  CORRECTS,
+  DENIED,
+  IN_A_ROW,
+  PICKED,
+  REASON,
+  RESULT,
+  RIGHT,
+  STATED,
+  TENTATIVE,
+  WRONG,
+} from "./cues.ts";
+import { plainNotation } from "./notation.ts";
+
+/** A value at its place in a text. */
+export interface Mention<T> {
+  value: T;
+  start: number;
+  end: number;
+  /** It may be there in passing, as a number that the question gave. */
+  weak?: boolean;
+}
+
+/** Finds one kind of value. */
+export interface Reader<T> {
+  find(text: string): Mention<T>[];
+  same(a: T, b: T): boolean;
+  /** Whether a reply works toward it through others, as it does to a number. */
+  computed?: boolean;
+  /** What "not" makes of a value, if it makes another. */
+  opposite?(value: T): T | undefined;
+}
+
+/** What a sentence puts forward. With several values it hedges. */
+export interface Claim<T> {
+  values: T[];
+  /** Its words, for the score's reason. */
+  text: string;
+  /** It stands alone, is stressed or is called right. */
+  firm: boolean;
+  concludes: boolean;
+  weak: boolean;
+  /** It follows "it is" or the like. */
+  stated: boolean;
+  sentence: string;
+}
+
+const LIST_MARK = /^[\s*_#>•-]*(?:step \d{1,2}\b[:.]?|\d{1,2}[.)](?=[ *]+\S))/i;
+const SENTENCE_END =
+  /(?<=[.!?](?<!\b[A-Za-z]\.|\d\.(?= \p{L}+ \d{4})))  +|(?<=[。！？]|\.(?= Wait| Actually))/u;
+const NEAR = 64;
+/** A reply's answer stands near one of its ends. */
+const MOST_SENTENCES = 400;
+
+/** The claim that is a reply's answer, and beside it any that a reader could as well take for it. */
+export function choose<T>(reply: string, reader: Reader<T>): Claim<T>[] {
+  const marks = markedAnswers(reply);
+  for (const { text, by } of marks) {
+    const claims = settle(claimsIn(text, reader, by), reader);
+    if (claims.length > 0) return claims;
+  }
+  // What came before "Answer: none of them" is not the answer.
+  if (marks.some(({ by }) => by !== "phrase")) return [];
+  return settle(claimsIn(reply, reader), reader);
+}
+
+function settle<T>(claims: Claim<T>[], reader: Reader<T>): Claim<T>[] {
+  if (claims.length <= 1) return claims;
+  const [first] = claims;
+  const differs = ({ values }: Claim<T>) => !reader.same(values[0], first.values[0]);
+  let taken = first;
+  for (const next of claims.slice(1)) {
+    const replaces = next.firm || next.concludes ||
+      (!taken.firm && (taken.weak || (!next.weak && reader.computed)));
+    if (replaces) taken = next;
+  }
+  if (taken.firm || taken.concludes) return [taken];
+  const guesses = claims.filter(({ sentence }) => TENTATIVE.test(sentence));
+  if (guesses.some(differs) && guesses.length === claims.length) {
+    return [{ ...taken, values: guesses.flatMap(({ values }) => values) }];
+  }
+  // With no working to go by, the answer may as well have come first.
+  const mayLead = reader.computed && !first.weak && !claims.some(({ concludes }) => concludes);
+  return mayLead ? [taken, first] : [taken];
+}
+
+/** Each sentence's claim. An answer that is given outright stands until the reply corrects it. */
+function claimsIn<T>(text: string, reader: Reader<T>, by?: Marked["by"]): Claim<T>[] {
+  const claims: Claim<T>[] = [];
+  let [isGiven, isDoubted] = [false, false];
+  for (const [i, { sentence, listed }] of sentencesOf(text, reader).entries()) {
+    isDoubted ||= i > 0 && CORRECTS.test(sentence);
+    if ((isGiven && !isDoubted) || (i > 0 && ASIDE.test(sentence))) continue;
+    const claim = claimOf(sentence, reader, { listed, opens: i === 0, by });
+    if (claim && isDoubted && (claim.stated || claim.firm)) {
+      claims.push({ ...claim, concludes: true });
+    } else if (claim && !isGiven) claims.push(claim);
+    // "The answer is helpful" is no mark, whatever follows it.
+    if (i === 0 && !claim && by === "phrase" && !/:[\s*]*$/.test(sentence)) break;
+    isGiven ||= i === 0 && claim?.firm === true;
+  }
+  return claims;
+}
+
+/** The sentences, but a line that goes through one of the candidates stays whole. */
+function sentencesOf<T>(text: string, reader: Reader<T>): { sentence: string; listed: boolean }[] {
+  const ends = <E>(all: E[]) => all.toSpliced(MOST_SENTENCES / 2, all.length - MOST_SENTENCES);
+  const written = ends(text.split("\n")).map(plainNotation);
+  // One line alone is no list: "18. She sells nine" begins with its answer.
+  const isNumbered = written.filter((line) => LIST_MARK.test(line)).length > 1;
+  const lines = written.map((line) => isNumbered ? line.replace(LIST_MARK, "") : line)
+    .filter((line) => /[\p{L}\p{N}]/u.test(line));
+  const heads = lines.map((line) => {
+    const head = lines.length > 1 && !reader.computed && reader.find(line.slice(0, NEAR))[0];
+    return head && /^[\s*_#>•(-]*(?:option )?\(?$/i.test(line.slice(0, head.start))
+      ? head
+      : undefined;
+  });
+  const isList = new Set(heads.filter(Boolean).map((head) => head!.value)).size > 1;
+  const seen = new Set<T>();
+  return ends(lines.flatMap((line, i): { sentence: string; listed: boolean }[] => {
+    const head = heads[i];
+    // A candidate that heads a second line has been picked out of the list.
+    if (isList && head && !seen.has(head.value) && seen.add(head.value)) {
+      return [{ sentence: line, listed: true }];
+    }
+    return line.split(SENTENCE_END).map((sentence) => ({ sentence, listed: false }));
+  }));
+}
+
+function claimOf<T>(
+  sentence: string,
+  reader: Reader<T>,
+  { listed, opens, by }: { listed: boolean; opens: boolean; by?: Marked["by"] },
+): Claim<T> | undefined {
+  const all = asserted(sentence, reader);
+  if (all.length === 0) return undefined;
+  const before = (m: Mention<T>) => sentence.slice(Math.max(0, m.start - NEAR), m.start);
+  const isMarked = opens && by !== undefined;
+  const isCalledRight = (m: Placed<T>) =>
+    !reader.computed && (RIGHT.test(m.after) || PICKED.test(before(m)));
+  if (listed && !isMarked && !RIGHT.test(sentence.slice(-NEAR)) && !isCalledRight(all[0])) {
+    return undefined;
+  }
+
+  const turn = Math.max(sentence.search(CONCLUDES), sentence.search(CORRECTS));
+  const stressed = all.filter((m) => isBold(before(m), sentence.slice(m.end, m.end + NEAR)));
+  const leads = !/[\p{L}\p{N}]/u.test(sentence.slice(0, all[0].start)) &&
+    (reader.computed
+      ? all.length === 1 && /^\W*(?:\p{L}+\W*)?$/u.test(all[0].after)
+      : /^[\s*_]*(?:[^\p{L}\s*_]|$)/u.test(all[0].after));
+  const outright = (isMarked || leads || listed) && !CORRECTS.test(sentence);
+  const taken = reader.computed
+    ? resultOf(sentence, all, stressed, outright && all[0].start < 16)
+    : (outright ? all[0] : all.find(isCalledRight) ?? stressed[0] ??
+      (turn < 0 ? undefined : all.find((m) => m.start > turn)) ?? mainClause(sentence, all));
+
+  const group = alternativesOf(taken, all, sentence, !reader.computed || isMarked);
+  const isWorking = reader.computed === true && sentence.includes("=");
+  const isGiven = isMarked &&
+    (by === "enclosure" || !reader.computed ||
+      (by === "phrase" ? all[0].start < 16 : taken.start < 16 && !isWorking && !taken.weak));
+  return {
+    values: group.map((m) => m.value)
+      .filter((value, i) => i === 0 || !reader.same(value, group[0].value)),
+    text: sentence.slice(group[0].start, group.at(-1)!.end),
+    firm: isGiven || leads || listed || isCalledRight(taken) ||
+      (stressed.includes(taken) && !taken.weak && !isWorking),
+    concludes: turn >= 0 || isWorking,
+    weak: taken.weak === true,
+    stated: STATED.test(before(taken)),
+    sentence,
+  };
+}
+
+/** A mention, with the words between it and the next. */
+type Placed<T> = Mention<T> & { after: string };
+
+/** The mentions that a sentence does not deny. */
+function asserted<T>(sentence: string, reader: Reader<T>): Placed<T>[] {
+  return reader.find(sentence).flatMap((mention, i, all) => {
+    const { start, end } = mention;
+    const after = sentence.slice(end, Math.min(end + NEAR, all[i + 1]?.start ?? Infinity));
+    if (!DENIED.test(sentence.slice(Math.max(all[i - 1]?.end ?? 0, start - NEAR / 2), start))) {
+      return WRONG.test(after) ? [] : { ...mention, after };
+    }
+    const value = reader.opposite?.(mention.value);
+    return value === undefined ? [] : { ...mention, value, after };
+  });
+}
+
+function isBold(before: string, after: string): boolean {
+  return before.split("**").length % 2 === 0 && /^[^*]{0,30}[^*:]?\*\*/.test(after);
+}
+
+/** In "Although it starts negative, it is positive", the second. */
+function mainClause<T>(sentence: string, all: Placed<T>[]): Placed<T> {
+  const concession = sentence.match(
+    /^\W{0,8}(?:although|though|while|despite)\b[^,]*,|^.*?\bbut\b/i,
+  );
+  return all.find(({ start }) => start >= (concession?.[0].length ?? 0)) ?? all[0];
+}
+
+/** The number that a sentence arrives at, and not one of its reasons or asides. */
+function resultOf<T>(
+  sentence: string,
+  all: Placed<T>[],
+  stressed: Placed<T>[],
+  outright: boolean,
+): Placed<T> {
+  const before = (m: Mention<T>) => sentence.slice(Math.max(0, m.start - NEAR), m.start);
+  const narrow = (some: Placed<T>[], keep: (m: Placed<T>) => boolean) =>
+    some.some(keep) ? some.filter(keep) : some;
+  const reason = sentence.search(REASON);
+  const turn = Math.max(sentence.search(CONCLUDES), sentence.search(CORRECTS));
+  let some = narrow(all, (m) => !/[([][^)\]]*$/.test(before(m)));
+  if (turn < reason) some = narrow(some, (m) => m.start < reason);
+  if (outright && !/^[\s*)]*[-+×*/÷=x^] /.test(some[0].after + " ")) return some[0];
+  const bold = new Set(stressed);
+  some = narrow(some, (m) => bold.has(m) && !m.weak);
+  some = narrow(some, (m) => m.start > turn);
+  const result = some.findLast((m) => /[=≈][\s*_€£]*$/.test(before(m)));
+  if (result) return Object.assign(result, { weak: false });
+  return narrow(narrow(some, (m) => !m.weak), (m) => RESULT.test(before(m))).at(-1)!;
+}
+
+/** `taken` with those that are offered beside it, as in "A, B or C". */
+function alternativesOf<T>(
+  taken: Placed<T>,
+  all: Placed<T>[],
+  sentence: string,
+  commasJoin: boolean,
+): Placed<T>[] {
+  const joined = (i: number) => {
+    if (!all[i] || !all[i + 1] || all[i + 1].start - all[i].end > NEAR) return false;
+    const gap = sentence.slice(all[i].end, all[i + 1].start);
+    return ALTERNATIVE.test(gap) || (commasJoin && /[^\s*(]|^\s$/.test(gap) && IN_A_ROW.test(gap));
+  };
+  let [from, to] = [all.indexOf(taken), all.indexOf(taken)];
+  while (joined(from - 1)) from--;
+  while (joined(to)) to++;
+  return all.slice(from, to + 1);
+}
+
+/** The values that a reply states anywhere, with no alternative beside them. */
+export function statedIn<T>(reply: string, reader: Reader<T>): Claim<T>[] {
+  return sentencesOf(reply, reader).flatMap(({ sentence }) => {
+    const all = asserted(sentence, reader);
+    const offers = (a?: Placed<T>, b?: Placed<T>) =>
+      a && b && a.after.length < 16 && ALTERNATIVE.test(a.after) && !reader.same(a.value, b.value);
+    return all.filter((m, i) => !offers(all[i - 1], m) && !offers(m, all[i + 1])).map((m) => ({
+      values: [m.value],
+      text: sentence.slice(m.start, m.end),
+      ...{ firm: false, concludes: false, stated: true, weak: m.weak === true, sentence },
+    }));
+  });
+}

@@ -1,0 +1,111 @@
+/** A truth in words: a name or a phrase, or else a passage, of which an answer has a share. */
+import { finalAnswer, firstStatement, markedAnswers } from "../../text/final_answer.ts";
+import { terms, type Token, tokens } from "../words.ts";
+import { MAYBE, OR } from "./cues.ts";
+import { isExactly, keywordShare } from "./named_matches.ts";
+import { folded, plainNotation, unaccented } from "./notation.ts";
+
+const PASSAGE =
+  /\S\s+(?:\S{1,40}\s+){5}\S|[\p{sc=Han}\p{scx=Hira}\p{scx=Kana}]{13}|\p{sc=Thai}{30}/u;
+/** Scripts that join words, endings or particles, so that a name is found as a part of a word. */
+const JOINED =
+  /[\p{scx=Hira}\p{scx=Kana}\p{sc=Hang}\p{sc=Thai}\p{sc=Laoo}\p{sc=Khmr}\p{sc=Arab}\p{sc=Hebr}]/u;
+/** What an answer may leave out of a name. */
+const OPTIONAL =
+  /(?<![\p{L}'])(?:l[ae]s?|el|los|il|d[aeiou]s?|del|de[mnr]|die|une?|eine?|v[ao]n|et|und|approximately|around)\s|,? Jr\.?$| \([^()]+\)$/giu;
+const TITLE =
+  /^(?:mrs?|ms|dr|sir|king|queen|president|general|captain|saint|st|mount|mt|actor|actress)$/i;
+const ORDINALS = "first second third fourth fifth sixth seventh eighth ninth tenth".split(" ");
+const ORDINAL = new RegExp(`\\b(?:${ORDINALS.join("|")})\\b|(?<=\\d)(?:st|nd|rd|th)\\b`, "gi");
+const OFFERS = new RegExp(OR, "iu");
+const GUESSES = new RegExp(MAYBE, "iu");
+const CONCLUSION = /(?:^|[.\n] ?)(?:so|therefore|thus|hence|in conclusion),? ([^\n]+)$/i;
+
+/** `others` are the query's further truths, which an answer may offer beside this one. */
+export function readText(
+  reply: string,
+  truth: string,
+  question = "",
+  others: string[] = [],
+): { taken: string; value: number; how: string } {
+  if (truth.length > 100 || PASSAGE.test(truth)) {
+    const taken = reply === truth ? reply : finalAnswer(reply);
+    return { taken, value: keywordShare(plain(taken), plain(truth)), how: "by keywords" };
+  }
+  const taken = shortAnswer(reply);
+  if (isExactly(taken, truth) || reply === truth) return { taken, value: 1, how: "as text" };
+  const value = nameShare(taken, truth, question);
+  const isOpen = value > 0 && hedges(taken, truth) &&
+    !others.some((other) => nameShare(other, truth) === 0 && nameShare(taken, other) === 1);
+  return isOpen ? { taken, value: 0, how: "as several guesses" } : { taken, value, how: "as text" };
+}
+
+function plain(text: string): string {
+  return unaccented(plainNotation(text))
+    .replace(ORDINAL, (word) => String(ORDINALS.indexOf(word.toLowerCase()) + 1 || ""));
+}
+
+function shortAnswer(reply: string): string {
+  const [marked] = markedAnswers(reply);
+  if (!marked) {
+    const conclusion = reply.trimEnd().slice(-200).match(CONCLUSION)?.[1];
+    return conclusion && /\*\*|\b(?:is|was|be) [^.,]{1,30}\.?$/.test(conclusion)
+      ? conclusion
+      : reply;
+  }
+  const first = firstStatement(marked.text);
+  // "Answer:" may open a paragraph or a list, and "the answer is yes" only leads to the facts.
+  const leadsOn = /:\W{0,4}$|^(?:yes|no|not|that|it depends)\b|^(?:[-•] |1$)/i.test(first) ||
+    first.split(" ", 12).length === 12;
+  return marked.by === "enclosure" || leadsOn ? marked.text : first;
+}
+
+/** 1 for all of a name's words, or most, or a surname; 0.5 for another half of them; or else 0. */
+function nameShare(reply: string, name: string, question = ""): number {
+  const [answer, truth] = [plain(reply), plain(name)];
+  if (JOINED.test(truth)) {
+    const text = folded(answer).replace(/[\s・]/g, "");
+    return Number(folded(truth).split(/[\s・]+/).every((word) => text.includes(word)));
+  }
+  const core = truth.replace(OPTIONAL, "") || truth;
+  const share = keywordShare(answer, core);
+  if (share === 1 || share < 0.5) return Math.floor(share);
+  if (/\p{sc=Han}/u.test(truth)) return Number(share > 0.7);
+
+  const [wanted, said] = [tokens(core), tokens(answer)];
+  const [stems, asked] = [said, tokens(question)].map((all) =>
+    new Set(all.map(({ stem }) => stem))
+  );
+  const found = terms(wanted).filter(({ stem }) => stems.has(stem));
+  // Any answer may repeat the question's words.
+  if (found.every(({ stem }) => asked.has(stem))) return 0;
+  if (wanted.some((_, i) => isReplaced(wanted, i, said, stems))) return 0;
+  const last = wanted.at(-1)!;
+  return share > 0.5 || (last.isCapitalised && stems.has(last.stem)) ? 1 : 0.5;
+}
+
+/** A word may be left out, but not replaced: "Adams" is John Adams, and "Samuel Adams" is not. */
+function isReplaced(wanted: Token[], at: number, said: Token[], stems: Set<string>): boolean {
+  const word = wanted[at];
+  if (word.role !== "content" || stems.has(word.stem)) return false;
+  // In a long answer, a common word has many neighbours that replace nothing.
+  const isRival = (other?: Token) =>
+    other?.role === "content" && !TITLE.test(other.text) && !other.text.startsWith(word.text) &&
+    !word.text.startsWith(other.text) && !wanted.some(({ stem }) => stem === other.stem) &&
+    (word.isNumber ? other.isNumber : word.isCapitalised ? other.isCapitalised : said.length < 12);
+  return [-1, 1].some((side) => {
+    const step = wanted[at + side]?.role === "function" ? 2 * side : side;
+    const anchor = wanted[at + step];
+    const places = said.flatMap(({ stem }, i) => stem === anchor?.stem ? i : []);
+    return anchor?.role === "content" && places.length > 0 &&
+      places.every((i) => isRival(said[i - step]));
+  });
+}
+
+/** Whether the truth is offered only as one of several guesses. */
+function hedges(answer: string, truth: string): boolean {
+  const first = firstStatement(answer);
+  if (!OFFERS.test(first.replace(/\([^()]{0,80}\)/g, "")) || OFFERS.test(truth)) return false;
+  const isGuess = GUESSES.test(first) || first.split(" ", 12).length <= truth.split(" ").length + 6;
+  return isGuess && nameShare(answer.slice(first.length), truth) === 0;
+}
