@@ -38,11 +38,13 @@ const PHRASE_END = new RegExp(
 );
 const NOT_MEANT =
   /\b(?:if|hope|whether|why|what|(?:might|may|could) (?:think|say|assume)|wrong|incorrect|tempting|common|naive|intuitive|this|that|each|other)(?: the| an?)? $|[a-zа-я]$/i;
+const ABOUT_THE_ANSWER =
+  /^(?:based|provided|found|given|mentioned|derived|supported|correct|clear|in (?:the )?(?:pa|context|text))/;
 const CHOSEN = new RegExp(`(?:${FINAL.replace("|the|", "|")}) $`, "i");
 const TAG = /<((?:final[_ -]?)?answer|label|result|category|class|solution|output)>/gi;
 const FIELD = new RegExp(`^(?:${FINAL}[_ -]?)?(?:(${ANSWER})|${CHOICE})$`, "i");
 const REASONING = /reason|expla|thought|think|rational|confiden|step|source|justif|citation/i;
-const BOLD_LAST_LINE = /\n\*\*([^*\n]+)(?<![:!?])\*\*\.?$/;
+const BOLD_LAST_LINE = /\n\*\*(?!Note|Let me|Feel|Hope|I hope)([^*\n]+)(?<![:!?])\*\*\.?$/;
 const WINDOW = 48;
 /** A reply that has not named its answer at one of its last marks never does. */
 const MOST_MARKS = 6;
@@ -97,7 +99,7 @@ function afterNoun(noun: string, before: string, rest: string): Marked | undefin
   if (label && OPENS.test(before)) {
     return { text: after(label), by: IS_ANSWER.test(noun) ? "label" : "phrase" };
   }
-  if (!phrase || NOT_MEANT.test(before)) return undefined;
+  if (!phrase || NOT_MEANT.test(before) || ABOUT_THE_ANSWER.test(after(phrase))) return undefined;
   if (IS_ANSWER.test(noun) || CHOSEN.test(before)) return { text: after(phrase), by: "phrase" };
 }
 

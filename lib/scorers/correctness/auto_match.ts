@@ -3,6 +3,7 @@ import type { Query } from "../../records.ts";
 import { markedAnswers } from "../../text/final_answer.ts";
 import type { Score } from "../scorer.ts";
 import { choose, type Claim, type Reader, statedIn } from "./choose.ts";
+import { CONCLUDES } from "./cues.ts";
 import { dateReader } from "./dates.ts";
 import { readText } from "./free_text.ts";
 import { jsonOrCallsMatch } from "./json_match.ts";
@@ -47,14 +48,14 @@ export class AutoMatch {
       case "number": {
         const reply = this.#survey.isScale ? answer.replace(/(?<=\d) ?\/ ?\d+/g, "") : answer;
         const reader = quantityReader(query.question);
-        const { claim, isRight } = this.#value(reply, reader, truth.quantity);
+        const { claim, isRight } = this.#value(reply, reader, truth.quantity, truth, query);
         const score = scored(isRight, claim, "number", truth.text);
         if (!this.#survey.isScale) return score;
         const given = claim?.values.length === 1 ? claim.values[0].readings[0] : NO_CLASS;
         return { ...score, details: { given: String(given) } };
       }
       case "date": {
-        const { claim, isRight } = this.#value(answer, dateReader, truth.moment);
+        const { claim, isRight } = this.#value(answer, dateReader, truth.moment, truth, query);
         // A time may be given as "8", and a date in a language whose months are not known here.
         if (!claim && keywordShare(answer, truth.text) === 1) break;
         return scored(isRight, claim, "date", truth.text);
@@ -103,8 +104,17 @@ export class AutoMatch {
     return { ...scored(isRight, claim, "label", truth), details };
   }
 
-  #value<T>(answer: string, reader: Reader<T>, wanted: T): { claim?: Claim<T>; isRight: boolean } {
-    const isFact = this.#asksFacts && !answer.includes("=") && markedAnswers(answer).length === 0;
+  #value<T>(
+    answer: string,
+    reader: Reader<T>,
+    wanted: T,
+    truth: Truth,
+    query: Query,
+  ): { claim?: Claim<T>; isRight: boolean } {
+    const mayBeFact = this.#asksFacts || query.context || /\d ?\p{L}/u.test(truth.text) ||
+      /^when\b/i.test(query.question ?? "");
+    const isFact = mayBeFact && !answer.includes("=") && markedAnswers(answer).length === 0 &&
+      !CONCLUDES.test(answer.slice(-100));
     const claims = isFact ? statedIn(answer, reader) : choose(answer, reader);
     const right = claims.find(({ values }) => values.every((value) => reader.same(value, wanted)));
     return { claim: right ?? claims[0], isRight: right !== undefined };

@@ -3,6 +3,7 @@ import { type Marked, markedAnswers } from "../../text/final_answer.ts";
 import {
   ALTERNATIVE,
   ASIDE,
+  CIRCUMSTANCE,
   CONCLUDES,
   CORRECTS,
   DENIED,
@@ -43,6 +44,8 @@ export interface Claim<T> {
   text: string;
   /** It stands alone, is stressed or is called right. */
   firm: boolean;
+  /** It opens the reply, or follows its mark. */
+  outright: boolean;
   concludes: boolean;
   weak: boolean;
   /** It follows "it is" or the like. */
@@ -52,7 +55,7 @@ export interface Claim<T> {
 
 const LIST_MARK = /^[\s*_#>•-]*(?:step \d{1,2}\b[:.]?|\d{1,2}[.)](?=[ *]+\S))/i;
 const SENTENCE_END =
-  /(?<=[.!?](?<!\b[A-Za-z]\.|\d\.(?= \p{L}+ \d{4})))  +|(?<=[。！？]|\.(?= Wait| Actually))/u;
+  /(?<=[.!?](?<!\b[A-Za-z]\.|\d\.(?= \p{L}+ \d{4}))) +|(?<=[。！？]|\.(?= Wait| Actually))/u;
 const NEAR = 64;
 /** A reply's answer stands near one of its ends. */
 const MOST_SENTENCES = 400;
@@ -76,8 +79,13 @@ function settle<T>(claims: Claim<T>[], reader: Reader<T>): Claim<T>[] {
   let taken = first;
   for (const next of claims.slice(1)) {
     const replaces = next.firm || next.concludes ||
-      (!taken.firm && (taken.weak || (!next.weak && reader.computed)));
+      (!taken.firm && (reader.computed ? taken.weak || !next.weak : isPlainer(next, taken)));
     if (replaces) taken = next;
+  }
+  const last = claims.at(-1)!;
+  // A stressed number may be a step on the way to a later one.
+  if (reader.computed && taken.firm && !taken.outright && !taken.concludes && !last.weak) {
+    return [taken, last];
   }
   if (taken.firm || taken.concludes) return [taken];
   const guesses = claims.filter(({ sentence }) => TENTATIVE.test(sentence));
@@ -89,12 +97,17 @@ function settle<T>(claims: Claim<T>[], reader: Reader<T>): Claim<T>[] {
   return mayLead ? [taken, first] : [taken];
 }
 
+function isPlainer<T>(next: Claim<T>, taken: Claim<T>): boolean {
+  if (next.stated) return !taken.stated || /^(?:however|but)\b/i.test(next.sentence);
+  return taken.weak && !next.weak;
+}
+
 /** Each sentence's claim. An answer that is given outright stands until the reply corrects it. */
 function claimsIn<T>(text: string, reader: Reader<T>, by?: Marked["by"]): Claim<T>[] {
   const claims: Claim<T>[] = [];
   let [isGiven, isDoubted] = [false, false];
   for (const [i, { sentence, listed }] of sentencesOf(text, reader).entries()) {
-    isDoubted ||= i > 0 && CORRECTS.test(sentence);
+    isDoubted ||= i > 0 && CORRECTS.test(sentence.slice(0, 24));
     if ((isGiven && !isDoubted) || (i > 0 && ASIDE.test(sentence))) continue;
     const claim = claimOf(sentence, reader, { listed, opens: i === 0, by });
     if (claim && isDoubted && (claim.stated || claim.firm)) {
@@ -102,7 +115,7 @@ function claimsIn<T>(text: string, reader: Reader<T>, by?: Marked["by"]): Claim<
     } else if (claim && !isGiven) claims.push(claim);
     // "The answer is helpful" is no mark, whatever follows it.
     if (i === 0 && !claim && by === "phrase" && !/:[\s*]*$/.test(sentence)) break;
-    isGiven ||= i === 0 && claim?.firm === true;
+    isGiven ||= i === 0 && claim?.outright === true;
   }
   return claims;
 }
@@ -117,7 +130,8 @@ function sentencesOf<T>(text: string, reader: Reader<T>): { sentence: string; li
     .filter((line) => /[\p{L}\p{N}]/u.test(line));
   const heads = lines.map((line) => {
     const head = lines.length > 1 && !reader.computed && reader.find(line.slice(0, NEAR))[0];
-    return head && /^[\s*_#>•(-]*(?:option )?\(?$/i.test(line.slice(0, head.start))
+    return head && /^[\s*_#>•(-]*(?:option )?\(?$/i.test(line.slice(0, head.start)) &&
+        !/^ \p{Ll}/u.test(line.slice(head.end))
       ? head
       : undefined;
   });
@@ -144,19 +158,18 @@ function claimOf<T>(
   const isMarked = opens && by !== undefined;
   const isCalledRight = (m: Placed<T>) =>
     !reader.computed && (RIGHT.test(m.after) || PICKED.test(before(m)));
-  if (listed && !isMarked && !RIGHT.test(sentence.slice(-NEAR)) && !isCalledRight(all[0])) {
-    return undefined;
-  }
+  if (listed && !isMarked && !RIGHT.test(sentence.slice(-NEAR)) && !isCalledRight(all[0])) return;
 
   const turn = Math.max(sentence.search(CONCLUDES), sentence.search(CORRECTS));
   const stressed = all.filter((m) => isBold(before(m), sentence.slice(m.end, m.end + NEAR)));
-  const leads = !/[\p{L}\p{N}]/u.test(sentence.slice(0, all[0].start)) &&
+  const leads = !/[\p{L}\p{N}]/u.test(sentence.slice(0, all[0].start)) && !sentence.includes("=") &&
     (reader.computed
       ? all.length === 1 && /^\W*(?:\p{L}+\W*)?$/u.test(all[0].after)
       : /^[\s*_]*(?:[^\p{L}\s*_]|$)/u.test(all[0].after));
   const outright = (isMarked || leads || listed) && !CORRECTS.test(sentence);
+  const isNear = (m: Mention<T>) => m.start < 24 && !/\p{L} +\p{L}/u.test(before(m));
   const taken = reader.computed
-    ? resultOf(sentence, all, stressed, outright && all[0].start < 16)
+    ? resultOf(sentence, all, stressed, outright && isNear(all[0]))
     : (outright ? all[0] : all.find(isCalledRight) ?? stressed[0] ??
       (turn < 0 ? undefined : all.find((m) => m.start > turn)) ?? mainClause(sentence, all));
 
@@ -164,13 +177,15 @@ function claimOf<T>(
   const isWorking = reader.computed === true && sentence.includes("=");
   const isGiven = isMarked &&
     (by === "enclosure" || !reader.computed ||
-      (by === "phrase" ? all[0].start < 16 : taken.start < 16 && !isWorking && !taken.weak));
+      (by === "phrase" ? isNear(all[0]) : isNear(taken) && !isWorking && !taken.weak));
   return {
     values: group.map((m) => m.value)
       .filter((value, i) => i === 0 || !reader.same(value, group[0].value)),
     text: sentence.slice(group[0].start, group.at(-1)!.end),
     firm: isGiven || leads || listed || isCalledRight(taken) ||
       (stressed.includes(taken) && !taken.weak && !isWorking),
+    outright: isGiven || leads ||
+      (!reader.computed && (stressed.includes(taken) || isCalledRight(taken))),
     concludes: turn >= 0 || isWorking,
     weak: taken.weak === true,
     stated: STATED.test(before(taken)),
@@ -203,7 +218,9 @@ function mainClause<T>(sentence: string, all: Placed<T>[]): Placed<T> {
   const concession = sentence.match(
     /^\W{0,8}(?:although|though|while|despite)\b[^,]*,|^.*?\bbut\b/i,
   );
-  return all.find(({ start }) => start >= (concession?.[0].length ?? 0)) ?? all[0];
+  const main = all.filter(({ start }) => start >= (concession?.[0].length ?? 0));
+  return main.find(({ start }) => STATED.test(sentence.slice(Math.max(0, start - NEAR), start))) ??
+    main.find(({ after }) => /^["'”]/.test(after)) ?? main[0] ?? all[0];
 }
 
 /** The number that a sentence arrives at, and not one of its reasons or asides. */
@@ -226,7 +243,8 @@ function resultOf<T>(
   some = narrow(some, (m) => m.start > turn);
   const result = some.findLast((m) => /[=≈][\s*_€£]*$/.test(before(m)));
   if (result) return Object.assign(result, { weak: false });
-  return narrow(narrow(some, (m) => !m.weak), (m) => RESULT.test(before(m))).at(-1)!;
+  some = narrow(narrow(some, (m) => !m.weak), (m) => RESULT.test(before(m)));
+  return narrow(some, (m) => !CIRCUMSTANCE.test(before(m))).at(-1)!;
 }
 
 /** `taken` with those that are offered beside it, as in "A, B or C". */
@@ -236,15 +254,24 @@ function alternativesOf<T>(
   sentence: string,
   commasJoin: boolean,
 ): Placed<T>[] {
+  const isWorking = sentence.includes("=");
   const joined = (i: number) => {
     if (!all[i] || !all[i + 1] || all[i + 1].start - all[i].end > NEAR) return false;
     const gap = sentence.slice(all[i].end, all[i + 1].start);
-    return ALTERNATIVE.test(gap) || (commasJoin && /[^\s*(]|^\s$/.test(gap) && IN_A_ROW.test(gap));
+    const isRange = /^[-–]$/.test(gap)
+      ? !isWorking
+      : gap === " and " && sentence.endsWith("between ", all[i].start);
+    return isRange || ALTERNATIVE.test(gap) ||
+      (commasJoin && /[^\s*(]|^\s$/.test(gap) && IN_A_ROW.test(gap));
   };
   let [from, to] = [all.indexOf(taken), all.indexOf(taken)];
   while (joined(from - 1)) from--;
   while (joined(to)) to++;
-  return all.slice(from, to + 1);
+  const group = all.slice(from, to + 1);
+  // In "Of A and B, B is better", the last is picked out of the others.
+  return group.findIndex(({ value }) => value === taken.value) < group.indexOf(taken)
+    ? [taken]
+    : group;
 }
 
 /** The values that a reply states anywhere, with no alternative beside them. */
@@ -256,7 +283,14 @@ export function statedIn<T>(reply: string, reader: Reader<T>): Claim<T>[] {
     return all.filter((m, i) => !offers(all[i - 1], m) && !offers(m, all[i + 1])).map((m) => ({
       values: [m.value],
       text: sentence.slice(m.start, m.end),
-      ...{ firm: false, concludes: false, stated: true, weak: m.weak === true, sentence },
+      ...{
+        firm: false,
+        outright: false,
+        concludes: false,
+        stated: true,
+        weak: m.weak === true,
+        sentence,
+      },
     }));
   });
 }

@@ -19,21 +19,21 @@ export const TENTATIVE = pattern(MAYBE);
 export const DENIED = pattern(
   `(?:${
     anyOf(
-      "not no non never neither nor cannot than unlike instead.of out.of rules?.out eliminate " +
+      "not no non never neither nor cannot (?<!more.|less.|fewer.)than unlike instead.of out.of rules?.out eliminate " +
         "nicht kein\\p{L}* pas não не",
     )
   }|n't|不是|并非|不|非)(?:[ -](?:be|an?|the|really|very|quite|entirely|option|considered|seem|look|like)){0,3}[ *_("'-]*$`,
 );
 export const WRONG = pattern(
-  `^[^,;.]{0,40}?(?:${
+  `^[.):]?[^,;.]{0,40}?(?:${
     anyOf(
       "wrong incorrect trap distractor ruled.out eliminated falsch faux incorrect[ao] неверн\\p{L}*",
     )
   }|(?:not|n't) (?:correct|right|fit|work|apply)|[✗✘❌]|错误|誤り)`,
 );
 export const RIGHT = pattern(
-  `^[^,;]{0,60}?(?:${
-    anyOf("correct right best fits answer richtig correct[aeo] верн\\p{L}* правильн\\p{L}*")
+  `^[^,;]{0,60}?(?<!(?:not|n't) (?:the )?)(?:${
+    anyOf("correct right best better fits answer richtig correct[aeo] верн\\p{L}* правильн\\p{L}*")
   }|[✓✔✅]|正确|正しい|正解)`,
 );
 export const PICKED = pattern(
@@ -46,11 +46,11 @@ export const CORRECTS = pattern(anyOf(
     "(?:my|made.an?).(?:mistake|error) warte attendez espera стоп 等等",
 ));
 export const STATED =
-  /(?:\b(?:is|be|get|mean|choose|with)|'s|[=:])(?: actually| really)?[\s*_(]*$/i;
+  /(?:\b(?:is|be|get|mean|choose|mak(?:es|ing) it)|'s|[=:])(?: actually| really)?[\s*_(]*$/i;
 export const CONCLUDES = pattern(
   `${
     anyOf(
-      "so therefore thus hence overall altogether in.(?:total|all|conclusion|summary|short) " +
+      "so therefore thus hence overall altogether in.(?:total|all|the.end|conclusion|summary|short) " +
         "ultimately daher deshalb somit insgesamt donc ainsi por.lo.tanto entonces portanto quindi " +
         "итак итого значит поэтому следовательно",
     )
@@ -61,3 +61,6 @@ export const ASIDE =
 export const REASON = /\b(?:because|since|although|though|which|given that|weil|porque|parce)\b/i;
 export const RESULT =
   /(?:[=≈→]|\b(?:is|are|be|was|of|to|makes?|gets?|gives?))[\s*_€£~]*(?:about )?$/i;
+export const CIRCUMSTANCE =
+  /\b(?:in|for|over|after|with|by|at|on|from|across|among) (?:the |all )?$/i;
+export const ENGLISH = /\b(?:the|is|was|of|and|are|it|answer|how|what|who|which|where|when)\b/i;

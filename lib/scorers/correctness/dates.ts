@@ -16,7 +16,7 @@ const FORMS = [
   `(?<!\\p{L})(?<month>${NAME})\\.? (?:the )?${DAY} ?,? ?${YEAR}`,
   "(?<hour>\\d{1,2})(?::(?<minute>\\d\\d)(?::00)?(?![\\d:])|(?= ?[ap]\\.?m\\b))(?: ?(?<half>[ap])\\.?m\\b)?",
 ];
-const MOMENT = new RegExp(`(?<![\\d:])(?:${FORMS.join("|")})`, "giu");
+const MOMENT = new RegExp(`(?<![\\d:T])(?:${FORMS.join("|")})`, "giu");
 
 let months: Map<string, number> | undefined;
 

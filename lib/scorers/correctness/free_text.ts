@@ -1,7 +1,7 @@
 /** A truth in words: a name or a phrase, or else a passage, of which an answer has a share. */
 import { finalAnswer, firstStatement, markedAnswers } from "../../text/final_answer.ts";
-import { terms, type Token, tokens } from "../words.ts";
-import { MAYBE, OR } from "./cues.ts";
+import { terms, type Token, tokens, words } from "../words.ts";
+import { ENGLISH, MAYBE, OR } from "./cues.ts";
 import { isExactly, keywordShare } from "./named_matches.ts";
 import { folded, plainNotation, unaccented } from "./notation.ts";
 
@@ -13,12 +13,15 @@ const JOINED =
 /** What an answer may leave out of a name. */
 const OPTIONAL =
   /(?<![\p{L}'])(?:l[ae]s?|el|los|il|d[aeiou]s?|del|de[mnr]|die|une?|eine?|v[ao]n|et|und|approximately|around)\s|,? Jr\.?$| \([^()]+\)$/giu;
+/** "World War I" is not World War II, nor "C" C++. */
+const EXACT_PART = /(?<=\w )[IVX]{1,5}\b(?!\.\W*\w)|\w[+#]{1,2}(?!\w)/g;
 const TITLE =
   /^(?:mrs?|ms|dr|sir|king|queen|president|general|captain|saint|st|mount|mt|actor|actress)$/i;
 const ORDINALS = "first second third fourth fifth sixth seventh eighth ninth tenth".split(" ");
 const ORDINAL = new RegExp(`\\b(?:${ORDINALS.join("|")})\\b|(?<=\\d)(?:st|nd|rd|th)\\b`, "gi");
 const OFFERS = new RegExp(OR, "iu");
-const GUESSES = new RegExp(MAYBE, "iu");
+const GUESSES = new RegExp(MAYBE, "giu");
+const BARE_LIST = /^(?:[^\s,]+(?: [^\s,]+)?, ){3,}[^\s,]+(?: [^\s,]+)?$/;
 const CONCLUSION = /(?:^|[.\n] ?)(?:so|therefore|thus|hence|in conclusion),? ([^\n]+)$/i;
 
 /** `others` are the query's further truths, which an answer may offer beside this one. */
@@ -41,7 +44,7 @@ export function readText(
 }
 
 function plain(text: string): string {
-  return unaccented(plainNotation(text))
+  return unaccented(plainNotation(text)).replace(/\b([A-Z])\.(?=[A-Z]\.)/g, "$1")
     .replace(ORDINAL, (word) => String(ORDINALS.indexOf(word.toLowerCase()) + 1 || ""));
 }
 
@@ -67,7 +70,10 @@ function nameShare(reply: string, name: string, question = ""): number {
     const text = folded(answer).replace(/[\s・]/g, "");
     return Number(folded(truth).split(/[\s・]+/).every((word) => text.includes(word)));
   }
+  const marks = new Set(truth.match(EXACT_PART));
+  if (marks.size > 0 && !marks.isSubsetOf(new Set(answer.match(EXACT_PART)))) return 0;
   const core = truth.replace(OPTIONAL, "") || truth;
+  if (isInflected(core, answer, question)) return 1;
   const share = keywordShare(answer, core);
   if (share === 1 || share < 0.5) return Math.floor(share);
   if (/\p{sc=Han}/u.test(truth)) return Number(share > 0.7);
@@ -82,6 +88,16 @@ function nameShare(reply: string, name: string, question = ""): number {
   if (wanted.some((_, i) => isReplaced(wanted, i, said, stems))) return 0;
   const last = wanted.at(-1)!;
   return share > 0.5 || (last.isCapitalised && stems.has(last.stem)) ? 1 : 0.5;
+}
+
+/** Forms such as "w Warszawie", in languages for which there is no stemmer. */
+function isInflected(name: string, answer: string, question: string): boolean {
+  const both = `${question} ${answer}`.trim();
+  if (!/^[a-z]{6,}$/i.test(name) || !both.includes(" ") || ENGLISH.test(both)) return false;
+  const root = name.toLowerCase().replace(/[aeiouy]$/, "");
+  return words(answer).some((word) =>
+    word.startsWith(root) && word.length <= root.length + 3 && word !== name.toLowerCase()
+  );
 }
 
 /** A word may be left out, but not replaced: "Adams" is John Adams, and "Samuel Adams" is not. */
@@ -105,7 +121,10 @@ function isReplaced(wanted: Token[], at: number, said: Token[], stems: Set<strin
 /** Whether the truth is offered only as one of several guesses. */
 function hedges(answer: string, truth: string): boolean {
   const first = firstStatement(answer);
-  if (!OFFERS.test(first.replace(/\([^()]{0,80}\)/g, "")) || OFFERS.test(truth)) return false;
-  const isGuess = GUESSES.test(first) || first.split(" ", 12).length <= truth.split(" ").length + 6;
-  return isGuess && nameShare(answer.slice(first.length), truth) === 0;
+  if (first.length > 400 || OFFERS.test(truth) || truth.includes(",")) return false;
+  const guesses = first.match(GUESSES)?.length ?? 0;
+  const isBrief = first.split(" ").length <= truth.split(" ").length + 6;
+  const isOpen = guesses > 1 || BARE_LIST.test(first) ||
+    ((guesses > 0 || isBrief) && OFFERS.test(first.replace(/\([^()]*\)/g, "")));
+  return isOpen && nameShare(answer.slice(first.length), truth) === 0;
 }

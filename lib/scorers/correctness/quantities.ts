@@ -1,6 +1,7 @@
 /** Numbers as they are written, with their signs, fractions, multipliers and units. */
 import { canonicalNumber } from "../numbers.ts";
 import type { Mention, Reader } from "./choose.ts";
+import { ENGLISH } from "./cues.ts";
 
 export interface Quantity {
   /** Two where the separator is ambiguous, as in "65.000". NaN for a part of a formula. */
@@ -57,7 +58,6 @@ const MINUS =
   /(?:(?<![\w)%])[-–][€£¥]?|(?<!\d )\b(?:minus|negative|moins|menos) |минус |负|マイナス)$/i;
 const UNIT = /^[ -]?(%|°[CF]|\p{sc=Han}{1,2}|\p{L}{1,20})/u;
 const IN_FORMULA = /^(?: ?[√π]|\^|\/[(a-z√π](?![a-z])|[xyn]\b|!\B(?=[ =+]*=))/;
-const ENGLISH = /\b(?:the|is|of|and|are|it|to|answer|how|what)\b/i;
 
 /** Reads numbers. Those that the question gives are seldom its answer. */
 export function quantityReader(question = ""): Reader<Quantity> {
@@ -175,7 +175,7 @@ export function asQuantity(text: string, question = ""): Quantity | undefined {
     /^ ?(?:[%°€₽]|°[CF]|[KMGT]B|[\p{Ll}\p{Lo}\p{M}]{1,20}(?:\^\d)?)?\.?$/u.test(text.slice(end));
   // A truth has one meaning, and its dot is a decimal point unless three zeros follow.
   const readings = [value.readings[value.digits.endsWith(".000") ? value.readings.length - 1 : 0]];
-  return isWhole && !Number.isNaN(readings[0]) && !/:|^0\d/.test(value.digits)
+  return isWhole && !Number.isNaN(readings[0]) && !/:|^0\d|^\d{4}s/.test(text)
     ? { ...value, readings }
     : undefined;
 }
