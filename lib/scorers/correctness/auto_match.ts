@@ -58,6 +58,10 @@ export class AutoMatch {
         const { claim, isRight } = this.#value(answer, dateReader, truth.moment, truth, query);
         // A time may be given as "8", and a date in a language whose months are not known here.
         if (!claim && keywordShare(answer, truth.text) === 1) break;
+        const year = !claim && this.#asksFacts && truth.moment[0].match(/^\d{4}/)?.[0];
+        if (year && keywordShare(answer, year) === 1) {
+          return { ...scored(true, { text: year }, "year", truth.text), value: 0.5 };
+        }
         return scored(isRight, claim, "date", truth.text);
       }
       case "ordered list":

@@ -55,7 +55,7 @@ export interface Claim<T> {
 
 const LIST_MARK = /^[\s*_#>•-]*(?:step \d{1,2}\b[:.]?|\d{1,2}[.)](?=[ *]+\S))/i;
 const SENTENCE_END =
-  /(?<=[.!?](?<!\b[A-Za-z]\.|\d\.(?= \p{L}+ \d{4}))) +|(?<=[。！？]|\.(?= Wait| Actually))/u;
+  /(?<=[.!?](?<!\b[A-Za-z]\.|\d\.(?= \p{L}+ \d{4})|\b[A-Z][a-z]{2,3}\.(?= \d))) +|(?<=[。！？]|\.(?= Wait| Actually))/u;
 const NEAR = 64;
 /** A reply's answer stands near one of its ends. */
 const MOST_SENTENCES = 400;

@@ -5,7 +5,7 @@ const anyOf = (words: string) => `(?<!\\p{L})(?:${words.replaceAll(" ", "|")})(?
 const pattern = (source: string) => new RegExp(source, "iu");
 
 export const OR = `(?:${
-  anyOf("or oder ou o oppure или либо або lub veya atau hoặc أو या")
+  anyOf("or oder ou (?<=\\s)o(?=\\s) oppure или либо або lub veya atau hoặc أو या")
 }|或者?|还是|または|또는|혹은)`;
 export const MAYBE = anyOf(
   "maybe perhaps possibly either (?:could|might|may)(?:.also)?.be vielleicht peut-être quizás? возможно",
@@ -42,7 +42,7 @@ export const PICKED = pattern(
   }${FILLER}$|选择?$`,
 );
 export const CORRECTS = pattern(anyOf(
-  "wait actually correction oops sorry i.mean on.(?:second.thought|reflection) scratch.that " +
+  "wait (?<!is.|are.|was.)actually correction oops sorry i.mean on.(?:second.thought|reflection) scratch.that " +
     "(?:my|made.an?).(?:mistake|error) warte attendez espera стоп 等等",
 ));
 export const STATED =

@@ -8,7 +8,7 @@ export type Moment = string[];
 const LOCALES = "en de fr es pt it nl pl ru uk tr id ar hi".split(" ");
 const NAME = "[\\p{L}\\p{M}]{3,12}";
 const DAY = "(?<day>\\d{1,2})(?:st|nd|rd|th|er|\\.|º)?";
-const YEAR = "(?<year>\\d{4})(?!\\d)";
+const YEAR = "(?<year>\\d{4})";
 const FORMS = [
   "(?<year>\\d{4}) ?[-/.年년] ?(?<month>\\d{1,2}) ?[-/.月월] ?(?<day>\\d{1,2})(?!\\d)[日일]?",
   `(?<first>\\d{1,2})(?<mark>[-/.])(?<second>\\d{1,2})[-/.]${YEAR}`,

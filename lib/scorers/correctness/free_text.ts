@@ -75,7 +75,7 @@ function nameShare(reply: string, name: string, question = ""): number {
   const core = truth.replace(OPTIONAL, "") || truth;
   if (isInflected(core, answer, question)) return 1;
   const share = keywordShare(answer, core);
-  if (share === 1 || share < 0.5) return Math.floor(share);
+  if (share === 1 || share === 0) return share;
   if (/\p{sc=Han}/u.test(truth)) return Number(share > 0.7);
 
   const [wanted, said] = [tokens(core), tokens(answer)];
@@ -83,9 +83,18 @@ function nameShare(reply: string, name: string, question = ""): number {
     new Set(all.map(({ stem }) => stem))
   );
   const found = terms(wanted).filter(({ stem }) => stems.has(stem));
+  const lacks = ({ text, stem }: Token) =>
+    /^\d/.test(text) && !said.some((other) => other.stem.endsWith(stem));
+  if (wanted.some(lacks)) return 0;
   // Any answer may repeat the question's words.
   if (found.every(({ stem }) => asked.has(stem))) return 0;
   if (wanted.some((_, i) => isReplaced(wanted, i, said, stems))) return 0;
+  // Of "Surrey, United Kingdom" or "the Pittsburgh area", the first name says the most.
+  const names = tokens(core.split(", ", 1)[0]).filter((word) =>
+    word.isCapitalised && word.role === "content"
+  );
+  const hasNames = names.length > 0 && names.every(({ stem }) => stems.has(stem));
+  if (share < 0.5) return hasNames ? 0.5 : 0;
   const last = wanted.at(-1)!;
   return share > 0.5 || (last.isCapitalised && stems.has(last.stem)) ? 1 : 0.5;
 }
