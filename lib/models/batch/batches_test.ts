@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { judge, run, runAbTest } from "../../stages/stages.ts";
+import { judge, run, runAbTest } from "../../mod.ts";
 import { batchServer } from "../../testing/batch_server.ts";
 import { failure, fakeServer } from "../../testing/server.ts";
 import { BOX_PROMPTS, boxAnswer, boxQueries, exitOf, Workspace } from "../../testing/workspace.ts";

@@ -3,7 +3,7 @@ import { Environment } from "../../environment.ts";
 import { needs } from "../../testing/programs.ts";
 import { readdirSync } from "node:fs";
 import { setTimeout as sleep } from "node:timers/promises";
-import { judge, run, runAbTest } from "../../stages/stages.ts";
+import { judge, run, runAbTest } from "../../mod.ts";
 import { failure, fakeServer } from "../../testing/server.ts";
 import { BOX_PROMPTS, boxAnswer, boxQueries, exitOf, Workspace } from "../../testing/workspace.ts";
 import { Journal } from "../../store/journal.ts";
