@@ -28,7 +28,8 @@ async function updateChart(outDir: string, name: string, chart?: Chart): Promise
     await (chart ? writeAtomically(svgPath, chart.svg) : rm(svgPath, { force: true }));
   }
   if (chart && ALSO_AS_PNG.includes(name) && !existsSync(pngPath)) {
-    await writeAtomically(pngPath, await toPng(chart.svg));
+    const png = await toPng(chart.svg);
+    if (png) await writeAtomically(pngPath, png);
   }
 }
 

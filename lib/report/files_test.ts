@@ -1,8 +1,10 @@
 import assert from "node:assert/strict";
-import { mkdtempDisposableSync, readdirSync, readFileSync, statSync } from "node:fs";
+import { existsSync, mkdtempDisposableSync, readdirSync, readFileSync, statSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
+import { COLORS } from "./charts/canvas.ts";
 import { metricBoxChart } from "./charts/mod.ts";
+import { toPng } from "./charts/png.ts";
 import { writeReports } from "./files.ts";
 import { HOSTILE, inputOf, rowsOf, winningCells } from "./testdata/experiments.ts";
 
@@ -49,6 +51,42 @@ Deno.test("a new report leaves none of the old charts, and keeps the user's file
   }
   assert.deepEqual(contents(used.path), contents(fresh.path));
   assert.ok("chart_mine.svg" in contents(used.path));
+});
+
+Deno.test("a PNG is written only where a font has every letter", async () => {
+  using out = temporaryFolder();
+  const pngsOf = async (...versions) => {
+    await writeReports(out.path, inputOf(rowsOf(winningCells, { versions })));
+    return readdirSync(out.path).filter((name) => name.endsWith(".png"));
+  };
+  assert.equal((await pngsOf("قديم", "новый")).length, 3);
+  // No font has a letter of the private use area.
+  assert.deepEqual(await pngsOf("v1", "v2 \u{f0001}"), []);
+  assert.doesNotMatch(readFileSync(join(out.path, "ab_test_report.md"), "utf8"), /\.png/);
+
+  const { svg } = await metricBoxChart(inputOf(rowsOf(winningCells, { versions: ["旧", "新"] })));
+  assert.equal(await toPng(svg, []), null);
+});
+
+const NOTO = "/usr/share/fonts/opentype/noto/NotoSansCJK-Regular.ttc";
+
+Deno.test("Chinese is drawn in the system's font", { ignore: !existsSync(NOTO) }, async () => {
+  const pngOf = async (...versions) =>
+    toPng((await metricBoxChart(inputOf(rowsOf(winningCells, { versions })))).svg);
+  // As empty boxes, the two would look the same.
+  assert.notDeepEqual(await pngOf("v1", "旧版"), await pngOf("v1", "新版"));
+});
+
+Deno.test("a version keeps its colour, whichever is the baseline", async () => {
+  const rows = rowsOf(winningCells, { versions: ["v2", "v10", "old"] });
+  for (const baseline of ["v2", "v10", "old"]) {
+    const input = inputOf(rows, { baseline });
+    const { svg } = await metricBoxChart(input);
+    const names = [...svg.matchAll(/>(v2|v10|old)</g)].map(([, name]) => name);
+    const colors = [...svg.matchAll(/<rect [^>]*fill="(#\w+)"/g)].map(([, color]) => color);
+    assert.equal(names[0], baseline);
+    assert.deepEqual(colors, names.map((name) => COLORS[["old", "v2", "v10"].indexOf(name)]));
+  }
 });
 
 Deno.test("labels that the PNG's font lacks are shown by the SVG", async () => {

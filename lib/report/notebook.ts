@@ -23,8 +23,9 @@ export function toMimeBundle(blocks: Block[]): MimeBundle {
 }
 
 async function imageBundle({ svg, description }: Chart): Promise<MimeBundle> {
-  const image: MimeBundle = fitsPng(svg)
-    ? { "image/png": Buffer.from(await toPng(svg)).toString("base64") }
+  const png = fitsPng(svg) && await toPng(svg);
+  const image: MimeBundle = png
+    ? { "image/png": Buffer.from(png).toString("base64") }
     : { "image/svg+xml": svg };
   return { ...image, "text/plain": description };
 }

@@ -1,10 +1,9 @@
 /** What all charts share: loading Plot, the look, and a safe standalone SVG. */
-import stringWidth from "npm:string-width@9.0.0";
 import type * as PlotModule from "npm:@observablehq/plot@0.6.19";
 import type { Table } from "../../stats/table.ts";
 import type { Verdict } from "../../stats/verdict.ts";
-import { oneLine, plainText, truncate } from "../../text/format.ts";
 import { escapeHtml } from "../html.ts";
+import { distinctLabels, widthOf } from "./labels.ts";
 
 export type Plot = typeof PlotModule;
 
@@ -25,7 +24,7 @@ export interface Drawing extends Omit<PlotModule.PlotOptions, "title" | "height"
 }
 
 /** Gives `null` where the data has nothing for the chart to show. */
-export type Draw = (Plot: Plot, input: ChartInput) => Drawing | null;
+export type Draw<Input = ChartInput> = (Plot: Plot, input: Input) => Drawing | null;
 
 /** Each reads on white and on a dark page. The first two stay distinct to the colour-blind. */
 export const COLORS = [
@@ -43,23 +42,37 @@ export const COLORS = [
 
 export const colorOf = (index: number): string => COLORS[index % COLORS.length];
 
-// Narrow, so that the text is still legible when a phone scales the chart down.
-const WIDTH = 500;
-const LINE = 18;
-const LETTER = 7.6;
-const LEGEND_COLUMNS = 3;
-
-/** A user's text as a label of at most about `columns` letters' width. */
-export function label(text: string, columns = 18): string {
-  const clean = oneLine(plainText(truncate(text, columns)));
-  return stringWidth(clean) > columns ? truncate(clean, columns / 2) : clean;
+/** The versions in the order of their colours: by name, so that the baseline has no part in it. */
+export function byColor({ order }: Verdict): string[] {
+  const padded = (name: string) =>
+    name.replace(/\d+/g, (digits) => digits.padStart(20, "0")) + name;
+  return order.toSorted((a, b) => padded(a) < padded(b) ? -1 : 1);
 }
 
-/** An axis with a row for each name. Marks go by index, as two cut labels can be the same. */
-export function rowAxis(names: string[]): Pick<Drawing, "marginLeft" | "y"> {
-  const labels = names.map((name) => label(name));
+export function versionColor(verdict: Verdict, name: string): string {
+  return colorOf(byColor(verdict).indexOf(name));
+}
+
+/** The baseline, the challenger that the verdict is about, and then the others. */
+export function baselineFirst(verdict: Verdict): string[] {
+  const { baseline, recommended, leader, order } = verdict;
+  return [...new Set([baseline, recommended ?? baseline, leader ?? baseline, ...order])];
+}
+
+// Narrow, so that the text is still legible when a phone scales the chart down.
+const WIDTH = 500;
+const EDGE = 8;
+const LINE = 18;
+const FONT_SIZE = 13;
+/** The room for a name, in ems. */
+export const NAME_ROOM = 16;
+
+/** An axis with a row for each name. Marks go by index. No label fits another of `among`. */
+export function rowAxis(names: string[], among = names): Pick<Drawing, "marginLeft" | "y"> {
+  const all = distinctLabels(among, NAME_ROOM);
+  const labels = names.map((name) => all[among.indexOf(name)]);
   return {
-    marginLeft: 22 + LETTER * Math.max(...labels.map((text) => stringWidth(text))),
+    marginLeft: Math.ceil(EDGE + 10 + FONT_SIZE * Math.max(...labels.map(widthOf))),
     y: {
       domain: [names.length - 0.5, -0.5],
       ticks: names.map((_, at) => at),
@@ -91,25 +104,38 @@ function text(x: number, y: number, words: string, attributes: string): string {
   return `<text x="${x}" y="${y}" text-anchor="start" ${attributes}>${escapeHtml(words)}</text>`;
 }
 
-/** Plot's own legends are HTML, which cannot go in an SVG file. */
-function legendEntry(name: string, at: number): string {
-  const x = 8 + (at % LEGEND_COLUMNS) * 164;
-  const y = 42 + Math.floor(at / LEGEND_COLUMNS) * LINE;
-  return `<circle cx="${x + 5}" cy="${y - 4}" r="5" fill="${colorOf(at)}"/>` +
-    text(x + 15, y, label(name), "");
+/** A line across the chart, in type that is made smaller if it would not fit. */
+function line(y: number, words: string, size: number, attributes: string, boldness = 1): string {
+  const fitting = Math.floor(10 * (WIDTH - 2 * EDGE) / (boldness * widthOf(words))) / 10;
+  return text(EDGE, y, words, `font-size="${Math.min(size, fitting)}" ${attributes}`);
 }
 
-export async function drawSvg(
-  draw: Draw,
-  input: ChartInput,
+/** Plot's own legends are HTML, which cannot go in an SVG file. */
+function legendOf(names: string[]): { entries: string[]; lines: number } {
+  const labels = distinctLabels(names, NAME_ROOM);
+  const width = Math.ceil(32 + FONT_SIZE * Math.max(3, ...labels.map(widthOf)));
+  const columns = Math.floor((WIDTH - EDGE) / width);
+  const entries = labels.map((name, at) => {
+    const [x, y] = [EDGE + (at % columns) * width, 42 + Math.floor(at / columns) * LINE];
+    return `<circle cx="${x + 5}" cy="${y - 4}" r="5" fill="${colorOf(at)}"/>` +
+      text(x + 15, y, name, "");
+  });
+  return { entries, lines: Math.ceil(names.length / columns) };
+}
+
+export async function drawSvg<Input = ChartInput>(
+  draw: Draw<Input>,
+  input: Input,
 ): Promise<{ title: string; svg: string } | null> {
   const { Plot, document } = await (tools ??= loadTools());
   const drawing = draw(Plot, input);
   if (!drawing) return null;
   const { title, legend = [], notes = [], height: inner, x, y, ...options } = drawing;
-  const marginTop = 38 + LINE * Math.ceil(legend.length / LEGEND_COLUMNS);
+  const { entries, lines } = legendOf(legend);
+  const marginTop = 38 + LINE * lines;
   const marginBottom = (x?.label ? 52 : 38) + (notes.length && 10 + LINE * notes.length);
   const height = marginTop + inner + marginBottom;
+  const ticks = (options.marginLeft ?? 0) > WIDTH / 3 ? 3 : 5;
   const plot = Plot.plot({
     document,
     width: WIDTH,
@@ -118,7 +144,7 @@ export async function drawSvg(
     marginBottom,
     marginLeft: 64,
     marginRight: 32,
-    x: { label: null, labelAnchor: "center", labelArrow: false, labelOffset: 40, ticks: 5, ...x },
+    x: { label: null, labelAnchor: "center", labelArrow: false, labelOffset: 40, ticks, ...x },
     y: { label: null, ...y },
     ...options,
   });
@@ -127,14 +153,14 @@ export async function drawSvg(
   const svg = [
     `<svg xmlns="http://www.w3.org/2000/svg" width="${WIDTH}" height="${height}" ` +
     `viewBox="0 0 ${WIDTH} ${height}" role="img" aria-label="${escapeHtml(title)}" ` +
-    `color="#1b2230" fill="currentColor" text-anchor="middle" font-size="13" ` +
+    `color="#1b2230" fill="currentColor" text-anchor="middle" font-size="${FONT_SIZE}" ` +
     `font-family="system-ui, 'DejaVu Sans', sans-serif">`,
     `<rect class="backdrop" width="${WIDTH}" height="${height}" rx="6" fill="white"/>`,
-    text(8, 20, title, 'font-size="15" font-weight="600"'),
-    ...legend.map(legendEntry),
+    line(20, title, 15, 'font-weight="600"', 1.12),
+    ...entries,
     plot.innerHTML,
     ...notes.map((note, at) =>
-      text(8, height - 14 - LINE * (notes.length - 1 - at), note, 'font-size="12" opacity="0.75"')
+      line(height - 14 - LINE * (notes.length - 1 - at), note, 12, 'opacity="0.75"')
     ),
     "</svg>\n",
   ];

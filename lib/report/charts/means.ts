@@ -2,11 +2,20 @@
 import type { Verdict } from "../../stats/verdict.ts";
 import { signed } from "../../text/format.ts";
 import { intervalName, labelOf, metricFormat } from "../metric_format.ts";
-import { colorOf, type Draw, label, rowAxis, spread } from "./canvas.ts";
+import {
+  baselineFirst,
+  byColor,
+  type Draw,
+  NAME_ROOM,
+  rowAxis,
+  spread,
+  versionColor,
+} from "./canvas.ts";
+import { distinctLabels, label } from "./labels.ts";
 
 const MAX_CATEGORIES = 12;
 
-const metricName = ({ metric }: Verdict) => label(labelOf(metric), 24);
+const metricName = ({ metric }: Verdict) => label(labelOf(metric), NAME_ROOM);
 
 export const difference: Draw = (Plot, { verdict }) => {
   const { comparisons, margin, noiseFloor, order } = verdict;
@@ -14,16 +23,16 @@ export const difference: Draw = (Plot, { verdict }) => {
   const rows = comparisons.flatMap(({ version, difference, interval, worstCase }, row) => {
     if (difference === null || interval === null) return [];
     const [[low, high], [lowest, highest]] = [interval, worstCase ?? interval];
-    return { row, difference, low, high, lowest, highest, color: colorOf(order.indexOf(version)) };
+    return { row, difference, low, high, lowest, highest, color: versionColor(verdict, version) };
   });
   if (rows.length === 0) return null;
   const ends = rows.flatMap(({ lowest, highest }) => [-lowest, highest]);
   const reach = Math.max(...ends, margin ?? 0, noiseFloor ?? 0) || 1;
-  const baseline = label(verdict.baseline, 14);
+  const baseline = distinctLabels(order, NAME_ROOM)[order.indexOf(verdict.baseline)];
   const sides = verdict.lowerIsBetter ? ["better", "worse"] : ["worse", "better"];
   const line = { y: "row", stroke: "color" };
   return {
-    ...rowAxis(comparisons.map(({ version }) => version)),
+    ...rowAxis(comparisons.map(({ version }) => version), order),
     title: `Difference in ${metricName(verdict)} from ${baseline}`,
     height: 44 + 30 * comparisons.length,
     marginRight: 24 + 8 * Math.max(...rows.map((row) => signed(row.difference, format).length)),
@@ -67,15 +76,15 @@ function meanAxis({ margin, range }: Verdict, means: number[]) {
 
 export const qualityCost: Draw = (Plot, { verdict }) => {
   const inTokens = verdict.costBasis === "tokens";
-  const points = verdict.order.flatMap((name, at) => {
+  const points = verdict.order.flatMap((name) => {
     const { mean, costPer1000, columns } = verdict.versions[name];
     const cost = inTokens ? columns.tokens?.mean ?? null : costPer1000;
-    return mean === null || cost === null ? [] : { mean, cost, color: colorOf(at) };
+    return mean === null || cost === null ? [] : { mean, cost, color: versionColor(verdict, name) };
   });
   if (points.length < 2) return null;
   return {
     title: `Mean ${metricName(verdict)} against cost`,
-    legend: verdict.order,
+    legend: byColor(verdict),
     height: 150,
     x: {
       domain: [0, 1.1 * Math.max(...points.map(({ cost }) => cost)) || 1],
@@ -97,34 +106,40 @@ export const qualityCost: Draw = (Plot, { verdict }) => {
 };
 
 export const rounds: Draw = (Plot, { verdict }) => {
-  const points = verdict.order.flatMap((name, at) =>
-    verdict.versions[name].noise?.rounds.map((round) => ({ ...round, at, color: colorOf(at) })) ??
+  const points = verdict.order.flatMap((name) =>
+    verdict.versions[name].noise?.rounds.map((round) => ({
+      ...round,
+      name,
+      color: versionColor(verdict, name),
+    })) ??
       []
   );
   if (points.length === 0) return null;
   const count = new Set(points.map(({ round }) => round)).size;
   return {
     title: `Mean ${metricName(verdict)} in each round`,
-    legend: verdict.order,
+    legend: byColor(verdict),
     height: 150,
     x: { label: "Round", ticks: Math.min(count - 1, 10), tickFormat: "d", inset: 16 },
     y: meanAxis(verdict, points.map(({ mean }) => mean)),
     marks: [
-      Plot.line(points, { x: "round", y: "mean", z: "at", stroke: "color", strokeWidth: 2 }),
+      Plot.line(points, { x: "round", y: "mean", z: "name", stroke: "color", strokeWidth: 2 }),
       Plot.dot(points, { x: "round", y: "mean", fill: "color", r: count > 20 ? 2 : 4 }),
     ],
   };
 };
 
 export const categories: Draw = (Plot, { verdict }) => {
-  const { order } = verdict;
+  const order = baselineFirst(verdict);
   const shown = verdict.categories.toSorted((a, b) => b.queries - a.queries)
     .slice(0, MAX_CATEGORIES);
   const points = shown.flatMap(({ means }, row) =>
     order.flatMap((name, at) => {
       // Each version is a little off the row's centre, so that equal means both show.
       const y = row + 0.5 * ((at + 0.5) / order.length - 0.5);
-      return means[name] === null ? [] : { mean: means[name], y, color: colorOf(at) };
+      return means[name] === null
+        ? []
+        : { mean: means[name], y, color: versionColor(verdict, name) };
     })
   );
   if (points.length === 0) return null;
@@ -133,7 +148,7 @@ export const categories: Draw = (Plot, { verdict }) => {
   return {
     ...rowAxis(shown.map(({ category }) => category)),
     title: `Mean ${metricName(verdict)} by category${cut}`,
-    legend: order,
+    legend: byColor(verdict),
     height: rowHeight * shown.length,
     x: meanAxis(verdict, points.map(({ mean }) => mean)),
     marks: [

@@ -1,10 +1,21 @@
 /** Charts as PNG. The font comes with the library, so the bytes are the same on every machine. */
+import { existsSync, readFileSync } from "node:fs";
+
+/** Chinese, Japanese and Korean are drawn in the system's font: ours would be a large download. */
+const SYSTEM_FONTS = [
+  ...["opentype/noto", "noto-cjk", "google-noto-sans-cjk-fonts"]
+    .map((folder) => `/usr/share/fonts/${folder}/NotoSansCJK-Regular.ttc`),
+  "/usr/share/fonts/truetype/wqy/wqy-microhei.ttc",
+  "/System/Library/Fonts/Supplemental/Arial Unicode.ttf",
+  "/System/Library/Fonts/Hiragino Sans GB.ttc",
+  ...["msyh.ttc", "YuGothR.ttc", "malgun.ttf"].map((name) => `C:/Windows/Fonts/${name}`),
+];
 
 // What DejaVu Sans is known to draw. Chinese, for one, is not in it.
 const BEYOND_FONT =
-  /[^\s!-\u024f\u0384-\u03ce\u0400-\u04ff\u1e00-\u1ef9\u2010-\u22ff\u25a0-\u25ff]/u;
+  /[^\s!-\u024f\u0384-\u03ce\u0400-\u04ff\u1e00-\u1ef9\u2010-\u205e\u20ac\u2116\u2190-\u22ff\u25a0-\u25ff]/u;
 
-/** Whether a PNG would show every label. If not, readers are given the SVG, which uses their fonts. */
+/** Whether every machine can make its PNG. If not, readers are given the SVG, in their own fonts. */
 export function fitsPng(svg: string): boolean {
   return !BEYOND_FONT.test(svg);
 }
@@ -23,17 +34,39 @@ async function loadRenderer() {
   return { Resvg, font };
 }
 
-let renderer: ReturnType<typeof loadRenderer> | undefined;
+type Renderer = Awaited<ReturnType<typeof loadRenderer>>;
+
+let renderer: Promise<Renderer> | undefined;
+
+const fontFiles = new Map<string, Uint8Array>();
 
 /** Pixels of a PNG to one unit of its SVG. */
 const PNG_SCALE = 1.5;
 
-const FONT_NOTE = `<text x="99%" y="99%" text-anchor="end" font-size="9" fill="currentColor">` +
-  `Some letters are not in this font: see the SVG</text></svg>`;
+/** Whether the font has every letter: one that it lacks has the outline of a non-character. */
+function hasLetters(Resvg: Renderer["Resvg"], font: Uint8Array, svg: string): boolean {
+  const letters = new Set(["\u{10fffd}", ...svg.match(/[^\s!-~\p{Cf}]/gu) ?? []]);
+  const texts = [...letters].map((letter) => `<text>${letter}</text>`).join("");
+  const drawing = new Resvg(`<svg xmlns="http://www.w3.org/2000/svg">${texts}</svg>`, {
+    font: { fontBuffers: [font] },
+  });
+  const [missing, ...outlines] = drawing.toString().match(/ d="[^"]+"/g) ?? [];
+  drawing.free();
+  return outlines.length === letters.size - 1 && !outlines.includes(missing!);
+}
 
-export async function toPng(svg: string): Promise<Uint8Array> {
-  const { Resvg, font } = await (renderer ??= loadRenderer());
-  const drawing = new Resvg(fitsPng(svg) ? svg : svg.replace(/<\/svg>\s*$/, FONT_NOTE), {
+/** `null` where no font has all the chart's letters. */
+export async function toPng(svg: string, systemFonts = SYSTEM_FONTS): Promise<Uint8Array | null> {
+  const { Resvg, font: own } = await (renderer ??= loadRenderer());
+  const fonts = function* () {
+    yield own;
+    for (const path of systemFonts.filter(existsSync)) {
+      yield fontFiles.getOrInsertComputed(path, () => readFileSync(path));
+    }
+  };
+  const font = fitsPng(svg) ? own : fonts().find((font) => hasLetters(Resvg, font, svg));
+  if (!font) return null;
+  const drawing = new Resvg(svg, {
     font: { fontBuffers: [font] },
     fitTo: { mode: "zoom", value: PNG_SCALE },
   });

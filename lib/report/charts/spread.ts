@@ -3,14 +3,16 @@ import { quantile } from "../../stats/descriptive.ts";
 import { formatPercent } from "../../text/format.ts";
 import { labelOf } from "../metric_format.ts";
 import {
+  baselineFirst,
   type ChartInput,
-  colorOf,
   type Draw,
-  label,
+  NAME_ROOM,
   type Plot,
   rowAxis,
   spread,
+  versionColor,
 } from "./canvas.ts";
+import { label } from "./labels.ts";
 
 /** Outliers closer together than this share of their span are drawn as one. */
 const OUTLIER_RESOLUTION = 1 / 100;
@@ -50,11 +52,12 @@ export function boxOf(values: Float64Array): Box {
 }
 
 function boxPlot(Plot: Plot, { verdict, table }: ChartInput, column: string, scale = 1) {
-  const boxes = verdict.order.flatMap((name, row) => {
+  const order = baselineFirst(verdict);
+  const boxes = order.flatMap((name, row) => {
     const values = table.values(name, column);
     if (values.length === 0) return [];
     const mean = verdict.versions[name].columns[column]?.mean;
-    return { ...boxOf(values), mean, row, color: colorOf(row) };
+    return { ...boxOf(values), mean, row, color: versionColor(verdict, name) };
   });
   if (boxes.length === 0) return null;
   const outliers = boxes.flatMap((box) => box.outliers.map((value) => ({ ...box, value })));
@@ -64,8 +67,8 @@ function boxPlot(Plot: Plot, { verdict, table }: ChartInput, column: string, sca
   const tall = { y1: ({ row }: Row) => row - 0.28, y2: ({ row }: Row) => row + 0.28 };
   const whisker = { y: "row", stroke: "color", strokeWidth: 1.5 };
   return {
-    ...rowAxis(verdict.order),
-    height: 44 * verdict.order.length,
+    ...rowAxis(order),
+    height: 44 * order.length,
     x: {
       domain: domain.map((end) => end * scale),
       transform: (value: number) => value * scale,
@@ -89,7 +92,7 @@ type Row = { row: number };
 export const metricBox: Draw = (Plot, input) => {
   const drawing = boxPlot(Plot, input, input.verdict.metric);
   return drawing &&
-    { ...drawing, title: `Box plot of ${label(labelOf(input.verdict.metric), 36)}` };
+    { ...drawing, title: `Box plot of ${label(labelOf(input.verdict.metric), NAME_ROOM)}` };
 };
 
 export const costBox: Draw = (Plot, input) => {
@@ -115,7 +118,8 @@ function extent(columns: Float64Array[]): [number, number] {
 }
 
 export const distribution: Draw = (Plot, { verdict, table }) => {
-  const columns = verdict.order.map((name) => table.values(name, verdict.metric));
+  const order = baselineFirst(verdict);
+  const columns = order.map((name) => table.values(name, verdict.metric));
   if (columns.every((values) => values.length === 0)) return null;
   const [low, high] = verdict.range ?? spread(extent(columns));
   const step = (high - low) / (BINS - 1);
@@ -132,9 +136,9 @@ export const distribution: Draw = (Plot, { verdict, table }) => {
     bar === bars.filter(({ row }) => row === bar.row).reduce((a, b) => b.share > a.share ? b : a)
   );
   return {
-    ...rowAxis(verdict.order),
-    title: `Share of answers by ${label(labelOf(verdict.metric), 30)}`,
-    height: (verdict.order.length > 4 ? 56 : 90) * verdict.order.length,
+    ...rowAxis(order),
+    title: `Share of answers by ${label(labelOf(verdict.metric), NAME_ROOM)}`,
+    height: (order.length > 4 ? 56 : 90) * order.length,
     x: { domain: [low - step / 2, high + step / 2] },
     marks: [
       Plot.ruleY(columns.map((_, row) => row + 0.4), { strokeOpacity: 0.3 }),
@@ -143,7 +147,7 @@ export const distribution: Draw = (Plot, { verdict, table }) => {
         x2: ({ x }: Bar) => x + step * 0.45,
         y1: ({ row }: Bar) => row + 0.4,
         y2: top,
-        fill: ({ row }: Bar) => colorOf(row),
+        fill: ({ row }: Bar) => versionColor(verdict, order[row]),
       }),
       Plot.text(peaks, { x: "x", y: top, dy: -8, text: ({ share }: Bar) => formatPercent(share) }),
     ],
