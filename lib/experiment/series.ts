@@ -1,4 +1,5 @@
 /** A series: the experiments of one name in the default folders, or the tries in one `--out`. */
+import { existsSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
 import { hashOf } from "../hash.ts";
 import { projectFolder } from "./folders.ts";
@@ -20,4 +21,12 @@ function nameIn(out: string): string | undefined {
 export function seriesFile(out: string, file: string): string {
   const name = nameIn(out);
   return name === undefined ? join(out, file) : join(dirname(out), `${name}.${file}`);
+}
+
+/** The folders of this one's series, itself among them. */
+export function seriesFolders(out: string): string[] {
+  const name = nameIn(out);
+  if (name === undefined || !existsSync(dirname(out))) return [out];
+  const beside = [...Deno.readDirSync(dirname(out))].map((entry) => join(dirname(out), entry.name));
+  return [...new Set([out, ...beside.filter((folder) => nameIn(folder) === name).sort()])];
 }

@@ -6,6 +6,7 @@ import type { Budget } from "./budget.ts";
 import { type Call, CallFailed, callId, NoReply, type Reply } from "../calls.ts";
 import type { Entry, Journal, Purpose } from "../store/journal.ts";
 import { type Cost, costOf, type Tariff } from "./prices.ts";
+import { requestKey, type Reuse } from "./reuse.ts";
 
 /** Where requests of one kind go, and what they cost there. */
 export interface Route<Request> {
@@ -50,6 +51,8 @@ export interface CallEvent extends Entry {
 
 export interface CallerOptions {
   journal: Journal;
+  /** Absent where the run is no try of a series. */
+  reuse?: Reuse;
   budget?: Budget;
   signal: AbortSignal;
   onCall(event: CallEvent): void;
@@ -65,6 +68,14 @@ interface Standing {
   answers: number;
   /** The queries that it has failed on since its last answer. */
   failed: Set<string>;
+}
+
+/** Where a call goes in the journal, which has `attempts` at it already. */
+interface Filing {
+  key: string;
+  inSeries: string;
+  generation: number;
+  attempts: number;
 }
 
 export class Caller {
@@ -93,34 +104,55 @@ export class Caller {
   }
 
   async #ask<Request, T>(question: Question<Request, T>): Promise<Answer<T>> {
-    const { journal, signal, onCall } = this.#options;
+    const { journal, reuse, signal, onCall } = this.#options;
     signal.throwIfAborted();
-    const { purpose, query, round, version, scorer, route, request } = question;
+    const { purpose, query, round, version, scorer, route: { identity }, request } = question;
     // A local model's request holds its path, whereas the identity names it without one.
     const logicalRequest = { ...request, model: undefined };
-    const key = hashOf(purpose, route.identity, logicalRequest, query, round, version ?? scorer);
-    const { accepted, failures, generation } = journal.find(key, purpose);
-    const standing = this.#standings.getOrInsertComputed(
-      JSON.stringify([version, scorer]),
-      () => ({ answers: 0, failed: new Set() }),
-    );
+    const key = hashOf(purpose, identity, logicalRequest, query, round, version ?? scorer);
+    const inSeries = reuse && version !== undefined
+      ? requestKey({ identity, request, query, round }, reuse.scope.samples[version])
+      : key;
+    const { accepted, request: storedAs, failures, generation } = journal.find(key, purpose);
+    const filed = { key, inSeries, generation, attempts: failures + (accepted ? 1 : 0) };
+    const own = (storedAs ?? inSeries) === inSeries ? accepted : undefined;
+
+    const ask = (): Promise<Answer<T>> => this.#askAnew(question, filed);
+    const replay = async (entry: Entry): Promise<Answer<T>> => {
+      const answer = readReply(question, entry.reply!, entry.at);
+      if (answer instanceof Error) return await ask();
+      // The journal keeps a copy, so that its folder stands alone.
+      if (entry !== own) await journal.record(key, purpose, 0, { ...entry, version }, inSeries);
+      noteAnswer(this.#standingOf(question));
+      onCall({ ...entry, version, purpose, cost: answer.cost.billed, replayed: true });
+      return answer;
+    };
+    if (own && (!reuse || reuse.isOwn(own))) return await replay(own);
+    if (!reuse) return await ask();
+    return await reuse.unlessChanged(identity, reuse.candidate(purpose, inSeries, own), {
+      reuse: replay,
+      ask,
+    });
+  }
+
+  #standingOf({ version, scorer }: { version?: string; scorer?: string }): Standing {
+    const asked = JSON.stringify([version, scorer]);
+    return this.#standings.getOrInsertComputed(asked, () => ({ answers: 0, failed: new Set() }));
+  }
+
+  async #askAnew<Request, T>(question: Question<Request, T>, filed: Filing): Promise<Answer<T>> {
+    const { purpose, request } = question;
+    const { key, generation, attempts } = filed;
+    const standing = this.#standingOf(question);
     const answersBefore = standing.answers;
-
-    const replayed = accepted && readReply(question, accepted.reply!, accepted.at);
-    if (replayed && !(replayed instanceof Error)) {
-      noteAnswer(standing);
-      onCall({ ...accepted, purpose, cost: replayed.cost.billed, replayed: true });
-      return replayed;
-    }
-
     if (purpose === "judge" && standing.answers === 0 && standing.failed.size >= HOPELESS_QUERIES) {
       throw new CallFailed(`not asked, as it failed on its first ${HOPELESS_QUERIES} queries`);
     }
     let rejected: Reply | undefined;
     for (let attempt = 1;; attempt++) {
-      const id = callId({ key, generation, attempt: failures + attempt });
+      const id = callId({ key, generation, attempt: attempts + attempt });
       const call = { id, request: question.reword?.(rejected) ?? request };
-      const { outcome, reply } = await this.#attempt(key, question, call);
+      const { outcome, reply } = await this.#attempt(filed, question, call);
       if (!(outcome instanceof Error)) {
         noteAnswer(standing);
         return outcome;
@@ -128,7 +160,7 @@ export class Caller {
       const isFinal = outcome instanceof CallFailed && !(outcome instanceof NoReply);
       if (isFinal || attempt === ATTEMPTS) {
         // After an answer, only a new silence counts, so that a rerun gets past old failures.
-        const isNewSilence = !reply && failures === 0 && standing.answers === answersBefore;
+        const isNewSilence = !reply && attempts === 0 && standing.answers === answersBefore;
         if (standing.answers === 0 || isNewSilence) noteFailure(standing, question, outcome);
         throw new CallFailed(outcome.message);
       }
@@ -137,11 +169,11 @@ export class Caller {
   }
 
   async #attempt<Request, T>(
-    key: string,
+    { key, inSeries }: Filing,
     question: Question<Request, T>,
     call: Call<Request>,
   ): Promise<{ outcome: Answer<T> | Error; reply?: Reply }> {
-    const { journal, budget, signal, onCall } = this.#options;
+    const { journal, reuse, budget, signal, onCall } = this.#options;
     const { purpose, query, round, version, route } = question;
     const most = budget ? route.mostCost(call.request) : 0;
     let charge = 0;
@@ -164,7 +196,8 @@ export class Caller {
 
       const error = failed ? outcome.message : undefined;
       const entry = { query, round, version, at, reply, error };
-      await journal.record(key, purpose, charge, entry);
+      await journal.record(key, purpose, charge, entry, inSeries);
+      if (reply) reuse?.noteServed(route.identity, reply.model);
       onCall({ ...entry, purpose, cost, replayed: false });
       return { outcome, reply };
     } finally {

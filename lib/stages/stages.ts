@@ -77,7 +77,7 @@ export async function allStages(start: Start): Promise<Analysis> {
   using journal = new Journal(experiment.out);
   const estimate = await announcePlan(experiment);
   const progress = await runExperiment(journal, experiment, { work: "both", estimate });
-  const background = backgroundOf(experiment, progress, journal.charges().wasted);
+  const background = backgroundOf(experiment, progress, journal);
   return await analyzeRun(
     scoredRun(experiment, storedRows(journal)),
     experiment.settings,
@@ -103,7 +103,7 @@ export async function openScored({ settings, origin, held }: Start): Promise<Sco
   const journal = stack.use(new Journal(experiment.out, "read"));
   const source = held ?? storedRows(journal);
   const run = scoredRun(experiment, source);
-  const background = backgroundOf(experiment, source.progress!, journal.charges().wasted);
+  const background = backgroundOf(experiment, source.progress!, journal);
   return Object.assign(stack.move(), { run, settings: experiment.settings, background });
 }
 

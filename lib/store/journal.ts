@@ -32,6 +32,8 @@ const SCHEMA = `
   PRAGMA user_version = 1;
 `;
 
+const IS_CURRENT = "generation = CASE purpose WHEN 'answer' THEN ? ELSE ? END";
+
 export type Purpose = "answer" | "judge";
 
 /** One finished call. With both a reply and an error, it was paid for and then rejected. */
@@ -70,7 +72,8 @@ export function journalPath(folder: string): string {
 
 /**
  * An experiment's SQLite file: an append-only log of calls, and named JSON documents.
- * One run at a time writes it, and a kill frees its lock. Readers see it as it was when they came.
+ * One run at a time writes it, and a kill frees its lock. To `read` it is to see it as it is then;
+ * to `follow` it, as it grows.
  */
 export class Journal {
   #path: string;
@@ -82,7 +85,7 @@ export class Journal {
   #committed?: Promise<void>;
   #commitCalls?: () => void;
 
-  constructor(folder: string, access: "read" | "write" = "write") {
+  constructor(folder: string, access: "write" | "read" | "follow" = "write") {
     this.#path = journalPath(folder);
     try {
       Deno.mkdirSync(folder, { recursive: true });
@@ -109,33 +112,62 @@ export class Journal {
   }
 
   /** The accepted call with this key, and how many others were recorded under it. */
-  find(key: string, purpose: Purpose): { accepted?: Entry; failures: number; generation: number } {
+  find(
+    key: string,
+    purpose: Purpose,
+  ): { accepted?: Entry; request?: string | null; failures: number; generation: number } {
     const generation = this.#generations[purpose];
     const { calls = 0, acceptedId } = this.#indexed().get(`${generation}-${key}`) ?? {};
-    if (!acceptedId) return { failures: calls, generation };
-    const [{ entry }] = this.#query<{ entry: string }>(
-      "SELECT entry FROM calls WHERE id = ?",
-      acceptedId,
+    const call = acceptedId ? this.acceptedCall(acceptedId) : undefined;
+    return {
+      accepted: call?.entry,
+      request: call?.request,
+      failures: calls - (call ? 1 : 0),
+      generation,
+    };
+  }
+
+  /** A damaged entry is none: it costs one call, and not the run. */
+  acceptedCall(id: number): { entry: Entry; request: string | null } | undefined {
+    const [{ json, request }] = this.#query<{ json: string; request: string | null }>(
+      "SELECT entry AS json, request FROM calls WHERE id = ?",
+      id,
     );
-    const accepted = parseJson(entry) as Entry | undefined;
-    // A damaged entry costs one call, and not the run.
-    if (typeof accepted?.reply?.text !== "string" || !Date.parse(accepted.at)) {
-      return { failures: calls, generation };
-    }
-    return { accepted, failures: calls - 1, generation };
+    const entry = parseJson(json) as Entry | undefined;
+    return typeof entry?.reply?.text === "string" && Date.parse(entry.at)
+      ? { entry, request }
+      : undefined;
+  }
+
+  /** The current accepted calls from this time on, with what a series knows each by. */
+  acceptedSince(at: string): { id: number; request: string; at: string }[] {
+    const { answer, judge } = this.#generations;
+    return this.#query(
+      `SELECT id, request, at FROM calls WHERE accepted AND at >= ? AND ${IS_CURRENT}`,
+      at,
+      answer,
+      judge,
+    );
   }
 
   /**
    * Resolves once the call is committed. `charge` is what it counts against a budget, in USD.
    * Replies that arrive together share a commit, which is made before any further request goes out.
    */
-  record(key: string, purpose: Purpose, charge: number, entry: Entry): Promise<void> {
+  record(
+    key: string,
+    purpose: Purpose,
+    charge: number,
+    entry: Entry,
+    request = key,
+  ): Promise<void> {
     const committed = this.#committed ??= this.#beginCalls();
     const [generation, accepted] = [this.#generations[purpose], entry.error === undefined ? 1 : 0];
     const index = this.#indexed();
     const { lastInsertRowid } = this.#change(
-      "INSERT INTO calls (key, purpose, generation, accepted, charge, entry) VALUES (?,?,?,?,?,?)",
-      ...[key, purpose, generation, accepted, charge, JSON.stringify(entry)],
+      `INSERT INTO calls (key, purpose, generation, accepted, charge, entry, request, at)
+       VALUES (?,?,?,?,?,?,?,?)`,
+      ...[key, purpose, generation, accepted, charge, JSON.stringify(entry), request, entry.at],
     );
     addTo(index, { id: Number(lastInsertRowid), key, generation, accepted });
     return committed;
@@ -145,10 +177,15 @@ export class Journal {
   charges(): { total: number; wasted: number } {
     return this.#query<{ total: number; wasted: number }>(
       `SELECT total(charge) AS total, total(charge * (1 - accepted)) AS wasted FROM calls
-       WHERE generation = CASE purpose WHEN 'answer' THEN ? ELSE ? END`,
+       WHERE ${IS_CURRENT}`,
       this.#generations.answer,
       this.#generations.judge,
     )[0];
+  }
+
+  /** USD charged in every generation. */
+  chargedEver(): number {
+    return this.#query<{ total: number }>("SELECT total(charge) AS total FROM calls")[0].total;
   }
 
   read<T>(kind: string, name = ""): T | undefined {

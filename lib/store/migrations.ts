@@ -1,7 +1,7 @@
 /** The SQL that takes a journal from format 1 to 2, from 2 to 3, and so on. */
 export const MIGRATIONS: string[] = [
-  // Format 2 stores the default model and the deciding metric, and marks a score that does not
-  // apply. In the JSON text a quote within an answer is escaped, so only keys can match.
+  // Format 2 stores the default model, the deciding metric and what a series knows a call by, and
+  // marks a score that does not apply. In the JSON text a quote within an answer is escaped, so only keys can match.
   `UPDATE documents SET json = json_insert(json,
       '$.settings.hostedModel', 'gpt-4o-mini',
       '$.decides', coalesce(
@@ -13,5 +13,8 @@ export const MIGRATIONS: string[] = [
   UPDATE documents SET json = replace(replace(json,
       '"faithfulness_reason":"not applicable: ', '"faithfulness_applies":0,"faithfulness_reason":"'),
       '"correctness_reason":"not applicable: ', '"correctness_applies":0,"correctness_reason":"')
-    WHERE kind = 'rows'`,
+    WHERE kind = 'rows';
+  ALTER TABLE calls ADD COLUMN request TEXT;
+  ALTER TABLE calls ADD COLUMN at TEXT;
+  INSERT INTO documents SELECT 'tryless calls', '""', 'true' FROM calls LIMIT 1`,
 ];

@@ -12,7 +12,7 @@ import type { Table } from "../../stats/table.ts";
 import type { Verdict } from "../../stats/verdict.ts";
 import type { Run } from "../../store/run.ts";
 import { writeAtomically } from "../../tables/write.ts";
-import { recordInHistory } from "./history.ts";
+import { writeHistoryLine } from "../history/line.ts";
 import { rowNotes } from "./notes.ts";
 import type { RowFacts } from "./row_facts.ts";
 import { NoMetric, type RunOptions, scoresNamedBy, Survey } from "./survey.ts";
@@ -33,6 +33,8 @@ export interface Analysis {
 export interface Background extends RunOptions {
   incomplete: string | null;
   facts(rowFacts: RowFacts, verdict: Verdict): Promise<Partial<RunFacts>>;
+  /** Puts it in the history. */
+  record(analysis: Analysis): Promise<void>;
 }
 
 /** `--results`, as a run to analyse. */
@@ -63,7 +65,7 @@ export async function analyzeRun(
   await writeReports(out, analysis);
   await writeAtomically(join(out, "verdict.json"), verdictJson(analysis));
   // The history lies outside the folder that the user chose, and the verdict does not need it.
-  await recordInHistory(out, verdict, facts)
+  await (background?.record ?? writeHistoryLine)(analysis)
     .catch((error) => console.error("The history was not updated: %s.", messageOf(error)));
   withDisplay(verdict, () => summaryBlocks(analysis));
   return withDisplay(analysis, () => summaryBlocks(analysis));

@@ -5,15 +5,27 @@ import { mapValues } from "../../experiment/load_settings.ts";
 import { promptText } from "../../experiment/messages.ts";
 import { aboutSetting, dashed, withoutScope } from "../../experiment/settings.ts";
 import { lastingSettings } from "../../experiment/stored_experiment.ts";
+import { hashOf } from "../../hash.ts";
 import { describeScoring } from "../../scorers/scoring.ts";
-import type { Progress } from "../../store/run.ts";
+import type { Journal } from "../../store/journal.ts";
+import { type Progress, storedRows } from "../../store/run.ts";
 import type { Prepared } from "../prep/prep.ts";
 import { runOptionsOf } from "../run/experiment_run.ts";
+import { recordOwnTry } from "../history/record.ts";
+import { placeInSeries } from "../run/tries.ts";
 import type { Background } from "./analyze.ts";
 import { runNotes } from "./notes.ts";
 
-/** `wasted` is the USD that went to calls which gave nothing usable. */
-export function backgroundOf(experiment: Prepared, progress: Progress, wasted: number): Background {
+export function backgroundOf(
+  experiment: Prepared,
+  progress: Progress,
+  journal: Journal,
+): Background {
+  const { wasted } = journal.charges();
+  const place = placeInSeries(experiment, journal);
+  // Rows that a caller has held on to may no longer be the folder's.
+  const isCurrent = hashOf(storedRows(journal).progress) === hashOf(progress);
+  const [charged, { scoresOf }] = [journal.chargedEver(), progress];
   const { scoring, versions } = experiment;
   const judgeName = scoring.model?.name ?? null;
   // A server reports a fuller name than it was asked by, and the report compares the two.
@@ -21,7 +33,10 @@ export function backgroundOf(experiment: Prepared, progress: Progress, wasted: n
   return {
     ...runOptionsOf(experiment),
     look: progress.look ?? undefined,
+    earlierTries: place.earlierTries,
     incomplete: progress.incomplete,
+    record: (analysis) =>
+      isCurrent ? recordOwnTry(analysis, { place, charged, scoresOf }) : Promise.resolve(),
     facts: async (rowFacts, verdict) => ({
       versions: versions.map((version) => ({
         model: version.model?.name,

@@ -19,7 +19,10 @@ export async function announcePlan(experiment: Prepared): Promise<CostEstimate> 
 
 export function planBlocks(experiment: Prepared, costs: CostEstimate): Block[] {
   const { name, out, settings, queries, versions, rounds, scoring, warnings } = experiment;
-  const { answers, judgeCalls, likelyCost } = costs;
+  const { reused } = costs;
+  const answers = costs.answers - (reused?.answers ?? 0);
+  const judgeCalls = Math.round(costs.judgeCalls * answers / costs.answers);
+  const likelyCost = reused ? reused.restCost : costs.likelyCost;
   const facts = [
     ...versions.map((version) => [`Version ${version.name}`, describeVersion(version)]),
     ["Queries", `${formatCount(queries.length)}, ${settings.design} design`],
@@ -37,6 +40,12 @@ export function planBlocks(experiment: Prepared, costs: CostEstimate): Block[] {
           ", ",
         ),
     ],
+    ...reused
+      ? [[
+        "Reused",
+        `${counted(reused.answers, "answer")}, with their scores, unless the model has changed`,
+      ]]
+      : [],
     [
       "Calls",
       `${settings.earlyStop ? "at most " : ""}${counted(answers, "answer")}` +
@@ -46,7 +55,7 @@ export function planBlocks(experiment: Prepared, costs: CostEstimate): Block[] {
     ],
     [
       "Cost",
-      likelyCost === null ? "unknown" : `about ${formatUsd(likelyCost)}, less what the journal has`,
+      likelyCost === null ? "unknown" : `about ${formatUsd(likelyCost)}`,
     ],
     ["Folder", shownPath(out)],
   ];

@@ -7,11 +7,14 @@ import { BATCH_DISCOUNT, tariffOf } from "../../models/prices.ts";
 import type { QueryRows, Row } from "../../records.ts";
 import { moments, orNull } from "../../stats/descriptive.ts";
 import { requestsOf } from "../run/answering.ts";
+import { answersHad } from "./answers_had.ts";
 import type { Prepared } from "./prep.ts";
 
 /** Of the whole run. A cost is in USD, and `null` when a price is unknown. */
 export interface CostEstimate {
   answers: number;
+  /** Of those, how many the series has already, and what the rest will likely cost. */
+  reused?: { answers: number; restCost: number | null };
   /** At most: refusals and repeated answers take none. */
   judgeCalls: number;
   likelyCost: number | null;
@@ -41,7 +44,8 @@ export async function estimateRun(
   const versionsOf = versionsAnswering(experiment);
   const judgeCost = await judgeCostEstimator(scoring, settings);
   const now = new Date();
-  let [likely, high] = [0, 0];
+  using had = answersHad(experiment);
+  let [likely, high, reused, rest] = [0, 0, 0, 0];
 
   for (const version of versions) {
     const requestFor = version.kind === "function" ? undefined : requestsOf(version);
@@ -57,12 +61,22 @@ export async function estimateRun(
         judgeCost(query, output);
       likely += costAt(usual);
       high += costAt(limit);
+      const share = had.shareOf(version, query);
+      reused += share;
+      if (share < 1) rest += costAt(usual) * (1 - share);
     }
   }
 
   const scale = rounds * queries.length / sample.length * (settings.batch ? BATCH_DISCOUNT : 1);
   return {
     answers,
+    ...reused > 0 &&
+      {
+        reused: {
+          answers: Math.round(reused * rounds * queries.length / sample.length),
+          restCost: orNull(rest * scale),
+        },
+      },
     judgeCalls: answers * judgeCallsAnAnswer(scoring),
     likelyCost: Number.isNaN(likely) ? null : likely * scale,
     highCost: Number.isNaN(high) ? null : high * scale,

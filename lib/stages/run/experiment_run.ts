@@ -27,6 +27,7 @@ import { answerer } from "./answering.ts";
 import { answersFingerprint, scoresFingerprint } from "./fingerprints.ts";
 import { finishedQueries } from "./order.ts";
 import { carryOut } from "./pipeline.ts";
+import { placeInSeries, scopeOf } from "./tries.ts";
 
 /** `run` only answers, `judge` only scores what was answered, and `both` overlaps the two. */
 export type Work = "run" | "judge" | "both";
@@ -57,6 +58,8 @@ export async function runExperiment(
 
   const writer = new RowWriter(journal);
   const survey = settings.earlyStop ? new Survey(settings) : undefined;
+  const known = survey &&
+    { ...runOptionsOf(experiment), earlierTries: placeInSeries(experiment, journal).earlierTries };
   const describe = describer(experiment, true);
   const { done, look, incomplete } = await carryOut(journal, {
     ...{ settings, queries, estimate },
@@ -66,6 +69,7 @@ export async function runExperiment(
         ? (query, dropped) =>
           held.rowsOf(query).filter(({ version }) => !dropped.includes(version)).map(withoutScores)
         : answerer(experiment, runner),
+    scope: scopeOf(experiment, !answered),
     available: answered?.answered,
     scoring: scores ? scoring : null,
     onQuery(finished) {
@@ -73,7 +77,7 @@ export async function runExperiment(
       if (survey) describe(finished.rows).forEach(survey.add);
     },
     takeLook: survey &&
-      ((at) => takeLook(survey.table, survey.options(runOptionsOf(experiment)), at)),
+      ((at) => takeLook(survey.table, survey.options(known), at)),
   });
   if (done === 0) throw new RunError(incomplete!);
   const progress = {

@@ -1,6 +1,7 @@
 /** Takes each query, with all its rows, from its answers through the scorers. */
 import type { FullSettings } from "../../experiment/settings.ts";
 import { BudgetReached } from "../../models/budget.ts";
+import { Reuse, type TryScope } from "../../models/reuse.ts";
 import type { Query, QueryRows, Row } from "../../records.ts";
 import type { Scoring } from "../../scorers/scoring.ts";
 import { lookSizes } from "../../stats/early_stop.ts";
@@ -22,6 +23,8 @@ export interface Job {
   queries: Query[];
   versions: string[];
   estimate: CostEstimate;
+  /** Its place in a series, if it has one. */
+  scope?: TryScope;
   /** Asks the versions, or looks their answers up. */
   answers(runner: Runner): AnswersTo | Promise<AnswersTo>;
   /** How many queries have answers to look up, in the seeded order. Default: all. */
@@ -47,7 +50,8 @@ export async function carryOut(journal: Journal, job: Job): Promise<JobEnd> {
     calls: (estimate.answers + estimate.judgeCalls) / queries.length,
     cost: (estimate.highCost ?? 0) / queries.length,
   };
-  await using runner = new Runner(journal, settings, estimate.answers);
+  using reuse = job.scope && new Reuse(journal, job.scope);
+  await using runner = new Runner(journal, settings, estimate.answers, reuse);
   const answersTo = await job.answers(runner);
   const score = job.scoring && await judger(job.scoring, runner, job.versions);
   async function finish(query: Query): Promise<Row[]> {

@@ -5,6 +5,7 @@ import { Budget } from "../../models/budget.ts";
 import { Caller, type CallEvent } from "../../models/caller.ts";
 import { onStopSignals } from "../../signals.ts";
 import type { Journal } from "../../store/journal.ts";
+import type { Reuse } from "../../models/reuse.ts";
 import { Routes } from "../../models/routes.ts";
 import { formatUsd, oneLine, truncate } from "../../text/format.ts";
 import { ProgressDisplay } from "../../report/progress.ts";
@@ -25,7 +26,7 @@ export class Runner {
   #wasInterrupted = false;
 
   /** `answers` is the number that the progress bar counts to. */
-  constructor(journal: Journal, readonly settings: FullSettings, answers: number) {
+  constructor(journal: Journal, readonly settings: FullSettings, answers: number, reuse?: Reuse) {
     const { budget, quiet, verbose, fresh } = settings;
     this.howToGoOn = fresh ? "run again without --fresh" : "run again";
     if (budget !== undefined) this.budget = new Budget(budget, journal.charges().total);
@@ -34,6 +35,7 @@ export class Runner {
     this.routes = new Routes(settings, this.display, run);
     this.caller = new Caller({
       ...run,
+      reuse,
       onCall: (call) => {
         this.display.countCall(call.cost, call.replayed);
         if (verbose) this.display.log(describeCall(call));

@@ -1,30 +1,32 @@
-/** `history.csv`: a line an experiment, beside the experiments' folders. */
+/** `history.csv`: a line a try, beside the experiments' folders. */
 import { basename, dirname, join } from "node:path";
 import { csvLines } from "../../tables/csv.ts";
 import { writeAtomically } from "../../tables/write.ts";
+import { editBetween } from "../../report/edits.ts";
 import type { RunFacts, VersionFacts } from "../../report/facts.ts";
-import { formatScore, oneLine, plainText, truncate } from "../../text/format.ts";
+import { formatScore, oneLine, plainText } from "../../text/format.ts";
 import type { Verdict } from "../../stats/verdict.ts";
 
 const COLUMNS = [
   ...["experiment", "date", "what_differs", "metric", "means", "noise_floor", "outcome"],
   "recommended",
 ];
-const MOST_CHANGE_CHARS = 160;
 
-/** Adds the experiment's line, or renews it. */
-export async function recordInHistory(
-  out: string,
-  verdict: Verdict,
-  facts: RunFacts,
+/** ISO 8601. Results made elsewhere may not say, and are then of today. */
+export function lastAnsweredAt({ versions = [] }: RunFacts): string {
+  return versions.flatMap((version) => version.lastAnsweredAt ?? []).sort().at(-1) ??
+    new Date().toISOString();
+}
+
+/** Adds the line of this name, or renews it. */
+export async function writeHistoryLine(
+  { out, verdict, facts }: { out: string; verdict: Verdict; facts: RunFacts },
+  name = basename(out),
 ): Promise<void> {
   const { metric, versions, order, noiseFloor, outcome, recommended } = verdict;
-  const answeredAt = facts.versions?.flatMap((version) => version.lastAnsweredAt ?? []).sort().at(
-    -1,
-  );
   const entry = {
-    experiment: inCell(basename(out)),
-    date: (answeredAt ?? new Date().toISOString()).slice(0, 10),
+    experiment: inCell(name),
+    date: lastAnsweredAt(facts).slice(0, 10),
     what_differs: inCell(differences(facts.versions ?? [], verdict.baseline)),
     metric: inCell(metric),
     means: inCell(order.map((name) => `${name}: ${formatScore(versions[name].mean)}`).join("; ")),
@@ -59,22 +61,7 @@ function inCell(text: string): string {
 function differences(versions: VersionFacts[], baselineName: string): string {
   const baseline = versions.find(({ name }) => name === baselineName);
   return versions.filter((version) => baseline && version !== baseline).map((version) => {
-    const changes = [
-      version.model !== baseline!.model && version.model && `model ${version.model}`,
-      version.temperature !== baseline!.temperature &&
-      `temperature ${version.temperature ?? "unknown"}`,
-      sentencesOnlyIn(version, baseline!, "adds"),
-      sentencesOnlyIn(baseline!, version, "drops"),
-    ].filter(Boolean);
-    return changes.length > 0 ? `${version.name}: ${changes.join(", ")}` : "";
+    const edit = editBetween(baseline!, version);
+    return edit && `${version.name}: ${edit}`;
   }).filter(Boolean).join("; ");
-}
-
-function sentencesOnlyIn(one: VersionFacts, other: VersionFacts, verb: string): string | false {
-  const sentencesOf = ({ prompt }: VersionFacts): Set<string> =>
-    new Set(
-      (prompt ?? "").split(/\n|(?<=[.!?] |[。！？])/).map((text) => text.trim()).filter(Boolean),
-    );
-  const own = [...sentencesOf(one).difference(sentencesOf(other))];
-  return own.length > 0 && `${verb} "${truncate(own.join(" "), MOST_CHANGE_CHARS)}"`;
 }

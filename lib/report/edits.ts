@@ -1,0 +1,24 @@
+/** What tells one version from another, in a few words. */
+import { truncate } from "../text/format.ts";
+import type { VersionFacts } from "./facts.ts";
+
+const MOST_CHARS = 160;
+
+/** Such as `model x, adds "Be brief."`; empty where nothing that is known differs. */
+export function editBetween(before: VersionFacts, after: VersionFacts): string {
+  return [
+    after.model !== before.model && after.model && `model ${after.model}`,
+    after.temperature !== before.temperature && `temperature ${after.temperature ?? "unknown"}`,
+    sentencesOnlyIn(after, before, "adds"),
+    sentencesOnlyIn(before, after, "drops"),
+  ].filter(Boolean).join(", ") || (after.prompt === before.prompt ? "" : "rearranges the prompt");
+}
+
+function sentencesOnlyIn(one: VersionFacts, other: VersionFacts, verb: string): string | false {
+  const sentencesOf = ({ prompt }: VersionFacts): Set<string> =>
+    new Set(
+      (prompt ?? "").split(/\n|(?<=[.!?] |[。！？])/).map((text) => text.trim()).filter(Boolean),
+    );
+  const own = [...sentencesOf(one).difference(sentencesOf(other))];
+  return own.length > 0 && `${verb} "${truncate(own.join(" "), MOST_CHARS)}"`;
+}

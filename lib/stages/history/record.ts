@@ -1,0 +1,57 @@
+/** Puts an analysed try in its series' record. */
+import { basename, join } from "node:path";
+import { tidy } from "../../models/prices.ts";
+import { mainComparison } from "../../report/main_comparison.ts";
+import { SCORED_CSV } from "../../store/run.ts";
+import { isSameTry, readTries, recordTry, type TriedVersion } from "../../store/tries.ts";
+import type { Analysis } from "../analyze/analyze.ts";
+import { type Place, triesFolder } from "../run/tries.ts";
+import { lastAnsweredAt, writeHistoryLine } from "./line.ts";
+
+/** `charged` is all the USD that the folder's journal has seen, for this try and any other. */
+export async function recordOwnTry(
+  analysis: Analysis,
+  { place, charged, scoresOf }: { place: Place; charged: number; scoresOf: string | null },
+): Promise<void> {
+  const { out, verdict, facts } = analysis;
+  const { baseline, order, metrics: [metric], outcome, winner, recommended, noiseFloor } = verdict;
+  const folder = basename(out);
+  const inFolder = readTries(triesFolder(out)).filter((each) => each.folder === folder);
+  const others = inFolder.filter((each) => !isSameTry(each, place));
+  const number = await recordTry(triesFolder(out), {
+    ...{
+      at: lastAnsweredAt(facts),
+      folder,
+      metric,
+      scoresOf,
+      outcome,
+      winner,
+      recommended,
+      noiseFloor,
+    },
+    versions: [...new Set([baseline, mainComparison(verdict).version, ...order])]
+      .map((name) => triedVersion(name, analysis)),
+    paid: Math.max(0, tidy(others.reduce((left, { paid }) => left - paid, charged))!),
+    ...place,
+  }, join(out, SCORED_CSV));
+  const isFirst = number === (inFolder[0]?.number ?? number);
+  await writeHistoryLine(analysis, isFirst ? folder : `${folder}, try ${number}`);
+}
+
+function triedVersion(name: string, { verdict, facts }: Analysis): TriedVersion {
+  const { model = null, prompt = null, temperature = null } = facts.versions!.find((each) =>
+    each.name === name
+  )!;
+  const comparison = verdict.comparisons.find(({ version }) => version === name);
+  return {
+    ...{ name, model, prompt, temperature, mean: verdict.versions[name].mean },
+    ...comparison && {
+      difference: comparison.difference,
+      interval: comparison.interval,
+      checks: verdict.checks.filter(({ version }) => version === name).map(({ name, status }) => ({
+        name,
+        status,
+      })),
+    },
+  };
+}

@@ -1,0 +1,35 @@
+/** Which of an experiment's answers its series has already, for the plan. */
+import { existsSync } from "node:fs";
+import type { Experiment } from "../../experiment/experiment.ts";
+import type { Version } from "../../experiment/versions.ts";
+import { requestKey, stateOf } from "../../models/reuse.ts";
+import type { Query } from "../../records.ts";
+import { EarlierCalls } from "../../store/earlier_calls.ts";
+import { Journal, journalPath } from "../../store/journal.ts";
+import { requestsOf } from "../run/answering.ts";
+import { scopeOf } from "../run/tries.ts";
+
+export interface AnswersHad extends Disposable {
+  /** The share of the rounds. */
+  shareOf(version: Version, query: Query): number;
+}
+
+export function answersHad(experiment: Experiment): AnswersHad {
+  const { out, rounds } = experiment;
+  const scope = scopeOf(experiment);
+  using journal = existsSync(journalPath(out)) ? new Journal(out, "read") : undefined;
+  const earlier = new EarlierCalls(scope.folders, stateOf(journal, scope).since.answer);
+  return {
+    shareOf(version, query) {
+      const [identity, request] = version.kind === "chat"
+        ? [version.model.identity, requestsOf(version)(query, 0)]
+        : ["function", { revision: version.revision, query }];
+      const isHad = (round: number): boolean =>
+        earlier.has(
+          requestKey({ identity, request, query: query.id, round }, scope.samples[version.name]),
+        );
+      return Array.from({ length: rounds }, (_, index) => index + 1).filter(isHad).length / rounds;
+    },
+    [Symbol.dispose]: () => earlier[Symbol.dispose](),
+  };
+}
