@@ -13,7 +13,17 @@
  */
 import "./report/kernel.ts";
 
-export { analyze, calibrate, judge, noise, plan, prep, run, runAbTest } from "./stages/library.ts";
+export {
+  analyze,
+  calibrate,
+  history,
+  judge,
+  noise,
+  plan,
+  prep,
+  run,
+  runAbTest,
+} from "./stages/library.ts";
 export { decide } from "./stages/analyze/decide.ts";
 export {
   asTable,
@@ -45,6 +55,7 @@ export type { Prepared as Experiment } from "./stages/prep/prep.ts";
 export type { DecideOptions } from "./stages/analyze/decide.ts";
 export type { Pipeline, PipelineResult, ScorerFunction } from "./models/app/function.ts";
 export type { Query, Row } from "./records.ts";
+export type { History } from "./report/history.ts";
 export type { NoiseReport } from "./report/noise.ts";
 export type { Analysis } from "./stages/analyze/analyze.ts";
 export type { Calibration } from "./stages/calibrate.ts";

@@ -5,6 +5,8 @@ import { type Options, settingsOf } from "../experiment/experiment.ts";
 import { shownPath } from "../experiment/folders.ts";
 import { type Analysis, verdictJson } from "../stages/analyze/analyze.ts";
 import { calibrateJudge } from "../stages/calibrate.ts";
+import { compareTries } from "../stages/history/compare.ts";
+import { findSeries, historyOfSeries } from "../stages/history/history.ts";
 import { measureNoise } from "../stages/noise.ts";
 import { makePlan } from "../stages/prep/plan.ts";
 import { allStages, analyzeStage, callingStage, prepStage, type Start } from "../stages/stages.ts";
@@ -29,6 +31,14 @@ const COMMANDS = {
   },
   noise: async (start) => print(start, await measureNoise(start)),
   plan: async (start) => print(start, await makePlan(start)),
+  async history(start) {
+    const series = findSeries(start.settings);
+    if (start.settings.compare) return conclude(await compareTries(series, start.settings), start);
+    const history = await historyOfSeries(series);
+    print(start, history);
+    if (!start.settings.json) console.log("\nPage: %s", plainText(shownPath(history.page)));
+    return 0;
+  },
   calibrate: async (start) => print(start, await calibrateJudge(start)),
 } satisfies Record<string, (start: Start) => Promise<number>>;
 

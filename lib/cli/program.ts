@@ -14,6 +14,7 @@ const COMMANDS = {
   analyze: "give the verdict on the scores, or on those in --results",
   noise: "run one prompt against itself: its noise floor, and the bar to clear",
   plan: "the smallest visible gain, the queries needed and the cost",
+  history: "every try so far, or a verdict between two with --compare",
   calibrate: "measure a judge against the labels in --results",
 } as const;
 

@@ -63,7 +63,11 @@ export function judgeChoice(settings: Settings): ModelChoice {
 export async function chooseModel(choice: ModelChoice, settings: Settings): Promise<Model> {
   const { model, url, isNamed } = complete(choice, settings);
   if (isLocal(model)) {
-    const { model: requestName, name, identity } = await identifyLocalModel(model, Deno.cwd());
+    const { model: requestName, name, identity } = await identifyLocalModel(
+      model,
+      Deno.cwd(),
+      settings.environment,
+    );
     return { name, requestName, identity };
   }
   const endpoint: Endpoint = { url, keyVariable: choice.apiKeyEnv ?? keyVariableOf(url, settings) };

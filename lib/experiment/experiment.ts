@@ -43,7 +43,8 @@ export interface Experiment {
 }
 
 /** The library's options: the settings, spelt as `maxTokens`, over those of a file. */
-export type Options = Omit<GivenSettings, "range"> & {
+export type Options = Omit<GivenSettings, "range" | "compare"> & {
+  compare?: (string | number)[] | string;
   settingsFile?: string;
   range?: Settings["range"] | string;
 };
@@ -109,13 +110,14 @@ export async function loadExperiment(
     v.kind === "chat" && !v.model.endpoint && !v.temperature;
   const borrowed = origin?.borrowed ?? inherited.borrowed;
   const source = shownPath(settings.queriesFile ?? "the queries");
+  const doubts = versions.flatMap((version) => checkVersion(version, { queries, columns, source }));
   const experiment: Experiment = {
     ...{ name, out, settings, queries, columns, versions, borrowed },
     repeats: repeatsAmong(queries, inputColumns(versions, columns)),
     rounds: settings.rounds ?? (settings.earlyStop || versions.every(isGreedyLocal) ? 1 : 3),
     warnings: [
       ...borrowingWarnings(borrowed),
-      ...versions.flatMap((version) => checkVersion(version, { queries, columns, source })),
+      ...doubts,
       ...asksVersions || edits.paths.length === 0 ? [] : [
         `These answers are from before the edit to ${listed(edits.paths)}. Run again to test it.`,
       ],

@@ -160,6 +160,7 @@ export const SETTING_GROUPS = {
       "analyze, judge, calibrate: results made elsewhere; repeat it for several files",
       "command",
     ),
+    compare: flag(several(name), "A,B", "history: a verdict between two tries", "command"),
     gain: flag(positive, "G", "plan: the gain that is worth finding", "command"),
     pilot: pathFlag(text, "PATH", "plan: an earlier run's folder, or its results", "command"),
     temperatures: flag(several(temperature), "T,…", "noise: temperatures to compare", "command"),

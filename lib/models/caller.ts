@@ -129,7 +129,7 @@ export class Caller {
     };
     if (own && (!reuse || reuse.isOwn(own))) return await replay(own);
     if (!reuse) return await ask();
-    return await reuse.unlessChanged(identity, reuse.candidate(purpose, inSeries, own), {
+    return await reuse.unlessChanged(servedAt(question), reuse.candidate(purpose, inSeries, own), {
       reuse: replay,
       ask,
     });
@@ -197,13 +197,18 @@ export class Caller {
       const error = failed ? outcome.message : undefined;
       const entry = { query, round, version, at, reply, error };
       await journal.record(key, purpose, charge, entry, inSeries);
-      if (reply) reuse?.noteServed(route.identity, reply.model);
+      if (reply) reuse?.noteServed(servedAt(question), reply.model);
       onCall({ ...entry, purpose, cost, replayed: false });
       return { outcome, reply };
     } finally {
       budget?.settle(most, charge);
     }
   }
+}
+
+/** Versions on one model share a server, whereas each of the user's apps may call a model of its own. */
+function servedAt<Request, T>({ route, request, version, scorer }: Question<Request, T>): string {
+  return "messages" in Object(request) ? route.identity : `${route.identity} ${version ?? scorer}`;
 }
 
 function noteAnswer(standing: Standing): void {

@@ -91,30 +91,31 @@ export class Reuse {
    * to the same route shows that at no cost. Where there is none, one reusable call is made anew.
    */
   async unlessChanged<T>(
-    identity: string,
+    route: string,
     candidate: Entry | undefined,
     { reuse, ask }: { reuse(entry: Entry): Promise<T>; ask(): Promise<T> },
   ): Promise<T> {
     const { served } = this.#state;
-    const model = candidate?.reply!.model;
-    const asking = this.#asking.getOrInsertComputed(identity, () => new Set());
-    while (model && !(identity in served)) {
+    const model = candidate?.reply?.model;
+    const asking = this.#asking.getOrInsertComputed(route, () => new Set());
+    while (model && !(route in served)) {
       await nextTurn();
-      if (asking.size === 0) break;
-      await Promise.race(asking);
+      const [first] = asking;
+      if (!first) break;
+      await first;
     }
-    if (candidate && (!model || served[identity] === model)) return await reuse(candidate);
+    if (candidate && (!model || served[route] === model)) return await reuse(candidate);
     const answer = ask();
-    if (!(identity in served)) {
+    if (!(route in served)) {
       const ended: Promise<unknown> = answer.catch(() => {}).finally(() => asking.delete(ended));
       asking.add(ended);
     }
     return await answer;
   }
 
-  noteServed(identity: string, model?: string): void {
-    if (identity in this.#state.served) return;
-    this.#state.served[identity] = model ?? null;
+  noteServed(route: string, model?: string): void {
+    if (route in this.#state.served) return;
+    this.#state.served[route] = model ?? null;
     this.journal.write([{ kind: "try", name: this.scope.id, value: this.#state }]);
   }
 

@@ -3,10 +3,13 @@ import { type Options, settingsOf } from "../experiment/experiment.ts";
 import { overlay } from "../experiment/load_settings.ts";
 import { describedIn } from "../metrics.ts";
 import type { Row } from "../records.ts";
+import type { History } from "../report/history.ts";
 import type { NoiseReport } from "../report/noise.ts";
 import { recordsTable, withDisplay } from "../report/notebook.ts";
 import type { Analysis } from "./analyze/analyze.ts";
 import { calibrateJudge, type Calibration } from "./calibrate.ts";
+import { compareTries } from "./history/compare.ts";
+import { findSeries, historyOfSeries } from "./history/history.ts";
 import { measureNoise } from "./noise.ts";
 import { makePlan, type Plan } from "./prep/plan.ts";
 import { decidingName, type Prepared } from "./prep/prep.ts";
@@ -69,6 +72,19 @@ export async function plan(input: Input = {}, changes: Options = {}): Promise<Pl
 /** Measures a judge against the labels in the column `faithful` of `results`. */
 export async function calibrate(input: Input = {}, changes: Options = {}): Promise<Calibration> {
   return await calibrateJudge(await startFrom(input, changes));
+}
+
+/** Every try of the series so far or, with `compare`, a verdict between two. It calls no model. */
+export function history(input: Input, changes: Options & { compare: unknown }): Promise<Analysis>;
+export function history(input: Options & { compare: unknown }): Promise<Analysis>;
+export function history(input?: Input, changes?: Options): Promise<History>;
+export async function history(
+  input: Input = {},
+  changes: Options = {},
+): Promise<History | Analysis> {
+  const { settings, origin } = await startFrom(input, changes);
+  const series = findSeries({ ...settings, out: settings.out ?? origin?.out });
+  return await (settings.compare ? compareTries(series, settings) : historyOfSeries(series));
 }
 
 export async function startFrom(input: Input, changes: Options): Promise<Start> {

@@ -31,6 +31,7 @@ export interface Analysis {
 
 /** What is known of a run that promptab made, beside its rows. */
 export interface Background extends RunOptions {
+  earlierTries?: number;
   incomplete: string | null;
   facts(rowFacts: RowFacts, verdict: Verdict): Promise<Partial<RunFacts>>;
   /** Puts it in the history. */
@@ -75,7 +76,7 @@ export async function analyzeRun(
 export async function decideRun(
   run: Run,
   settings: Settings,
-  { look, promptLengths }: RunOptions = {},
+  known: RunOptions = {},
 ): Promise<{ survey: Survey; verdict: Verdict; columns: string[] }> {
   const survey = new Survey(settings);
   const columns = await run.eachRow(survey.add);
@@ -83,7 +84,7 @@ export async function decideRun(
   const [first] = Object.keys(settings.versions ?? {});
   const versions = run.versions ?? (table.versions.list.includes(first) ? [first] : undefined);
   try {
-    const verdict = decideTable(table, survey.options({ versions, look, promptLengths }));
+    const verdict = decideTable(table, survey.options({ ...known, versions }));
     return { survey, verdict, columns };
   } catch (error) {
     if (!(error instanceof InputError)) throw error;

@@ -48,10 +48,6 @@ function triedVersion(name: string, { verdict, facts }: Analysis): TriedVersion 
     ...comparison && {
       difference: comparison.difference,
       interval: comparison.interval,
-      checks: verdict.checks.filter(({ version }) => version === name).map(({ name, status }) => ({
-        name,
-        status,
-      })),
     },
   };
 }

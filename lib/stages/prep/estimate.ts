@@ -2,7 +2,7 @@
 import { versionsAnswering } from "../../experiment/experiment.ts";
 import { judgeCallsAnAnswer, type Scoring } from "../../scorers/scoring.ts";
 import { DEFAULT_MAX_TOKENS, type FullSettings } from "../../experiment/settings.ts";
-import { likelyInputTokens, likelyTokensOf } from "../../models/model.ts";
+import { likelyInputTokens, likelyTokensOf, mostUsageOf, tierOf } from "../../models/model.ts";
 import { BATCH_DISCOUNT, tariffOf } from "../../models/prices.ts";
 import type { QueryRows, Row } from "../../records.ts";
 import { moments, orNull } from "../../stats/descriptive.ts";
@@ -25,7 +25,7 @@ export interface CostEstimate {
 /** Enough to estimate from, however many queries there are. */
 const SAMPLE_SIZE = 200;
 const USUAL_ANSWER_TOKENS = 150;
-const JUDGE_INSTRUCTION_TOKENS = 250;
+const JUDGE_INSTRUCTION_TOKENS = 270;
 const JUDGE_REPLY_TOKENS = 100;
 
 function spreadOver<T>(items: T[]): T[] {
@@ -52,12 +52,14 @@ export async function estimateRun(
     const tariff = version.model && await tariffOf(version.model, settings);
     const limit = version.kind === "function"
       ? settings.maxTokens ?? DEFAULT_MAX_TOKENS
-      : version.maxTokens;
+      : mostUsageOf(requestFor!(sample[0], 0)).output;
+    const tier = version.kind === "chat" ? tierOf(version) : undefined;
     const usual = answerTokens(version.name) ?? Math.min(limit, USUAL_ANSWER_TOKENS);
     for (const query of sample.filter((query) => versionsOf(query).includes(version))) {
       const input = requestFor ? likelyInputTokens(requestFor(query, 0)) : 0;
       const costAt = (output: number): number =>
-        ((version.kind === "function" ? version.maxCost : tariff!({ input, output }, now)) ?? NaN) +
+        ((version.kind === "function" ? version.maxCost : tariff!({ input, output, tier }, now)) ??
+          NaN) +
         judgeCost(query, output);
       likely += costAt(usual);
       high += costAt(limit);
@@ -109,9 +111,10 @@ async function judgeCostEstimator(
 ): Promise<(query: Pick<Row, "question" | "context">, answerTokens: number) => number> {
   if (!scoring.model) return () => 0;
   const tariff = await tariffOf(scoring.model, settings);
+  const tier = tierOf({ params: settings.judgeParams });
   return ({ question, context }, answerTokens) => {
     const input = JUDGE_INSTRUCTION_TOKENS + likelyTokensOf([question, context]) + answerTokens;
-    const one = tariff({ input, output: JUDGE_REPLY_TOKENS }, new Date()) ?? NaN;
+    const one = tariff({ input, output: JUDGE_REPLY_TOKENS, tier }, new Date()) ?? NaN;
     return one * judgeCallsAnAnswer(scoring);
   };
 }

@@ -1,9 +1,12 @@
 /** The first stage: resolves an experiment and its metrics, and checks all before any call. */
 import { type Experiment, loadExperiment, type LoadOptions } from "../../experiment/experiment.ts";
+import { columnsUsedBy } from "../../experiment/messages.ts";
+import { truthCandidates } from "../../experiment/queries.ts";
 import type { Settings } from "../../experiment/settings.ts";
 import { storeExperiment } from "../../experiment/stored_experiment.ts";
 import { checkMetric, chooseScoring, type Scoring } from "../../scorers/scoring.ts";
 import type { Journal } from "../../store/journal.ts";
+import { quote } from "../../tables/cells.ts";
 import { checkDesign } from "./check_design.ts";
 
 /** An experiment that is ready to run. */
@@ -20,9 +23,19 @@ export async function prepare(given: Settings, options: LoadOptions = {}): Promi
       ? stored?.revisions.scorers
       : undefined,
   });
-  checkMetric(settings.metric, scoring.metrics);
+  checkMetric(settings.metric, scoring.metrics, scoring.correctness ? "" : truthHint(experiment));
   checkDesign(experiment, scoring);
   return { ...experiment, scoring };
+}
+
+function truthHint(experiment: Experiment): string {
+  const used = experiment.versions.flatMap((version) =>
+    version.kind === "chat" ? columnsUsedBy(version) : []
+  );
+  const names = truthCandidates(experiment, used).map(quote);
+  if (names.length === 0) return "";
+  return `If the right answers are in ${names.join(" or ")}, say so in the settings: ` +
+    `columns: { ground_truth: ${names[0]} }`;
 }
 
 export function storePrepared(journal: Journal, prepared: Prepared): void {

@@ -10,7 +10,6 @@ import type { Journal } from "../../store/journal.ts";
 import { withQuery } from "../../store/run.ts";
 import { formatCount, formatUsd } from "../../text/format.ts";
 import { judger } from "../judge/judging.ts";
-import type { CostEstimate } from "../prep/estimate.ts";
 import { inOrder } from "./in_order.ts";
 import { shuffledUnits } from "./order.ts";
 import { Runner } from "./runner.ts";
@@ -22,7 +21,8 @@ export interface Job {
   settings: FullSettings;
   queries: Query[];
   versions: string[];
-  estimate: CostEstimate;
+  /** Of the whole job, to pace it. */
+  estimate: { answers: number; judgeCalls: number; highCost: number | null };
   /** Its place in a series, if it has one. */
   scope?: TryScope;
   /** Asks the versions, or looks their answers up. */
