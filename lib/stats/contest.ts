@@ -60,6 +60,7 @@ export function standingOf(cases: Estimate[], setup: Setup, level: Level): Stand
   if (cases[0].n < FEWEST_UNITS) return "open";
   const interval = intervalOf(cases, level);
   const gain = signOf(interval) * setup.direction;
+  if (gain !== 0 && Math.abs(cases[0].difference) <= setup.floor) return "open";
   if (gain !== 0) return gain > 0 ? "better" : "worse";
   const { margin, range } = setup;
   if (margin === null) return "open";

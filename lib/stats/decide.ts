@@ -64,6 +64,8 @@ export function decideTable(table: Table, options: TrialOptions): Verdict {
     sampleRatio: trial.sampleRatio,
     unequalRounds: summaries.some(({ rounds }) => rounds !== summaries[0].rounds),
     cutOffRatesDiffer: cutOffRatesDiffer(summaries),
+    checks: [],
+    labels: null,
     gate: gateOf(trial, decision),
     categories: categoriesOf(trial),
   };

@@ -119,6 +119,8 @@ function whyOpen(trial: Trial): Reason {
   const { contests, level, options } = trial;
   if (options.look?.stopped === "futility") return "futility";
   if (contests.some(({ observed }) => observed.n < FEWEST_UNITS)) return "too_few";
+  const butForFloor = contests.map(({ cases }) => standingOf(cases, { ...trial, floor: 0 }, level));
+  if (decisive(butForFloor)) return "judge_floor";
   const onScoredRows = contests.map(({ observed }) => standingOf([observed], trial, level));
   return decisive(onScoredRows) ? "missing_scores" : "too_noisy";
 }

@@ -14,9 +14,11 @@ export interface Scale {
   range: Interval | null;
   /** 1 when higher is better, else -1: a difference times this is a gain. */
   direction: 1 | -1;
+  /** A lead of no more than this may be the judge's own error. */
+  floor: number;
 }
 
-export function scaleOf(table: Table, { name: metric, range, better }: Metric): Scale {
+export function scaleOf(table: Table, { name: metric, range, better, floor = 0 }: Metric): Scale {
   // A provider's cache favours whichever version is asked second.
   const scores = (metric === "cost" ? table.column("uncached_cost") : null) ?? table.column(metric);
   if (!scores && table.size > 0) {
@@ -34,7 +36,7 @@ export function scaleOf(table: Table, { name: metric, range, better }: Metric): 
     );
   }
   const direction = better === "lower" ? -1 : 1;
-  return { metric, scores: scores ?? new Float64Array(0), range, direction };
+  return { metric, scores: scores ?? new Float64Array(0), range, direction, floor };
 }
 
 export function widthOf(range: Interval | null): number {

@@ -1,53 +1,11 @@
 /** What `decide` takes and gives. A verdict is plain JSON; what is unknown is `null`, never 0. */
 
 import type { Metric } from "../metrics.ts";
+import type { Check, Design, Interval, Labels, Look, Rule } from "./terms.ts";
+
+export type * from "./terms.ts";
 
 export type Outcome = "win" | "tie" | "inconclusive" | "tradeoff";
-export type Design = "paired" | "split";
-export type Rule = "default" | "classic" | "floor";
-export type Interval = [low: number, high: number];
-
-/** The metrics, and the statistical flags. */
-export interface TrialOptions {
-  /** The one that decides, then the other scores. */
-  metrics: Metric[];
-  /** Default: paired when most ids appear under every version. */
-  design?: Design;
-  rule?: Rule;
-  /** Default: the first of `versions`, else `v1`, `control` or `baseline`, else the first sorted. */
-  baseline?: string;
-  /** The largest loss that does not matter, in the metric's units. */
-  margin?: number;
-  /** The intended shares of a split: by name, or in the order of `Verdict.order`. */
-  weights?: number[] | Record<string, number>;
-  /** Leaves blank scores out instead of assuming the worst of them. */
-  ignoreUnscored?: boolean;
-  /** Keeps the error rate of a log that is analysed again and again. */
-  ongoing?: boolean;
-  require?: "win" | "no-regression";
-  /** Default: 0.95. */
-  confidence?: number;
-  /** Salts the hash that picks the classic check's halves. */
-  salt?: string;
-  /** The versions' order. Default: the baseline, then the others sorted. */
-  versions?: string[];
-  /** Breaks a tie between equally cheap versions. Default: their mean prompt tokens. */
-  promptLengths?: Record<string, number>;
-  /** Where an early-stopping run stands. The rows must be those of that look. */
-  look?: Look;
-}
-
-/** One of the ten looks of an early-stopping run. */
-export interface Look {
-  /** From 1 to 10; 0 for a run that was stopped before its first look. */
-  number: number;
-  /** The most queries (or groups) that the run would ask. */
-  plannedUnits: number;
-  /** Why the run ended here, if before the last look. */
-  stopped?: "win" | "tradeoff" | "futility" | "budget" | null;
-  /** The challengers that are asked no further, each with the look at which it left. */
-  dropped?: Record<string, number>;
-}
 
 /** Why the outcome is what it is. */
 export type Reason =
@@ -63,6 +21,7 @@ export type Reason =
   | "blank_rates" // blanks were left out, and the versions have them at different rates
   | "too_few" // under 6 pairs or 6 an arm (classic: an empty half)
   | "missing_scores" // the scored rows decide it, but not in the worst case
+  | "judge_floor" // `leader` leads by no more than its judge's own error
   | "too_noisy" // the interval holds both 0 and a difference that matters
   | "futility" // stopped early, as a win had become unlikely
   | "guard_unsettled" // `leader` wins at an interim look, but might still trip the guard
@@ -139,6 +98,10 @@ export interface Verdict extends Decision {
   unequalRounds: boolean;
   /** The versions' answers were cut off at rates that differ, significantly or by over 5 points. */
   cutOffRatesDiffer: boolean;
+  /** Each challenger's against the baseline; and the baseline's own, where it leads. */
+  checks: Check[];
+  /** People's labels of the deciding metric; `null` with none. */
+  labels: Labels | null;
   gate: Gate | null;
   /** Sorted by name; empty without a `category` column. */
   categories: CategoryResult[];

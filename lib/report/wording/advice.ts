@@ -52,6 +52,7 @@ export function whatToDo(verdict: Verdict): string {
 const REMEDIES: Partial<Record<Reason, string>> = {
   sample_ratio: "Check the routing and the logging, or give the intended shares with --weights.",
   blank_rates: "Score the same share of each version's answers.",
+  judge_floor: "Label some answers, or use a model as the judge.",
   no_look: "Run it again, with a larger --budget if that stopped it.",
   guard_unsettled: "Run it again, with a larger --budget if that stopped it.",
   floor_unknown: "Run it again with --rounds 3.",

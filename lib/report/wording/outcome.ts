@@ -26,6 +26,7 @@ const OBSTACLES: Partial<Record<Reason, string>> = {
   blank_rates: "the versions were scored at different rates",
   too_few: "too little data",
   missing_scores: "missing scores could change the result",
+  judge_floor: "the lead is within the judge's own error",
   no_look: "the run stopped too soon",
   guard_unsettled: "the run stopped too soon",
   floor_unknown: "one round gives no noise floor",
@@ -111,6 +112,8 @@ export function howSure(verdict: Verdict): string {
     probably_within_margin: () =>
       `${likely} The tie is likely but not proven: ${verdict.recommended ?? "the one you choose"}` +
       ` could be worse by up to ${format(verdict.tie?.possibleLoss)}.`,
+    judge_floor: () =>
+      `${likely} But this judge can favour a version by up to ${format(verdict.metrics[0].floor)}.`,
     too_noisy: () => `${likely} So there may be no difference, or one that matters.`,
     futility: () => `${likely} The run stopped early, as a win had become unlikely.`,
     missing_scores: () =>

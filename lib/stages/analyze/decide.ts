@@ -11,7 +11,7 @@ import { Survey } from "./survey.ts";
 
 /** The settings that bear on a verdict. `range` and `lowerIsBetter` speak of `metric`. */
 export type DecideOptions =
-  & Omit<TrialOptions, "metrics">
+  & Omit<TrialOptions, "metrics" | "checks">
   & Declaration
   & Pick<Settings, "metric" | "scorers" | "abstentions" | "checks">;
 
@@ -20,13 +20,14 @@ export type DecideOptions =
  * Only `query_id`, `version` and the metric are required. It reads and writes nothing.
  */
 export function decide(rows: Iterable<Row>, options: DecideOptions = {}): Verdict {
-  const { versions, promptLengths, look, ...settings } = options;
+  const { versions, promptLengths, look, labelsInLooks, earlierTries, ...settings } = options;
   const { data: checks, error } = SETTINGS.shape.checks.safeParse(settings.checks);
   if (error) {
     throw new InputError(`checks.${error.issues[0].path.join(".")}: ${error.issues[0].message}.`);
   }
   const survey = new Survey({ ...settings, checks } as Settings);
   for (const row of rows) survey.add(row);
-  const verdict = decideTable(survey.table, survey.options({ versions, promptLengths, look }));
+  const run = { versions, promptLengths, look, labelsInLooks, earlierTries };
+  const verdict = decideTable(survey.table, survey.options(run));
   return withDisplay(verdict, () => summaryBlocks({ verdict }));
 }

@@ -11,7 +11,10 @@ import type { TrialOptions } from "../../stats/verdict.ts";
 import { RowFacts } from "./row_facts.ts";
 
 /** What a run knows of itself, and its rows do not. */
-export type RunOptions = Pick<TrialOptions, "versions" | "promptLengths" | "look">;
+export type RunOptions = Pick<
+  TrialOptions,
+  "versions" | "promptLengths" | "look" | "labelsInLooks" | "earlierTries"
+>;
 
 /** The scores that rows may hold without describing them, given what the user has named. */
 export function scoresNamedBy({ metric, scorers, checks }: Settings): string[] {

@@ -1,0 +1,95 @@
+/** The checks, a line each. */
+import type { Check, Verdict } from "../../stats/verdict.ts";
+import { formatPercent, formatScore, signed, truncate } from "../../text/format.ts";
+import { type Block, table } from "../blocks.ts";
+import { mainComparison } from "../main_comparison.ts";
+import { labelOf, summaryFormat } from "../metric_format.ts";
+
+export interface ScorecardLine {
+  check: Check;
+  /** What was checked, in words. */
+  label: string;
+  /** Of the line's challenger and of the baseline, whichever of them is being checked. */
+  challenger: string;
+  baselineValue: string;
+  challengerValue: string;
+  change: string;
+  /** The status, and a word on it. */
+  result: string;
+}
+
+/** A reader takes in no more categories, classes and fields on the first screen. */
+const MOST_PARTS = 4;
+
+export function isPart({ kind }: Check): boolean {
+  return kind === "category" || kind === "class" || kind === "field";
+}
+
+export function checkLabel({ kind, metric, part }: Check): string {
+  const name = truncate(part ?? "", 40);
+  return {
+    answering: "answered",
+    latency: "latency, 95th percentile",
+    metric: part ? `${labelOf(metric)}, ${part} queries` : labelOf(metric),
+    category: `${labelOf(metric)} in "${name}"`,
+    class: `recall of "${name}"`,
+    field: `field "${name}"`,
+  }[kind];
+}
+
+export function checkFormat({ kind, metric }: Check): typeof formatScore {
+  if (kind === "answering") return formatPercent;
+  return summaryFormat(kind === "latency" ? "latency_sec" : metric);
+}
+
+function resultOf({ status, gain, cause, version }: Check, baseline: string): string {
+  if (status !== "held") return version === baseline ? `${status} for ${baseline}` : status;
+  if (cause === "price") return "held, but slower";
+  if (cause === "different_times") return "held: timed apart";
+  return gain ? `held: ${version === baseline ? `${baseline} is better` : "a clear gain"}` : status;
+}
+
+/**
+ * The lines of the first screen: those of the version that the verdict is about, and what holds
+ * any other back. `all` gives a line for every check.
+ */
+export function scorecardLines(verdict: Verdict, { all = false } = {}): ScorecardLine[] {
+  const { baseline, checks, leader } = verdict;
+  const { version: main } = mainComparison(verdict);
+  const fails = ({ status }: Check) => status !== "held";
+  const telling = checks.filter((check) => {
+    if (check.version === baseline) return fails(check) && leader === baseline;
+    return fails(check) || (check.version === main && (!isPart(check) || check.gain));
+  });
+  const parts = telling.filter(isPart).sort((a, b) => Number(fails(b)) - Number(fails(a)));
+  const shown = all
+    ? checks
+    : [...telling.filter((c) => !isPart(c)), ...parts.slice(0, MOST_PARTS)];
+  return shown.map((check) => {
+    const { version, against, value, otherValue, difference } = check;
+    const [format, ofBaseline] = [checkFormat(check), version === baseline];
+    return {
+      check,
+      label: checkLabel(check),
+      challenger: ofBaseline ? against : version,
+      baselineValue: format(ofBaseline ? value : otherValue),
+      challengerValue: format(ofBaseline ? otherValue : value),
+      change: signed(difference && (ofBaseline ? -difference : difference), format),
+      result: resultOf(check, baseline),
+    };
+  });
+}
+
+/** A table of `scorecardLines`, row for line; nothing where there is no check. */
+export function scorecard(verdict: Verdict, options?: { all?: boolean }): Block[] {
+  const lines = scorecardLines(verdict, options);
+  if (lines.length === 0) return [];
+  const several = lines.some(({ challenger }) => challenger !== lines[0].challenger);
+  return [table(
+    ["Check", verdict.baseline, several ? "Challenger" : lines[0].challenger, "Change", "Result"],
+    lines.map(({ label, challenger, baselineValue, challengerValue, change, result }) => [
+      several ? `${challenger}: ${label}` : label,
+      ...[baselineValue, challengerValue, change, result],
+    ]),
+  )];
+}
