@@ -1,6 +1,6 @@
 /** The checks, a line each. */
 import type { Check, Verdict } from "../../stats/verdict.ts";
-import { formatPercent, formatScore, signed, truncate } from "../../text/format.ts";
+import { formatPercent, type formatScore, signed, truncate } from "../../text/format.ts";
 import { type Block, table } from "../blocks.ts";
 import { mainComparison } from "../main_comparison.ts";
 import { labelOf, summaryFormat } from "../metric_format.ts";
