@@ -42,8 +42,7 @@ export interface History {
   tries: Step[];
 }
 
-const IDS_SHOWN = 5;
-const FLIPS_ON_THE_PAGE = 30;
+const FLIPS_ON_THE_PAGE = 100;
 
 function outcomeOf({ outcome, recommended, versions: [baseline] }: Step): string {
   if (recommended === null) return outcome;
@@ -92,9 +91,10 @@ function triesTable(tries: Step[]): Block {
 }
 
 function flipsPhrase(verb: string, flips: Flip[]): string {
-  const ids = flips.slice(0, IDS_SHOWN).map(({ id }) => truncate(id, 24));
-  const which = `${ids.join(", ")}${flips.length > ids.length ? ", …" : ""}`;
-  return flips.length === 0 ? `${verb} none` : `${verb} ${formatCount(flips.length)} (${which})`;
+  if (flips.length === 0) return `${verb} none`;
+  const [{ id, question }] = flips;
+  const first = oneLine(truncate(question ?? id, 50));
+  return `${verb} ${formatCount(flips.length)} ("${first}"${flips.length > 1 ? " and others" : ""})`;
 }
 
 function editSentence({ number, from, edit, fixed, broke, queries }: Step): Text {
@@ -133,9 +133,10 @@ function flipsBlocks(verb: string, flips: Flip[]): Block[] {
       shown.length < flips.length ? ` (the first ${shown.length} are shown)` : "",
     ),
     table(
-      ["Query", "Before", "After", "Score"],
+      ["Id", "Question", "Before", "After", "Score"],
       shown.map(({ id, question, answers, scores }) => [
-        short(question ? `${id}: ${question}` : id),
+        short(id),
+short(question),
         ...answers.map(short),
         formatInterval(scores),
       ]),
