@@ -4,6 +4,8 @@ import { InputError } from "../errors.ts";
 import { hashOf } from "../hash.ts";
 import type { Query } from "../records.ts";
 import { splitter, weightsInOrder } from "../split.ts";
+import { journalPath } from "../store/journal.ts";
+import { FORMER_HOSTED_MODEL } from "../store/migrations.ts";
 import { listed } from "../text/format.ts";
 import { withEnvironment } from "./choose_models.ts";
 import { editsTo, hashOfFile } from "./edits.ts";
@@ -92,16 +94,23 @@ export async function loadExperiment(
   const earlier = origin ?? (given.queriesFile || given.queries ? undefined : stored);
   const edits = await editsTo(earlier ? whole : { ...whole, queriesFile: undefined });
   const current = asksVersions ? { ...whole, versions: edits.current().versions } : whole;
-  const settings = await withDefaults(reshape(current));
+  const wanted = await withDefaults(reshape(current));
 
   // A stage does not need the code that it will not call, which may be gone or in another process.
   const known = asksVersions || given.versions ? undefined : stored?.revisions.versions;
-  const versions = await Promise.all(
-    Object.entries(settings.versions!)
-      .map(([name, own]) => resolveVersion(name, own, settings, known?.[name])),
-  );
-  const name = settings.name ?? stemOf(settings.queriesFile ?? "experiment");
-  const out = settings.out ?? defaultOut(name, versions.map(identityOf));
+  const name = wanted.name ?? stemOf(wanted.queriesFile ?? "experiment");
+  const placed = async (settings: FullSettings): Promise<Placed> => {
+    const versions = await Promise.all(
+      Object.entries(settings.versions!)
+        .map(([name, own]) => resolveVersion(name, own, settings, known?.[name])),
+    );
+    return { settings, versions, out: settings.out ?? defaultOut(name, versions.map(identityOf)) };
+  };
+  const { settings, versions, out } = await keepingItsModel(wanted, placed);
+  // Stored scores stand, although the default match may be another by now.
+  if (stage === "analyze" && !whole.match) {
+    settings.match = (await readStoredExperiment(out))?.settings.match ?? settings.match;
+  }
   const isCurrent = earlier && readsAlike(earlier, settings) && !(asksVersions && edits.ofQueries);
   const { queries, columns } = isCurrent ? earlier : await queriesOf(settings, versions, out);
   if (!isCurrent) settings.queriesHash = await hashOfFile(settings.queriesFile);
@@ -124,6 +133,22 @@ export async function loadExperiment(
     ],
   };
   return { experiment, stored };
+}
+
+type Placed = Pick<Experiment, "settings" | "versions" | "out">;
+
+/** A default folder's name depends on the model, and a stored experiment keeps the one it had. */
+async function keepingItsModel(
+  settings: FullSettings,
+  placed: (settings: FullSettings) => Promise<Placed>,
+): Promise<Placed> {
+  const now = await placed(settings);
+  const isDefault = now.versions.some(({ model }) => model?.params);
+  if (!isDefault || settings.out || settings.fresh || await isFile(journalPath(now.out))) {
+    return now;
+  }
+  const former = await placed({ ...settings, hostedModel: FORMER_HOSTED_MODEL });
+  return await isFile(journalPath(former.out)) ? former : now;
 }
 
 async function queriesOf(

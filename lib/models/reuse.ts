@@ -27,12 +27,12 @@ export interface TryState {
 
 const DAY_MS = 86_400_000;
 
-export function stateOf(journal: Journal | undefined, { id, fresh }: TryScope): TryState {
+export function stateOf(journal: Journal, { id, fresh }: TryScope): TryState {
   const now = new Date().toISOString();
   const dayAgo = new Date(Date.now() - DAY_MS).toISOString();
-  const state = journal?.read<TryState>("try", id) ?? {
+  const state = journal.read<TryState>("try", id) ?? {
     // The calls that release 0.1.0 stored belong to the first try that finds them.
-    began: journal?.read("tryless calls") ? "" : now,
+    began: journal.read("tryless calls") ? "" : now,
     since: { answer: dayAgo, judge: dayAgo },
     served: {},
   };

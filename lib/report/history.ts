@@ -94,7 +94,9 @@ function flipsPhrase(verb: string, flips: Flip[]): string {
   if (flips.length === 0) return `${verb} none`;
   const [{ id, question }] = flips;
   const first = oneLine(truncate(question ?? id, 50));
-  return `${verb} ${formatCount(flips.length)} ("${first}"${flips.length > 1 ? " and others" : ""})`;
+  return `${verb} ${formatCount(flips.length)} ("${first}"${
+    flips.length > 1 ? " and others" : ""
+  })`;
 }
 
 function editSentence({ number, from, edit, fixed, broke, queries }: Step): Text {
@@ -136,7 +138,7 @@ function flipsBlocks(verb: string, flips: Flip[]): Block[] {
       ["Id", "Question", "Before", "After", "Score"],
       shown.map(({ id, question, answers, scores }) => [
         short(id),
-short(question),
+        short(question),
         ...answers.map(short),
         formatInterval(scores),
       ]),

@@ -1,7 +1,6 @@
 /** The accepted calls in a series' journals, by what was asked and not by who asked it. */
-import { existsSync } from "node:fs";
 import { InputError, RunError } from "../errors.ts";
-import { type Entry, Journal, journalPath } from "./journal.ts";
+import { type Entry, Journal } from "./journal.ts";
 
 export class EarlierCalls {
   #journals: Journal[] = [];
@@ -9,7 +8,7 @@ export class EarlierCalls {
 
   /** `since` is ISO 8601. A journal that cannot be read has nothing to offer. */
   constructor(folders: string[], since: string) {
-    for (const folder of folders.filter((folder) => existsSync(journalPath(folder)))) {
+    for (const folder of folders) {
       try {
         this.#index(new Journal(folder, "follow"), since);
       } catch (error) {

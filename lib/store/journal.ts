@@ -1,3 +1,4 @@
+import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { nextTick } from "node:process";
 import {
@@ -88,12 +89,16 @@ export class Journal {
   constructor(folder: string, access: "write" | "read" | "follow" = "write") {
     this.#path = journalPath(folder);
     try {
-      Deno.mkdirSync(folder, { recursive: true });
       if (access === "write") {
+        Deno.mkdirSync(folder, { recursive: true });
         this.#lock = Deno.openSync(join(folder, ".lock"), { write: true, create: true });
         if (!this.#lock.tryLockSync(true)) throw new Error("it is locked");
       }
-      this.#database = new DatabaseSync(this.#path, { timeout: 5000 });
+      // A reader finds a missing journal empty, and leaves no file behind.
+      this.#database = new DatabaseSync(
+        this.#lock || existsSync(this.#path) ? this.#path : ":memory:",
+        { timeout: 5000 },
+      );
       if (this.#format() < FORMAT_VERSION) this.#migrate();
       this.#database.exec("PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL");
       // Each checkpoint waits for the disk, and that wait would count as the model's latency.

@@ -209,3 +209,30 @@ Deno.test("the journal can be read while a run writes it", async () => {
   await workspace.ab(["run", ...experimentIn(workspace, server, 1, { concurrency: 1 })]);
   assert.deepEqual(counts, [false, true]);
 });
+
+Deno.test("a default folder of format 1 keeps its model, its match and what did not apply", async () => {
+  const out = "outputs/q-ec300498";
+  const rows = boxQueries(10).map(({ question, context, ground_truth }, n) =>
+    [question, n % 5 ? context : "", n % 7 ? ground_truth : "", "x"].join()
+  );
+  using workspace = new Workspace({
+    "q.csv": ["question,context,ground_truth,note", ...rows].join("\n"),
+    [`${out}/.keep`]: "",
+  });
+  Deno.copyFileSync(
+    `${import.meta.dirname}/testdata/journal_1_defaults.sqlite`,
+    workspace.path(`${out}/journal.sqlite`),
+  );
+  const env = { OPENAI_API_KEY: "key", OPENAI_BASE_URL: "http://127.0.0.1:8811/v1" };
+  const flags = [
+    ...["--queries-file", "q.csv", "--rounds", "1", "--judge", "lexical"],
+    ...["--prompt-v1", "Guess. {context} {question}", "--prompt-v2", "Quote. {context} {question}"],
+  ];
+  const verdictOf = async (args) =>
+    JSON.parse((await workspace.ab(["analyze", ...args, "--json"], env)).stdout);
+  const { v1 } = (await verdictOf(flags)).versions;
+  assert.deepEqual([v1.notApplicable, v1.unscored], [2, 0]);
+  assert.equal((await verdictOf(["--out", out])).lowerIsBetter, true);
+  assert.equal((await verdictOf(["--out", out, "--metric", "correctness"])).lowerIsBetter, false);
+  assert.match((await workspace.ab(flags, env)).stderr, /gpt-4o-mini[^]*0 new calls · 20 replayed/);
+});

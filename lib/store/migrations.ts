@@ -1,9 +1,12 @@
+/** The default model of release 0.1.0, which did not store it. */
+export const FORMER_HOSTED_MODEL = "gpt-4o-mini";
+
 /** The SQL that takes a journal from format 1 to 2, from 2 to 3, and so on. */
 export const MIGRATIONS: string[] = [
   // Format 2 stores the default model, the deciding metric and what a series knows a call by, and
   // marks a score that does not apply. In the JSON text a quote within an answer is escaped, so only keys can match.
   `UPDATE documents SET json = json_insert(json,
-      '$.settings.hostedModel', 'gpt-4o-mini',
+      '$.settings.hostedModel', '${FORMER_HOSTED_MODEL}',
       '$.decides', coalesce(
         json ->> '$.settings.metric',
         (SELECT 'faithfulness' FROM json_each(json, '$.columns') WHERE value = 'context'),

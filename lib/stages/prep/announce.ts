@@ -55,7 +55,9 @@ export function planBlocks(experiment: Prepared, costs: CostEstimate): Block[] {
     ],
     [
       "Cost",
-      likelyCost === null ? "unknown" : `about ${formatUsd(likelyCost)}`,
+      likelyCost === null
+        ? "unknown"
+        : `about ${formatUsd(likelyCost)}${reused ? "" : ", less what the journal has"}`,
     ],
     ["Folder", shownPath(out)],
   ];

@@ -1,11 +1,10 @@
 /** Which of an experiment's answers its series has already, for the plan. */
-import { existsSync } from "node:fs";
 import type { Experiment } from "../../experiment/experiment.ts";
 import type { Version } from "../../experiment/versions.ts";
 import { requestKey, stateOf } from "../../models/reuse.ts";
 import type { Query } from "../../records.ts";
 import { EarlierCalls } from "../../store/earlier_calls.ts";
-import { Journal, journalPath } from "../../store/journal.ts";
+import { Journal } from "../../store/journal.ts";
 import { requestsOf } from "../run/answering.ts";
 import { scopeOf } from "../run/tries.ts";
 
@@ -17,7 +16,7 @@ export interface AnswersHad extends Disposable {
 export function answersHad(experiment: Experiment): AnswersHad {
   const { out, rounds } = experiment;
   const scope = scopeOf(experiment);
-  using journal = existsSync(journalPath(out)) ? new Journal(out, "read") : undefined;
+  using journal = new Journal(out, "read");
   const earlier = new EarlierCalls(scope.folders, stateOf(journal, scope).since.answer);
   return {
     shareOf(version, query) {
