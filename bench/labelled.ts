@@ -7,7 +7,7 @@
  */
 import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
-import { analyze, decide, judge, type Options, type Row } from "../lib/mod.ts";
+import { decide, judge, type Options, type Row } from "../lib/mod.ts";
 import { correctnessFor } from "../lib/scorers/correctness/correctness.ts";
 
 type Metric = "correctness" | "faithfulness" | "abstained";
@@ -36,10 +36,7 @@ async function pairsOf(name: string, rows: Row[], scores: Row[], metric: Metric)
   for (const pair of versions.flatMap((a, i) => versions.slice(i + 1).map((b) => [a, b]))) {
     const inPair = (row: Row) => pair.includes(row.version);
     const results = scores.filter(inPair);
-    // A judge's floor comes with the knowledge of which judge scored, and `decide` has none.
-    const ours = metric === "faithfulness"
-      ? (await analyze({ results, metric, judge: "lexical", ...common() })).verdict
-      : decide(results, { metric });
+    const ours = decide(results, { metric });
     const labels = rows.filter(inPair)
       .map(({ query_id, version, label }) => ({ query_id, version, label }));
     const theirs = decide(labels, { metric: "label" });
@@ -54,10 +51,11 @@ async function pairsOf(name: string, rows: Row[], scores: Row[], metric: Metric)
   return pairs;
 }
 
-/** CPU seconds to score 10,000 of the longest tenth of `rows`. */
+/** CPU seconds to score 10,000 answers like those of the version that writes the most. */
 function secondsFor(rows: Row[]): number {
-  const longest = rows.toSorted((a, b) => b.answer!.length - a.answer!.length)
-    .slice(0, Math.ceil(rows.length / 10));
+  const lengthOf = (some: Row[]) => some.reduce((sum, row) => sum + row.answer!.length, 0);
+  const [longest] = [...Map.groupBy(rows, (row) => row.version).values()]
+    .sort((a, b) => lengthOf(b) - lengthOf(a));
   const samples = Array.from({ length: 10_000 }, (_, i) => {
     const { question, ground_truth, answer } = longest[i % longest.length];
     const query = { id: String(i), question: question ?? undefined, ground_truth: ground_truth! };
@@ -74,7 +72,7 @@ const share = (part: number, whole: number) =>
 const table: [string, string][] = [];
 const pairs = { correctness: [] as Pair[], faithfulness: [] as Pair[] };
 const refusals: { label: unknown; found: boolean }[] = [];
-const withTruths: Row[][] = [];
+const times: typeof table = [];
 
 for (const file of readdirSync(folder).filter((file) => file.endsWith(".jsonl")).sort()) {
   const name = file.replace(/\.jsonl$/, "");
@@ -102,7 +100,10 @@ for (const file of readdirSync(folder).filter((file) => file.endsWith(".jsonl"))
   }
   if (metric !== "correctness") continue;
   table.push([`Answers scored as labelled: ${name}`, share(agreed, all.length)]);
-  withTruths.push(all);
+  times.push([
+    `10,000 answers of the wordiest version: ${name}`,
+    `${secondsFor(all).toFixed(2)} s`,
+  ]);
 }
 Deno.removeSync(scratch, { recursive: true });
 
@@ -129,10 +130,7 @@ for (const [label, title] of [[1, "Refusals found"], [0, "Refusals: false alarms
   const some = refusals.filter((row) => row.label === label);
   if (some.length) table.push([title, share(some.filter((row) => row.found).length, some.length)]);
 }
-if (withTruths.length > 0) {
-  const slowest = Math.max(...withTruths.map(secondsFor));
-  table.push(["10,000 long answers, in the slowest set", `${slowest.toFixed(2)} s`]);
-}
+table.push(...times);
 
 if (showsMisses) {
   for (const pair of [...correctness, ...faithfulness]) {

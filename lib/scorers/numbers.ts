@@ -43,6 +43,7 @@ export function canonicalNumber(token: string): string | undefined {
 }
 
 function spelledNumber(token: string): number | undefined {
+  if (!/[-十]/.test(token)) return BY_NAME.get(token);
   const valueOf = (name: string) => BY_NAME.get(name) ?? NaN;
   const chinese = token.match(/^(.)?十(.)?$/);
   const value = chinese

@@ -44,20 +44,30 @@ const CHOSEN = new RegExp(`(?:${FINAL.replace("|the|", "|")}) $`, "i");
 const TAG = /<((?:final[_ -]?)?answer|label|result|category|class|solution|output)>/gi;
 const FIELD = new RegExp(`^(?:${FINAL}[_ -]?)?(?:(${ANSWER})|${CHOICE})$`, "i");
 const REASONING = /reason|expla|thought|think|rational|confiden|step|source|justif|citation/i;
-const BOLD_LAST_LINE = /\n\*\*(?!Note|Let me|Feel|Hope|I hope)([^*\n]+)(?<![:!?])\*\*\.?$/;
+/** In bold, or a number after "A:". */
+const LAST_LINE =
+  /\n(?:\*\*(?!Note|Let me|Feel|Hope|I hope)([^*\n]+)(?<![:!?])\*\*\.?|A: ([-$\d.,]+))$/;
 const WINDOW = 48;
 /** A reply that has not named its answer at one of its last marks never does. */
 const MOST_MARKS = 6;
 
+/** Several readers ask about one reply in turn. */
+let latest = { reply: "", marks: [] as Marked[] };
+
 /** The marked answers of a reply, the most telling first: later ones correct earlier ones. */
-export function markedAnswers(reply: string): Marked[] {
+export function markedAnswers(reply: string): readonly Marked[] {
+  if (latest.reply !== reply) latest = { reply, marks: allMarks(reply) };
+  return latest.marks;
+}
+
+function allMarks(reply: string): Marked[] {
   const enclosed = inTag(reply) ?? inField(reply);
   if (enclosed !== undefined) {
     return [...marksIn(enclosed), { text: enclosed.trim(), by: "enclosure" }];
   }
   const marks = marksIn(reply);
-  const bold = marks.length === 0 && reply.trimEnd().slice(-200).match(BOLD_LAST_LINE)?.[1];
-  return bold ? [{ text: bold, by: "phrase" }] : marks;
+  const line = marks.length === 0 && reply.trimEnd().slice(-200).match(LAST_LINE);
+  return line ? [{ text: line[1] ?? line[2], by: "phrase" }] : marks;
 }
 
 /** What a reply sets apart as its answer, by a tag, a box, a field or "Answer:"; or else all. */

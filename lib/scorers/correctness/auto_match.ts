@@ -2,13 +2,14 @@
 import type { Query } from "../../records.ts";
 import { markedAnswers } from "../../text/final_answer.ts";
 import type { Score } from "../scorer.ts";
-import { choose, type Claim, type Reader, statedIn } from "./choose.ts";
+import { choose, type Claim, statedIn } from "./choose.ts";
 import { CONCLUDES } from "./cues.ts";
 import { dateReader } from "./dates.ts";
 import { readText } from "./free_text.ts";
 import { jsonOrCallsMatch } from "./json_match.ts";
 import type { Survey, Truth } from "./kinds.ts";
 import { labelKey, labelReader, phrasesIn, polarityOf } from "./labels.ts";
+import type { Reader } from "./mentions.ts";
 import { keywordShare } from "./named_matches.ts";
 import { optionReader } from "./options.ts";
 import { quantityReader } from "./quantities.ts";

@@ -32,7 +32,7 @@ export const WRONG = pattern(
   }|(?:not|n't) (?:correct|right|fit|work|apply)|[✗✘❌]|错误|誤り)`,
 );
 export const RIGHT = pattern(
-  `^[^,;]{0,60}?(?<!(?:not|n't) (?:the )?)(?:${
+  `^[^,;]{0,60}?(?<!(?:not|n't|least) [^,;.]{0,16})(?:${
     anyOf("correct right best better fits answer richtig correct[aeo] верн\\p{L}* правильн\\p{L}*")
   }|[✓✔✅]|正确|正しい|正解)`,
 );

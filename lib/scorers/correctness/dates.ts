@@ -1,5 +1,5 @@
 /** Days of the calendar, and times of day. */
-import type { Mention, Reader } from "./choose.ts";
+import type { Mention, Reader } from "./mentions.ts";
 import { folded } from "./notation.ts";
 
 /** What it may mean: "2024-1-31" or "15:30". "03/04/2024" has two readings, the American first. */

@@ -21,7 +21,7 @@ export type Truth =
 
 /** What a set's truths have in common. */
 export interface Survey {
-  /** The number of queries of each kind. */
+  /** The number of queries of each kind, among those that were read. */
   kinds: Map<Truth["kind"], number>;
   /** The labels, by their keys. */
   classes: Map<string, string>;
@@ -31,8 +31,12 @@ export interface Survey {
 
 /** The names that tools give to the field around a plain truth. */
 const WRAPPER = /^(?:answer|output|text|response|content|reference|expected\w*|ground_truth)$/i;
+/** "I don't know" is never a label, though "unknown" may be. */
+const FIRST_PERSON = /\bknow\b|\bi\b|знаю|知道/;
 const MOST_CLASSES = 200;
 const MOST_STEPS = 5;
+/** Of a larger set, this many queries show the kinds. */
+const MOST_READ = 20_000;
 
 /** A query's truths, each without its working or its wrapper. */
 export function finalTruths(query: Query): string[] {
@@ -83,14 +87,14 @@ function kindOf(
   return { kind: polarityOf(labelKey(text)) === undefined ? "text" : "label", text };
 }
 
-/** `isRefusal` tells "I don't know", which is never a label, from "unknown", which may be one. */
+/** Labels are at least two truths that recur and are not refusals. */
 export function survey(queries: Query[], isRefusal: (truth: string) => boolean): Survey {
   const kinds: Survey["kinds"] = new Map();
   const add = (kind: Truth["kind"], count = 1) => kinds.set(kind, (kinds.get(kind) ?? 0) + count);
   const spellings = new Map<string, { text: string; count: number }>();
   const numbers = new Set<string>();
   const [seen, none] = [new Set<string>(), new Map<string, string>()];
-  for (const query of queries) {
+  for (const query of spreadOver(queries)) {
     // Results hold a query once for each of its answers.
     if (query.id !== undefined && seen.size === seen.add(query.id).size) continue;
     const texts = finalTruths(query);
@@ -104,7 +108,7 @@ export function survey(queries: Query[], isRefusal: (truth: string) => boolean):
     } else add(kind);
   }
 
-  const candidates = [...spellings].filter(([key]) => !/\bknow\b|\bi\b|знаю|知道/.test(key));
+  const candidates = [...spellings].filter(([key]) => !FIRST_PERSON.test(key));
   const total = (some: typeof candidates) => some.reduce((sum, [, { count }]) => sum + count, 0);
   // Labels recur, or are written as identifiers. Answers to open questions seldom do either.
   const recurring = candidates.filter(([, { text, count }]) => count > 1 || /^\w+_\w+$/.test(text));
@@ -118,5 +122,25 @@ export function survey(queries: Query[], isRefusal: (truth: string) => boolean):
   for (const [key, { count }] of spellings) add(classes.has(key) ? "label" : "text", count);
   const isScale = kinds.size === 1 && numbers.size > 1 && numbers.size <= MOST_STEPS &&
     kinds.get("number")! >= 3 * numbers.size && [...numbers].every((text) => /^\d$/.test(text));
+  if (queries.length > MOST_READ) {
+    // What is rare must still be known: a JSON truth has a metric, and a class is an answer.
+    const isClassifier = areLabels && kinds.size === 1;
+    const met = new Set<unknown>();
+    for (const query of queries) {
+      const truth = [query.ground_truth ?? ""].flat()[0];
+      if (!kinds.has("JSON") && asJson(truth) && asJson(finalTruths(query)[0])) add("JSON");
+      if (!isClassifier || classes.size >= MOST_CLASSES || met.size === met.add(truth).size) {
+        continue;
+      }
+      if (truth && !FIRST_PERSON.test(labelKey(truth))) classes.getOrInsert(labelKey(truth), truth);
+    }
+  }
   return { kinds, classes, isScale };
+}
+
+/** Steps of the golden ratio fall in with no period that a file may have. */
+function spreadOver(queries: Query[]): Query[] {
+  if (queries.length <= MOST_READ) return queries;
+  const placeOf = (i: number) => Math.floor(i * (Math.sqrt(5) - 1) / 2 % 1 * queries.length);
+  return Array.from({ length: MOST_READ }, (_, i) => queries[placeOf(i)]);
 }

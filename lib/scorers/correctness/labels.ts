@@ -1,5 +1,5 @@
 /** Labels out of a small set, and yes or no. */
-import type { Mention, Reader } from "./choose.ts";
+import type { Mention, Reader } from "./mentions.ts";
 import { folded } from "./notation.ts";
 
 const YES = "yes yeah yep ja oui si sim tak evet да так 是 是的 对 对的 はい 네 예 نعم हाँ हां true"

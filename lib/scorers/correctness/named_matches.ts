@@ -21,10 +21,13 @@ const SHORT = 60;
  * polarity. It is 0 if the answer has none of the truth's numbers, or the opposite yes or no.
  */
 export function keywordMatch(answer: string, truth: string): number {
-  if (answer === truth) return 1;
-  // "The answer is" may stand anywhere in a passage, so it narrows the reply only for a short truth.
-  const marked = truth.length < SHORT ? markedAnswers(answer)[0]?.text : undefined;
-  return keywordShare(marked ?? finalAnswer(answer), truth);
+  return keywordShare(partFor(truth, answer), truth);
+}
+
+/** "The answer is" may stand anywhere in a passage, so it narrows a reply only for a short truth. */
+function partFor(truth: string, answer: string): string {
+  if (answer === truth) return answer;
+  return (truth.length < SHORT ? markedAnswers(answer)[0]?.text : undefined) ?? finalAnswer(answer);
 }
 
 /** As `keywordMatch`, of a text that is all answer. */
@@ -118,7 +121,7 @@ function essence(text: string): string {
 
 /** ROUGE-L F1: the longest common subsequence of words, over the mean length of the two texts. */
 export function rougeL(answer: string, truth: string): number {
-  const [said, wanted] = [words(answer === truth ? answer : finalAnswer(answer)), words(truth)];
+  const [said, wanted] = [words(partFor(truth, answer)), words(truth)];
   if (wanted.length === 0) return exactMatch(answer, truth);
   return 2 * commonSubsequence(said, wanted) / (said.length + wanted.length);
 }

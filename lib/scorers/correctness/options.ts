@@ -1,6 +1,6 @@
 /** The options of a multiple-choice question, by letter or by text. */
 import type { Query } from "../../records.ts";
-import type { Mention, Reader } from "./choose.ts";
+import type { Mention, Reader } from "./mentions.ts";
 import { labelKey, phrasesIn } from "./labels.ts";
 import { plainNotation } from "./notation.ts";
 

@@ -1,6 +1,6 @@
 /** Numbers as they are written, with their signs, fractions, multipliers and units. */
 import { canonicalNumber } from "../numbers.ts";
-import type { Mention, Reader } from "./choose.ts";
+import type { Mention, Reader } from "./mentions.ts";
 import { ENGLISH } from "./cues.ts";
 
 export interface Quantity {
