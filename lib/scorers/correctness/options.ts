@@ -18,7 +18,7 @@ const letterAt = (index: number) => String.fromCharCode(65 + index);
 
 /** From a column of choices, from columns A, B and so on, or else from the question's text. */
 export function optionsOf(query: Query): Options {
-  const column = query.choices ?? query.options;
+  const column = query.choices ?? query.options ?? query.endings;
   const list = (column as { text?: unknown } | undefined)?.text ?? column;
   if (Array.isArray(list)) {
     const own = (text: unknown, i: number) =>
