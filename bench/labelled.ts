@@ -30,7 +30,7 @@ async function scored(rows: Row[], metric: Metric): Promise<Row[]> {
   return [...await judge({ results, ...options, ...common() })];
 }
 
-async function pairsOf(name: string, rows: Row[], scores: Row[], metric: Metric): Promise<Pair[]> {
+function pairsOf(name: string, rows: Row[], scores: Row[], metric: Metric): Pair[] {
   const versions = [...new Set(rows.map((row) => row.version))];
   const pairs: Pair[] = [];
   for (const pair of versions.flatMap((a, i) => versions.slice(i + 1).map((b) => [a, b]))) {
@@ -96,7 +96,7 @@ for (const file of readdirSync(folder).filter((file) => file.endsWith(".jsonl"))
         console.log(JSON.stringify({ query_id, version, label, ground_truth, answer, reason }));
       }
     });
-    if (metric !== "abstained") pairs[metric].push(...await pairsOf(task, rows, scores, metric));
+    if (metric !== "abstained") pairs[metric].push(...pairsOf(task, rows, scores, metric));
   }
   if (metric !== "correctness") continue;
   table.push([`Answers scored as labelled: ${name}`, share(agreed, all.length)]);
