@@ -145,12 +145,12 @@ function assertionScore(answer: string, assertions: NonNullable<Query["__asserti
     : { value: 1, reason: "every assertion holds" };
 }
 
-/** Such as "auto (numbers)" or "auto (options 80%, labels 20%)". */
+/** Such as "auto: numbers" or "auto: options 80%, labels 20%". */
 function describe({ kinds }: Survey): string {
   const total = kinds.values().reduce((sum, count) => sum + count, 0);
   const named = [...kinds].sort((a, b) => b[1] - a[1]).map(([kind, count]) => {
     const name = kind === "text" ? "free text" : kind === "JSON" ? kind : `${kind}s`;
     return kinds.size > 1 ? `${name} ${Math.max(1, Math.round(100 * count / total))}%` : name;
   });
-  return named.length > 0 ? `auto (${named.join(", ")})` : "auto";
+  return named.length > 0 ? `auto: ${named.join(", ")}` : "auto";
 }

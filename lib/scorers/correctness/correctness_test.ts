@@ -14,9 +14,9 @@ function setOf(truths, match = "auto") {
 const CLASSES = ["Billing", "billing", "unknown", "unknown", "refund", "refund"];
 
 Deno.test("the description names the kinds, and each reason what was taken", () => {
-  assert.equal(setOf(["3", "4.5"]).description, "auto (numbers)");
+  assert.equal(setOf(["3", "4.5"]).description, "auto: numbers");
   const mixed = setOf(["3", "4", "(B)", "Paris"]);
-  assert.equal(mixed.description, "auto (numbers 50%, options 25%, free text 25%)");
+  assert.equal(mixed.description, "auto: numbers 50%, options 25%, free text 25%");
   assert.deepEqual(mixed.at(0, "1 + 1 = 2. So the answer is 3."), {
     value: 1,
     reason: 'took "3", compared as a number with "3"',
@@ -27,7 +27,7 @@ Deno.test("the description names the kinds, and each reason what was taken", () 
 Deno.test("a query that comes once for each answer does not make its truth a label", () => {
   const queries = ["Paris", "Rome"].map((ground_truth) => ({ id: ground_truth, ground_truth }));
   const { description } = correctnessFor([...queries, ...queries], { match: "auto" });
-  assert.equal(description, "auto (free text)");
+  assert.equal(description, "auto: free text");
 });
 
 Deno.test("a classifier's scores name the class expected and the class given", () => {

@@ -132,8 +132,12 @@ function hedges(answer: string, truth: string): boolean {
   const first = firstStatement(answer);
   if (first.length > 400 || OFFERS.test(truth) || truth.includes(",")) return false;
   const guesses = first.match(GUESSES)?.length ?? 0;
-  const isBrief = first.split(" ").length <= truth.split(" ").length + 6;
+  const isBrief = words(first).length <= words(truth).length + 6;
+  // In a long sentence, an "or" far from the truth is about something else.
+  const at = Math.max(0, folded(first).indexOf(folded(truth)));
+  const reach = /\p{sc=Han}/u.test(truth) ? 4 : 24;
+  const near = isBrief ? first : first.slice(Math.max(0, at - reach), at + truth.length + reach);
   const isOpen = guesses > 1 || BARE_LIST.test(first) ||
-    ((guesses > 0 || isBrief) && OFFERS.test(first.replace(/\([^()]*\)/g, "")));
+    ((guesses > 0 || isBrief) && OFFERS.test(near.replace(/\([^()]*\)/g, "")));
   return isOpen && nameShare(answer.slice(first.length), truth) === 0;
 }
