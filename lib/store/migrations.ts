@@ -9,9 +9,9 @@ export const MIGRATIONS: string[] = [
       '$.settings.hostedModel', '${FORMER_HOSTED_MODEL}',
       '$.decides', coalesce(
         json ->> '$.settings.metric',
-        (SELECT 'faithfulness' FROM json_each(json, '$.columns') WHERE value = 'context'),
-        (SELECT 'correctness' FROM json_each(json, '$.columns') WHERE value = 'ground_truth'),
-        (SELECT key FROM json_each(json, '$.settings.scorers') LIMIT 1)))
+        (SELECT 'faithfulness' FROM json_each(documents.json, '$.columns') WHERE value = 'context'),
+        (SELECT 'correctness' FROM json_each(documents.json, '$.columns') WHERE value = 'ground_truth'),
+        (SELECT key FROM json_each(documents.json, '$.settings.scorers') LIMIT 1)))
     WHERE kind = 'experiment' AND json_valid(json);
   UPDATE documents SET json = replace(replace(json,
       '"faithfulness_reason":"not applicable: ', '"faithfulness_applies":0,"faithfulness_reason":"'),
