@@ -75,9 +75,21 @@ function versionsOfFiles(paths: string[]): string[] {
 
 /** A query is what all its rows have in common, apart from their answers and scores. */
 export function byQuery(rows: Row[]): QueryRows[] {
-  return [...Map.groupBy(rows, (row) => row.query_id)].map(([id, rows]) => {
+  const groups = [...Map.groupBy(rows, (row) => row.query_id)];
+  const agree = (rows: Row[], column: string) =>
+    rows.every((row) => textOf(row[column]) === textOf(rows[0][column]));
+  // A column that is understood under another name, as `output` is, keeps its own too.
+  const repeats = (column: string, other: string) =>
+    rows.every((row) => !(column in row) || textOf(row[column]) === textOf(row[other]));
+  // What differs within one query is the answer's in all, also where it happens to agree.
+  const isInput = (column: string) =>
+    QUERY_COLUMNS.includes(column as never) ||
+    groups.every(([, rows]) => agree(rows, column)) &&
+      !OF_THE_ANSWER.values().some((other) => repeats(column, other));
+  const inputs = new Map<string, boolean>();
+  return groups.map(([id, rows]) => {
     const shared = Object.entries(inputsIn(rows[0]))
-      .filter(([column, cell]) => rows.every((row) => textOf(row[column]) === textOf(cell)));
+      .filter(([column]) => inputs.getOrInsertComputed(column, isInput) && agree(rows, column));
     return { query: { ...Object.fromEntries(shared), id }, rows };
   });
 }
@@ -85,9 +97,9 @@ export function byQuery(rows: Row[]): QueryRows[] {
 const OF_THE_ANSWER = new Set([
   ...ANSWER_COLUMNS.filter((column) => !QUERY_COLUMNS.includes(column as never)),
   ...["faithfulness", "correctness", "score", "pass", "abstained", "evaded", "copied"],
-  ...["answerable", "judge_cost"],
+  ...["answerable", "judge_cost", "valid_json", "steps"],
 ]);
-const OF_A_METRIC = /_(reason|applies|scale|label|claims|disagreed|expected|given|fields)$/;
+const OF_A_METRIC = /_(reason|applies|scale|label|skipped|claims|disagreed|expected|given|fields)$/;
 
 /** What a row says of its query. Whatever would tell its version, or a score, is left out. */
 export function inputsIn(row: Row): Partial<Query> {

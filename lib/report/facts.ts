@@ -1,8 +1,8 @@
 /** What a report says of a run beyond its statistics. Of imported results, little is known. */
+import { type Metric, SOURCES } from "../metrics.ts";
 import type { QueryRows } from "../records.ts";
 import type { Table } from "../stats/table.ts";
 import type { Verdict } from "../stats/verdict.ts";
-import { merit } from "./metric_format.ts";
 
 export interface VersionFacts {
   name: string;
@@ -47,10 +47,10 @@ function smallest(keys: Float64Array, count: number): number[] {
   return [...below.sort((a, b) => keys[a] - keys[b]), ...equal];
 }
 
-/** For each query: its largest loss, its largest gain (negated) and its worst score. */
-function rankings(table: Table, verdict: Verdict): Float64Array[] {
-  const merits = (name: string) =>
-    table.queryMeans(name, verdict.metric).map((mean) => merit(verdict, mean));
+/** For each query, on one metric: its largest loss, its largest gain (negated) and its worst score. */
+function rankings(table: Table, verdict: Verdict, { name, better }: Metric): Float64Array[] {
+  const merits = (version: string) =>
+    table.queryMeans(version, name).map((mean) => better === "lower" ? -mean : mean);
   const baseline = merits(verdict.baseline);
   const [loss, gain, worst] = [baseline.map(() => NaN), baseline.map(() => NaN), baseline.slice()];
   for (const { version } of verdict.comparisons) {
@@ -63,6 +63,27 @@ function rankings(table: Table, verdict: Verdict): Float64Array[] {
     });
   }
   return [loss, gain, worst];
+}
+
+/** The indexes of the queries that have a row which `isMarked` in one of the columns. */
+function markedQueries(table: Table, columns: string[], isMarked: (value: number) => boolean) {
+  const { queryOfRow } = table;
+  const marked = new Set<number>();
+  for (const name of columns) {
+    table.column(name)?.forEach((value, row) => isMarked(value) && marked.add(queryOfRow[row]));
+  }
+  return [...marked];
+}
+
+/** Those on which a call failed, then a scorer. A log's blank score may just not have been sampled. */
+export function failedQueries(table: Table, { metrics }: Verdict): number[] {
+  const scored = metrics.filter(({ method }) => ["judge", "rule"].includes(SOURCES[method]));
+  return [
+    ...new Set([
+      ...markedQueries(table, ["failed"], (value) => value === 1),
+      ...markedQueries(table, scored.map(({ name }) => name), Number.isNaN),
+    ]),
+  ];
 }
 
 /** The ids of the queries to show: all, or of a very large run the most telling ones. */
@@ -78,16 +99,30 @@ export function tellingQueries(table: Table, verdict: Verdict): Set<string> {
   const rowCounts = new Uint32Array(table.queryIds.length);
   for (const query of table.queryOfRow) rowCounts[query]++;
   const chosen = new Set<string>();
-  let answers = 0;
-  // Regressions may fill half the page, gains a further quarter, and the worst scores the rest.
-  const shares = [0.5, 0.75, 1];
-  rankings(table, verdict).forEach((keys, at) => {
-    for (const query of smallest(keys, MAX_ANSWERS)) {
-      const id = table.queryIds[query];
-      if (chosen.has(id) || answers + rowCounts[query] > room * shares[at]) continue;
-      chosen.add(id);
-      answers += rowCounts[query];
+  /** Takes from each list in turn, so that no list crowds out another. */
+  function take(lists: number[][], allowance: number): number {
+    for (let at = 0; allowance > 0 && lists.some((list) => at < list.length); at++) {
+      for (const query of lists.flatMap((list) => list[at] ?? [])) {
+        const id = table.queryIds[query];
+        if (chosen.has(id) || rowCounts[query] > allowance) continue;
+        chosen.add(id);
+        allowance -= rowCounts[query];
+      }
     }
-  });
+    return allowance;
+  }
+  const ranked = verdict.metrics.filter(({ better }, at) => better || at === 0)
+    .map((metric) => rankings(table, verdict, metric).map((keys) => smallest(keys, MAX_ANSWERS)));
+  const [losses, gains, worst] = [0, 1, 2].map((kind) => ranked.map((lists) => lists[kind]));
+  const unanswered = ["cut_off", "abstained", "evaded", "copied"]
+    .map((mark) => markedQueries(table, [mark], (value) => value === 1));
+  const blank = markedQueries(table, [verdict.metric], Number.isNaN);
+
+  // Failures have a room of their own. In the other, each kind gets a share and what is left over.
+  take([failedQueries(table, verdict)], room);
+  let left = take(losses, 0.5 * room);
+  left = take([...unanswered, blank], left / 2 + 0.1 * room) + left / 2;
+  left = take(gains, left + 0.2 * room);
+  take(worst, left + 0.2 * room);
   return chosen;
 }

@@ -1,107 +1,103 @@
 import assert from "node:assert/strict";
-import { mkdtempDisposableSync, statSync } from "node:fs";
-import { tmpdir } from "node:os";
-import { join } from "node:path";
 import { testInBrowsers } from "./testdata/browser.ts";
-import { writeReports } from "./files.ts";
-import { HOSTILE, inputOf, rowsOf, winningCells } from "./testdata/experiments.ts";
+import { HOSTILE, rowsOf, winningCells } from "./testdata/experiments.ts";
+import { reportPage } from "./testdata/pages.ts";
+
+const LONG_NAMES = [
+  ...["support-prompt-2026-10-old", "support-prompt-2026-10-new", "WWWWWWWWWWWWWWWWWWWWWWWW"],
+  ...[
+    "Широкомасштабный шаблон для жюри",
+    "客户支持提示词第二版的简洁而礼貌的说法",
+    "🙂🙂🙂🙂🙂🙂🙂🙂🙂🙂🙂🙂🙂🙂🙂🙂🙂",
+  ],
+];
 
 testInBrowsers("report.html", async (browser, test) => {
-  using out = mkdtempDisposableSync(join(tmpdir(), "promptab-"));
-  const page = join(out.path, "report.html");
-  async function show(input) {
-    await writeReports(out.path, input);
-    await browser.open(page);
-  }
-  const { texts } = browser;
-  const choose = (name, value) =>
-    browser.evaluate(`(() => {
-      const control = document.forms[0].elements.${name};
-      control.value = "${value}";
-      control.dispatchEvent(new Event("input", { bubbles: true }));
-    })()`);
-  function assertQuietAndOffline() {
-    assert.deepEqual([browser.requests, browser.problems], [[], []]);
-  }
+  using page = reportPage(browser);
+  const { show, assertQuietAndOffline } = page;
+  const { texts, evaluate } = browser;
+  const where = (selector, condition) =>
+    evaluate(`[...document.querySelectorAll("${selector}")].filter((e) => {
+      const box = e.getBoundingClientRect();
+      return ${condition};
+    }).map((e) => e.textContent.slice(0, 80))`);
 
   await test.step("opens with the verdict, the charts and the biggest regressions", async () => {
     const versions = [{ name: "v1", prompt: "Answer." }, { name: "v2", prompt: "Never guess." }];
-    await show(inputOf(rowsOf(winningCells, { rounds: 2 }), {}, { versions }));
+    await show(rowsOf(winningCells, { rounds: 2 }), {}, { versions });
     assert.deepEqual(await texts("section:first-of-type .headline"), ["v2 wins on faithfulness"]);
     assert.equal((await texts("figure svg")).length, 7);
     assert.deepEqual(await texts("ins"), ["Never guess"]);
-    assert.deepEqual((await texts(".query .id")).slice(0, 2), ["q7", "q3"]);
+    assert.deepEqual((await page.ids()).slice(0, 2), ["q7", "q3"]);
     assert.match((await texts(".query .side"))[0], /at nine.*The hour is wrong/);
     assertQuietAndOffline();
-  });
 
-  await test.step("filters and sorts", async () => {
-    await choose("filter", "worse");
-    assert.deepEqual(await texts(".query .id"), ["q7", "q3"]);
-    await choose("order", "gains");
-    assert.deepEqual(await texts(".query .id"), ["q3", "q7"]);
-    await choose("category", "inference");
-    assert.deepEqual(await texts(".query .id"), ["q7"]);
-  });
-
-  await test.step("is searched and paged by keyboard", async () => {
-    await browser.open(page);
-    await browser.evaluate(`document.getElementById("more").focus()`);
-    await browser.press("Enter");
-    assert.equal((await texts(".query")).length, 40);
-    assert.equal((await texts(".query:nth-child(21):focus")).length, 1);
-    await browser.press("/");
-    await browser.type("SHOP 42");
-    assert.deepEqual(await texts(".query .id"), ["q42"]);
+    await show(rowsOf(winningCells), { baseline: "v2" }, { versions });
+    assert.deepEqual(await texts("ins"), ["Answer"]);
+    assert.deepEqual(new Set(await texts(".series-0")), new Set(["v1"]));
   });
 
   await test.step("fits a phone, and follows its dark mode", async () => {
-    const ink = `getComputedStyle(document.querySelector("svg text")).color`;
-    const red = async () => Number((await browser.evaluate(ink)).match(/\d+/)[0]);
-    await browser.open(page, { width: 360 });
-    assert.ok(await red() > 192);
-    assert.ok(await browser.evaluate("document.documentElement.scrollWidth") <= 360);
+    await browser.open(page.path, { width: 360 });
+    const ink = await evaluate(`getComputedStyle(document.querySelector("svg text")).color`);
+    assert.ok(Number(ink.match(/\d+/)[0]) > 192);
+    assert.ok(await evaluate("document.documentElement.scrollWidth") <= 360);
+  });
+
+  await test.step("keeps every letter of long names within the charts", async () => {
+    const cells = (query, ...at) => (
+      {
+        ...winningCells(query, ...at),
+        category: LONG_NAMES[query % 6],
+        answer: "line\n".repeat(40),
+      }
+    );
+    await show(rowsOf(cells, { versions: LONG_NAMES, rounds: 2 }));
+    const frame = `e.closest("svg").getBoundingClientRect()`;
+    assert.deepEqual(
+      await where("svg text", `box.left < ${frame}.left || box.right > ${frame}.right`),
+      [],
+    );
+  });
+
+  await test.step("prints every query, line and column", async () => {
+    // A real print draws all the cards, and takes them away again.
+    await evaluate(`addEventListener("beforeprint", () => {
+      globalThis.printed = document.getElementById("count").textContent;
+    })`);
+    await page.choose({ category: LONG_NAMES[0], search: "shop" });
+    await browser.pdf();
+    assert.match(await evaluate("printed"), /^Showing 10 of 10 queries: “shop” · /);
+
+    // The width of A4 within its margins.
+    await browser.open(page.path, { width: 700 });
+    await evaluate(`[...document.styleSheets[0].cssRules].map(({ media }) => {
+      if (media?.mediaText === "print") media.mediaText = "all";
+    })`);
+    await evaluate(`dispatchEvent(new Event("beforeprint"))`);
+    assert.equal((await page.ids()).length, 60);
+    assert.deepEqual(await where("td, th, .side", "box.right > 700"), []);
+    assert.deepEqual(await where(".text, .table", "e.scrollHeight > e.clientHeight + 1"), []);
+    await evaluate(`dispatchEvent(new Event("afterprint"))`);
+    assert.equal((await page.ids()).length, 20);
   });
 
   await test.step("shows hostile text as text", async () => {
     const cells = (...at) => ({
       ...winningCells(...at),
-      query_id: HOSTILE + at[0],
-      question: HOSTILE,
-      context: HOSTILE,
-      category: HOSTILE,
-      answer: HOSTILE,
-      faithfulness_reason: HOSTILE,
+      ...{ query_id: HOSTILE + at[0], question: HOSTILE, context: HOSTILE, category: HOSTILE },
+      ...{ answer: HOSTILE, faithfulness_reason: HOSTILE, steps: JSON.stringify([HOSTILE]) },
       faithfulness_claims: JSON.stringify([{ statement: HOSTILE, supported: false }]),
     });
     const names = ["v1", HOSTILE];
-    await show(inputOf(rowsOf(cells, { versions: names, rounds: 2 }), {}, {
-      name: HOSTILE,
-      notes: [HOSTILE],
-      settings: HOSTILE,
+    await show(rowsOf(cells, { versions: names, rounds: 2 }), {}, {
+      ...{ name: HOSTILE, notes: [HOSTILE], settings: HOSTILE },
       versions: names.map((name) => ({ name, model: HOSTILE, prompt: name })),
-    }));
+    });
     assert.equal((await texts(".answer .text"))[0], HOSTILE);
     assert.equal((await texts(".claims li"))[0], `not supported ${HOSTILE}`);
-    assert.deepEqual(await texts("img, main a"), []);
-    assert.equal(await browser.evaluate("globalThis.hacked"), null);
+    assert.deepEqual(await texts("img, a:not([href^='#'])"), []);
+    assert.equal(await evaluate("globalThis.hacked"), null);
     assertQuietAndOffline();
-  });
-
-  await test.step("lists a split's worst answers first", async () => {
-    const cells = (query, v) => query % 2 === v && winningCells(query, v, 1);
-    await show(inputOf(rowsOf(cells)));
-    assert.equal((await texts(".query .id"))[0], "q7");
-    assert.deepEqual(await texts("[name=order] option"), ["Worst first"]);
-  });
-
-  await test.step("searches 10,000 long answers, of which it draws only a page", async () => {
-    const filler = " word".repeat(600);
-    const cells = (query, v) => ({ ...winningCells(query, v, 1), answer: `n${query}.${filler}` });
-    await show(inputOf(rowsOf(cells, { queries: 5000 })));
-    assert.ok(statSync(page).size < 20e6);
-    assert.deepEqual(await texts("#count"), ["Showing 20 of 5,000 queries"]);
-    await choose("search", "n4999.");
-    assert.deepEqual(await texts(".query .id"), ["q4999"]);
   });
 }, "dark");

@@ -49,8 +49,13 @@ export function byColor({ order }: Verdict): string[] {
   return order.toSorted((a, b) => padded(a) < padded(b) ? -1 : 1);
 }
 
+/** The index of a version's colour. */
+export function seriesOf(verdict: Verdict, name: string): number {
+  return byColor(verdict).indexOf(name) % COLORS.length;
+}
+
 export function versionColor(verdict: Verdict, name: string): string {
-  return colorOf(byColor(verdict).indexOf(name));
+  return COLORS[seriesOf(verdict, name)];
 }
 
 /** The baseline, the challenger that the verdict is about, and then the others. */

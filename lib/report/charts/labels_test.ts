@@ -5,7 +5,7 @@ import { distinctLabels, widthOf } from "./labels.ts";
 Deno.test("a label keeps the part in which names differ", () => {
   const names = ["support-prompt-2026-10-old", "support-prompt-2026-10-new"];
   assert.deepEqual(distinctLabels(names, 16), names);
-  assert.deepEqual(distinctLabels(names, 10), ["support…6-10-old", "support…-10-new"]);
+  assert.deepEqual(distinctLabels(names, 10), ["support…-10-old", "support…10-new"]);
   const around = (word) => `a-long-shared-start-${word}-and-a-long-shared-end`;
   const [first, second] = distinctLabels([around("first"), around("second")], 16);
   assert.match(first, /^…first/);

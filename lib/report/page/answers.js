@@ -1,110 +1,66 @@
-// The script of report.html: search, filters and answers side by side. It sets text only, never
-// markup. Its data is the `PageData` of page_data.ts.
+// The search, the filters and the order of report.html. It follows changes.js and cards.js in one
+// script. The view is kept in the address, as in #answers?filter=worse&metric=correctness.
 
 const PAGE_SIZE = 20;
+const MOST_PRINTED = 500;
 const byId = (id) => document.getElementById(id);
-const { metric, versions, queries } = JSON.parse(byId("data").textContent);
+const { measures, versions, limit, queries } = JSON.parse(byId("data").textContent);
 const controls = byId("controls").elements;
+const grouped = (count) => count.toLocaleString("en");
+const sectionIn = (hash) => hash.slice(1).split("?")[0];
+const paired = queries.some((query) => query.sides.some((side) => side?.changes));
 
-function element(tag, className, ...children) {
-  const node = document.createElement(tag);
-  if (className) node.className = className;
-  node.append(...children.filter(Boolean));
-  return node;
+/** What the controls say. A `version` or a `measure` of -1 is any. */
+function viewOfControls() {
+  const version = versions.findIndex(({ name }) => name === controls.challenger.value);
+  return {
+    measures,
+    versions,
+    version,
+    chosen: version < 0 ? [...versions.keys()] : [version],
+    measure: measures.findIndex(({ name }) => name === controls.metric.value),
+    words: controls.search.value.toLowerCase().split(/\s+/).filter(Boolean),
+  };
 }
 
-function passage(className, text) {
-  return Object.assign(element("p", className, text), { dir: "auto" });
+const sidesOf = (query, { chosen }) => chosen.flatMap((version) => query.sides[version] ?? []);
+const answersOf = (query, view) => sidesOf(query, view).flatMap((side) => side.answers);
+const flagged = (...flags) => (query, view) =>
+  answersOf(query, view).some((answer) => answer.flags.some((flag) => flags.includes(flag)));
+
+function gains(query, { chosen, measure }) {
+  return chosen.flatMap((version) => gainOf(query, version, measures, measure) ?? []);
 }
 
-function labelled(label, text) {
-  return element("div", "labelled", element("span", "label", label), passage("", text));
+/** Of the chosen measure, or else the deciding one, turned so that more is better. */
+function merits(query, view) {
+  const at = Math.max(0, view.measure);
+  return sidesOf(query, view).flatMap((side) => side.values[at] ?? [])
+    .map((value) => value * (measures[at].direction || 1));
 }
-
-function claimItem({ statement, supported }) {
-  const mark = element("span", `tag ${supported ? "good" : "bad"}`);
-  mark.append(supported ? "supported" : "not supported");
-  return element("li", "", mark, " ", statement);
-}
-
-function answerView(answer) {
-  return element(
-    "div",
-    "answer",
-    element(
-      "div",
-      "meta",
-      answer.rounds && element("span", "", answer.rounds),
-      ...answer.scores.map((score) => element("span", "tag", score)),
-      ...answer.flags.map((flag) => element("span", "tag warning", flag)),
-    ),
-    answer.text ? passage("text", answer.text) : passage("absent", answer.absent),
-    ...answer.reasons.map(([label, text]) => labelled(label, text)),
-    answer.claims && element("ul", "claims", ...answer.claims.map(claimItem)),
-    answer.context && folded("Retrieved context", passage("", answer.context)),
-  );
-}
-
-function folded(summary, ...children) {
-  return element("details", "", element("summary", "", summary), ...children);
-}
-
-function versionColumn(side, at) {
-  if (!side) return null;
-  const name = element("span", `version series-${at % 10}`, versions[at]);
-  const mean = element("span", "mean", side.mean);
-  mean.title = `Mean ${metric}`;
-  return element("div", "side", element("h4", "", name, mean), ...side.answers.map(answerView));
-}
-
-/** Above 0 where the chosen version did better than the baseline; null where there is no pair. */
-function gainOf(query) {
-  return query.sides[controls.challenger.value]?.gain ?? null;
-}
-
-function queryCard(query) {
-  const gain = gainOf(query);
-  const change = query.sides[controls.challenger.value]?.change;
-  const tone = gain > 0 ? "good" : gain < 0 ? "bad" : "";
-  const card = element(
-    "article",
-    "query",
-    element(
-      "div",
-      "meta",
-      change && element("span", `tag change ${tone}`, change),
-      element("span", "id", query.id),
-      query.category && element("span", "tag", query.category),
-    ),
-    element("h3", "", query.question ?? `Query ${query.id}`),
-    query.expected && labelled("Expected", query.expected),
-    query.inputs.length > 0 &&
-      folded("Context and inputs", ...query.inputs.map(([label, text]) => labelled(label, text))),
-    element("div", "sides", ...query.sides.map(versionColumn)),
-  );
-  card.tabIndex = -1;
-  return card;
-}
-
-const answersOf = (query) => query.sides.flatMap((side) => side?.answers ?? []);
-const flagged = (flag) => (query) => answersOf(query).some(({ flags }) => flags.includes(flag));
 
 const FILTERS = {
   all: () => true,
-  worse: (query) => gainOf(query) < 0,
-  better: (query) => gainOf(query) > 0,
-  same: (query) => gainOf(query) === 0,
-  flipped: (query) => query.sides.some((side) => side?.flipped),
-  unscored: flagged("unscored"),
+  worse: (query, view) => gains(query, view).some((gain) => gain < 0),
+  better: (query, view) => gains(query, view).some((gain) => gain > 0),
+  same: (query, view) => Math.max(...gains(query, view).map(Math.abs)) === 0,
+  flipped: (query, view) =>
+    sidesOf(query, view).some((side) => side.flipped?.includes(Math.max(0, view.measure))),
+  unscored: (query, view) =>
+    answersOf(query, view).some(({ flags, unscored }) =>
+      flags.includes("failed") || unscored?.some((at) => view.measure < 0 || at === view.measure)
+    ),
   declined: flagged("declined"),
   cut: flagged("cut off"),
+  evaded: flagged("evaded", "copied the context"),
 };
 
-// Queries without a figure to sort by go last.
+// The least comes first. With no figure to sort by it is Infinity.
 const ORDERS = {
-  regressions: (query) => gainOf(query) ?? Number.MAX_VALUE,
-  gains: (query) => -(gainOf(query) ?? -Number.MAX_VALUE),
-  worst: (query) => query.worst ?? Number.MAX_VALUE,
+  regressions: (query, view) => Math.min(...gains(query, view)),
+  gains: (query, view) => -Math.max(...gains(query, view)),
+  worst: (query, view) => Math.min(...merits(query, view)),
+  best: (query, view) => -Math.max(...merits(query, view)),
 };
 
 function searchText(query) {
@@ -114,64 +70,159 @@ function searchText(query) {
     query.expected,
     query.category,
     ...query.inputs.map(([, text]) => text),
-    ...answersOf(query).flatMap((answer) => [
-      answer.text ?? answer.absent,
-      answer.context,
-      ...answer.reasons.map(([, text]) => text),
+    ...query.sides.flatMap((side) => side?.answers ?? []).flatMap((answer) => [
+      answer.text,
+      answer.absent,
+      ...[...answer.notes, ...answer.folded].map(([, text]) => text),
+      ...answer.claims?.map(({ statement }) => statement) ?? [],
     ]),
   ].join("\n").toLowerCase();
   return query.searchText;
 }
 
+let view;
 let matches = [];
 
-/** Adds the next page of cards, so that the page never holds thousands of them. */
-function showMore() {
+/** Draws the first `count` matches, so that the page never holds thousands of cards. */
+function showFirst(count, ending = "") {
   const list = byId("queries");
-  const shown = list.childElementCount;
-  const cards = matches.slice(shown, shown + PAGE_SIZE).map(queryCard);
-  list.append(...cards);
-  byId("more").hidden = list.childElementCount === matches.length;
-  const found = matches.length.toLocaleString("en");
-  byId("count").textContent = matches.length === 0
+  while (list.childElementCount > count) list.lastChild.remove();
+  list.append(...matches.slice(list.childElementCount, count).map((each) => queryCard(each, view)));
+  const [shown, found] = [list.childElementCount, matches.length];
+  byId("more").hidden = shown === found;
+  byId("count").textContent = found === 0
     ? "No query matches."
-    : `Showing ${list.childElementCount} of ${found} ${matches.length === 1 ? "query" : "queries"}`;
-  return cards[0];
+    : `Showing ${shown} of ${grouped(found)} ${found === 1 ? "query" : "queries"}${ending}`;
 }
 
-function update() {
-  const words = controls.search.value.toLowerCase().split(/\s+/).filter(Boolean);
-  const category = controls.category.value;
-  const rank = ORDERS[controls.order.value];
-  matches = queries.filter(FILTERS[controls.filter.value])
-    .filter((query) => !category || query.category === category)
-    .filter((query) => words.every((word) => searchText(query).includes(word)))
-    .sort((a, b) => rank(a) - rank(b));
+/** Each option says what it means for the chosen measure, and each filter how many it keeps. */
+function reword(found) {
+  const directed = measures[view.measure]?.direction !== 0;
+  for (const select of [controls.filter, controls.order]) {
+    for (const option of select.options) {
+      const { text, plain = text } = Object.assign(option.dataset, {
+        text: option.dataset.text ?? option.text,
+      });
+      const count = found[option.value] ? ` (${grouped(found[option.value].length)})` : "";
+      option.text = (directed ? text : plain) + count;
+      // The baseline is no better or worse than itself.
+      option.disabled = view.version === 0 && option.className === "paired";
+    }
+    if (select.selectedOptions[0].disabled) {
+      select.value = select === controls.order ? "worst" : "all";
+    }
+  }
+}
+
+function draw() {
+  view = viewOfControls();
+  const [category, part] = [controls.category.value, controls.part.value];
+  const asked = queries.filter((query) =>
+    sidesOf(query, view).length > 0 && (!category || query.category === category) &&
+    (!part || query.parts.includes(part)) &&
+    view.words.every((word) => searchText(query).includes(word))
+  );
+  const found = Object.fromEntries(
+    Object.entries(FILTERS).map(([name, keeps]) => [name, asked.filter((q) => keeps(q, view))]),
+  );
+  reword(found);
+  const id = controls.search.value.trim();
+  const likeness = (query) => (query.id === id) + (query.id.toLowerCase() === id.toLowerCase());
+  const ranked = found[controls.filter.value].map((query) => (
+    { query, likeness: likeness(query), rank: ORDERS[controls.order.value](query, view) }
+  ));
+  matches = ranked.sort((a, b) => b.likeness - a.likeness || a.rank - b.rank || 0)
+    .map(({ query }) => query);
   byId("queries").replaceChildren();
-  showMore();
+  showFirst(PAGE_SIZE);
+  for (const link of document.querySelectorAll("nav a")) {
+    link.setAttribute("href", addressOf(sectionIn(link.hash)));
+  }
 }
 
-function offer(select, options) {
-  select.append(...options.map(([label, value]) => new Option(label, value)));
-  select.closest("label").hidden = select.length < 2;
+function offer(select, options, least = 2) {
+  select.append(...options.map(([label, value = label]) => new Option(label, value)));
+  select.closest("label").hidden = options.length < least;
 }
 
-const categories = [...new Set(queries.map((query) => query.category).filter(Boolean))].sort();
-offer(controls.category, categories.map((name) => [name, name]));
-offer(controls.challenger, versions.map((name, at) => [name, at]).slice(1));
-
+const distinct = (texts) => [...new Set(texts)].filter(Boolean).sort().map((text) => [text]);
+offer(controls.category, distinct(queries.map((query) => query.category)), 1);
+offer(controls.part, distinct(queries.flatMap((query) => query.parts)));
+offer(controls.metric, measures.map(({ label, name }) => [label, name]));
+offer(
+  controls.challenger,
+  versions.map(({ name }, at) => [at ? name : `${name} (baseline)`, name]),
+);
 // Without pairs, as in a split, nothing got better or worse.
-if (!queries.some((query) => query.sides.some((side) => side?.change))) {
-  document.querySelectorAll("option.paired").forEach((option) => option.remove());
-  controls.challenger.closest("label").hidden = true;
+if (paired) controls.challenger.value = versions[1].name;
+else document.querySelectorAll("option.paired").forEach((option) => option.remove());
+if (limit) {
+  byId("controls").before(passage(
+    "",
+    `Texts of over ${grouped(limit)} characters are shortened where marked, and the search does ` +
+      "not see what was left out.",
+  ));
 }
 
-byId("controls").addEventListener("input", update);
+const defaults = new Map([...controls].map((control) => [control, control.value]));
+
+function addressOf(section) {
+  const changed = [...controls].filter((control) => control.value !== defaults.get(control));
+  const settings = new URLSearchParams(changed.map(({ name, value }) => [name, value]));
+  return `#${section}${changed.length > 0 ? `?${settings}` : ""}`;
+}
+
+/** On Back and Forward the browser scrolls by itself. Those entries are the ones with a state. */
+function followAddress() {
+  const section = sectionIn(location.hash);
+  const wanted = new URLSearchParams(location.hash.slice(1 + section.length));
+  const before = view && addressOf("");
+  for (const [control, usual] of defaults) {
+    control.value = wanted.get(control.name) ?? usual;
+    if (control.selectedIndex < 0) control.value = usual;
+  }
+  if (addressOf("") !== before) draw();
+  if (history.state) return;
+  if (section) byId(section)?.scrollIntoView();
+  history.replaceState({}, "");
+}
+
+byId("controls").addEventListener("input", ({ target }) => {
+  draw();
+  // One step back undoes a whole search, and not one letter.
+  const typing = target === controls.search;
+  const method = typing && history.state?.typing ? "replaceState" : "pushState";
+  history[method]({ typing }, "", addressOf("answers"));
+});
 byId("controls").addEventListener("submit", (event) => event.preventDefault());
-byId("more").addEventListener("click", () => showMore().focus());
+byId("more").addEventListener("click", () => {
+  const shown = byId("queries").childElementCount;
+  showFirst(shown + PAGE_SIZE);
+  byId("queries").children[shown].focus();
+});
 document.addEventListener("keydown", (event) => {
   if (event.key !== "/" || event.target === controls.search) return;
   event.preventDefault();
   controls.search.focus();
 });
-update();
+document.addEventListener("click", ({ target }) => {
+  // A link to the very address that is shown sets off no event.
+  const { hash } = target.closest("a") ?? {};
+  if (hash && hash === location.hash) byId(sectionIn(hash))?.scrollIntoView();
+});
+addEventListener("popstate", followAddress);
+
+let shownOnScreen;
+addEventListener("beforeprint", () => {
+  shownOnScreen ??= byId("queries").childElementCount;
+  const settings = [...controls].filter(({ value }) => value)
+    .map((control) => control.selectedOptions?.[0].text ?? `“${control.value}”`);
+  const most = Math.max(MOST_PRINTED, shownOnScreen);
+  const rest = matches.length > most ? " Filter them to print the others." : "";
+  showFirst(most, `: ${settings.join(" · ")}.${rest} What is folded prints only once opened.`);
+});
+addEventListener("afterprint", () => {
+  showFirst(shownOnScreen ?? PAGE_SIZE);
+  shownOnScreen = undefined;
+});
+followAddress();

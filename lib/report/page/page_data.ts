@@ -1,13 +1,12 @@
 /** The answers as the page's script takes them: already worded, and of a bounded size. */
-import type { Query, QueryRows, Row } from "../../records.ts";
-import { doesNotApply, readNumber } from "../../stats/cells.ts";
-import type { Verdict } from "../../stats/verdict.ts";
-import { signed, truncate } from "../../text/format.ts";
-import { labelOf, merit, metricFormat, metricNames, summaryFormat } from "../metric_format.ts";
-
-/** Characters of users' and models' text in one page. Past it, the longest texts are cut. */
-const TEXT_BUDGET = 16_000_000;
-const LONGEST_TEXT = 32_000;
+import { inputsIn } from "../../experiment/imported_run.ts";
+import type { Query, QueryRows } from "../../records.ts";
+import { INAPPLICABLE } from "../../stats/table.ts";
+import { counted, signed } from "../../text/format.ts";
+import { baselineFirst, seriesOf } from "../charts/canvas.ts";
+import type { ReportInput } from "../report.ts";
+import { type Measure, measuresOf, NON_ANSWERS, type Numbered, numbering } from "./measures.ts";
+import { lengthLimit, shortened } from "./shorten.ts";
 
 type Labelled = [label: string, text: string];
 
@@ -19,18 +18,24 @@ interface Answer {
   absent?: string;
   scores: string[];
   flags: string[];
-  reasons: Labelled[];
+  /** Indexes of the measures that failed to score it. */
+  unscored?: number[];
+  /** The scorers' reasons, and the columns that are this answer's own and not its query's. */
+  notes: Labelled[];
   claims?: { statement: string; supported: boolean }[];
-  context?: string;
+  /** An agent's steps, and those of its own columns that are long. */
+  folded: Labelled[];
 }
 
-/** One version's answers to a query. */
+/** One version's answers to a query. The first three lists go by measure. */
 interface Side {
-  mean: string;
-  /** Against the baseline, above 0 being better; `change` is the same as it is printed. */
-  gain?: number;
-  change?: string;
-  flipped: boolean;
+  /** The mean over its rounds; NaN, which JSON makes `null`, where there is none. */
+  values: number[];
+  means: string[];
+  /** From the baseline; blank where there is none. */
+  changes?: string[];
+  /** Indexes of the measures that differ between its rounds. */
+  flipped?: number[];
   answers: Answer[];
 }
 
@@ -39,17 +44,19 @@ interface PageQuery {
   question?: string;
   expected?: string;
   category?: string;
+  /** Its class, and whether it is answerable. */
+  parts: string[];
   inputs: Labelled[];
-  /** The merit of the worst version's mean. */
-  worst?: number;
   /** In the order of `versions`; `null` for one that was not asked. */
   sides: (Side | null)[];
 }
 
 export interface PageData {
-  metric: string;
-  /** The baseline first. */
-  versions: string[];
+  measures: Omit<Measure, "format" | "of">[];
+  /** The baseline first, then the challenger to begin with. */
+  versions: { name: string; color: number }[];
+  /** Texts longer than this are shortened; `null` when none is. */
+  limit: number | null;
   queries: PageQuery[];
 }
 
@@ -58,53 +65,75 @@ function textOf(value: unknown): string | undefined {
   return typeof value === "string" ? value : JSON.stringify(value);
 }
 
-/** Imported rows can hold numbers as text. */
-function scoreOf(row: Row, column: string): number | null {
-  const cell = row[column];
-  const value = typeof cell === "number" ? cell : readNumber(cell);
-  return Number.isFinite(value) ? value : null;
+function labelled(entries: [string, unknown][]): Labelled[] {
+  return entries.map(([label, value]) => [label, textOf(value)]).filter(([, text]) => text) as [];
 }
 
-function claimsOf({ faithfulness_claims: json }: Row): Answer["claims"] {
-  if (typeof json !== "string") return undefined;
+/** An imported column can hold anything, whatever its name. */
+function listIn(cell: unknown): Record<string, unknown>[] | undefined {
+  if (!cell) return undefined;
   try {
-    return (JSON.parse(json) as NonNullable<Answer["claims"]>)
-      .map(({ statement, supported }) => ({ statement: `${statement}`, supported: !!supported }));
+    const value = typeof cell === "string" ? JSON.parse(cell) : cell;
+    return Array.isArray(value) ? value : undefined;
   } catch {
-    // An imported column of this name can hold anything.
     return undefined;
   }
 }
 
-function answerOf(row: Row, query: Query, columns: string[]): Answer {
-  const [metric] = columns;
-  const text = textOf(row.answer);
-  const applies = !doesNotApply(row, metric, row[`${metric}_applies`]);
-  return {
-    text,
-    absent: text ? undefined : row.error ? `The call failed: ${row.error}` : "No text.",
-    scores: columns.flatMap((column) => {
-      const score = scoreOf(row, column);
-      return score === null ? [] : `${labelOf(column)} ${summaryFormat(column)(score)}`;
-    }),
-    flags: [
-      applies && scoreOf(row, metric) === null && "unscored",
-      scoreOf(row, "abstained") === 1 && "declined",
-      row.finish_reason === "length" && "cut off",
-    ].filter((flag) => flag !== false),
-    reasons: columns.flatMap((column): Labelled[] => {
-      const reason = textOf(row[`${column}_reason`]);
-      return reason ? [[`On ${labelOf(column)}`, reason]] : [];
-    }),
-    claims: claimsOf(row),
-    context: row.context === query.context ? undefined : textOf(row.context),
-  };
+function stepsOf(cell: unknown): [string, unknown] {
+  const steps = listIn(cell)?.map((step, at) => {
+    if (step?.constructor !== Object) return `${at + 1}. ${textOf(step) ?? ""}`;
+    const fields = labelled(Object.entries(step)).map((field) => field.join(": "));
+    return `${at + 1}. ${fields.join("\n    ")}`;
+  });
+  return steps ? [counted(steps.length, "step"), steps.join("\n")] : ["Steps", cell];
 }
 
-function distinctAnswers(rows: Row[], query: Query, columns: string[]): Answer[] {
-  const answers = rows.map((row, at) => ({
-    round: row.round ?? at + 1,
-    answer: answerOf(row, query, columns),
+/** A log does not say that the column which `--metric` names is a score. */
+function isOfMeasure(column: string, measures: Measure[]): boolean {
+  const stem = column.replace(/_(reason|applies|label)$/, "");
+  return measures.some(({ name }) => name === column || name === stem);
+}
+
+const isLong = ([, text]: Labelled) => text.length > 120;
+const orNone = <T>(list: T[]) => list.length > 0 ? list : undefined;
+
+function answerOf(answer: Numbered, query: Query, measures: Measure[]): Answer {
+  const { row, cell } = answer;
+  const text = textOf(row.answer);
+  const own = labelled(
+    Object.entries(inputsIn(row)).filter(([column, value]) =>
+      (column === "context" ? value !== query.context : !(column in query)) &&
+      !isOfMeasure(column, measures) && value !== row.answer && value !== row.version
+    ).map(([column, value]) => [column === "context" ? "Retrieved context" : column, value]),
+  );
+  const found: Answer = {
+    text,
+    absent: row.error ? `The call failed: ${row.error}` : text ? undefined : "No text.",
+    scores: [],
+    flags: Object.entries(NON_ANSWERS).filter(([mark]) => cell(mark) === 1).map(([, flag]) => flag),
+    notes: own.filter((each) => !isLong(each)),
+    claims: listIn(row.faithfulness_claims)?.map((claim) => (
+      { statement: textOf(claim?.statement ?? claim) ?? "", supported: !!claim?.supported }
+    )),
+    folded: [...labelled([stepsOf(row.steps)]), ...own.filter(isLong)],
+  };
+  measures.forEach((measure, at) => {
+    if (measure.kind !== "score") return;
+    const { name, label, format } = measure;
+    const [score, reason] = [measure.of(answer), textOf(row[`${name}_reason`])];
+    if (score < INAPPLICABLE) found.scores.push(`${label} ${format(score)}`);
+    // People label a sample, so a missing label is no failure.
+    else if (Number.isNaN(score) && !name.endsWith("_label")) (found.unscored ??= []).push(at);
+    if (reason) found.notes.push([`On ${label}`, reason]);
+  });
+  return found;
+}
+
+function distinctAnswers(numbered: Numbered[], query: Query, measures: Measure[]): Answer[] {
+  const answers = numbered.map((each, at) => ({
+    round: each.row.round ?? at + 1,
+    answer: answerOf(each, query, measures),
   }));
   if (answers.length === 1) return [answers[0].answer];
   const alike = Map.groupBy(answers, ({ answer }) => JSON.stringify(answer));
@@ -114,70 +143,66 @@ function distinctAnswers(rows: Row[], query: Query, columns: string[]): Answer[]
   }));
 }
 
-function queryOf({ query, rows }: QueryRows, verdict: Verdict, columns: string[], order: string[]) {
+function sideOf(numbered: Numbered[], query: Query, measures: Measure[], baseline?: Side | null) {
+  const scores = measures.map(({ of }) => numbered.map(of).filter(Number.isFinite));
+  const values = scores.map((own) => own.reduce((sum, score) => sum + score, 0) / own.length);
+  const differ = (own: number[], at: number) =>
+    measures[at].kind !== "detail" && own.some((score) => score !== own[0]);
+  return {
+    values,
+    means: measures.map(({ format }, at) => format(values[at])),
+    changes: baseline?.values.map((before, at) =>
+      // Sums of floats leave dust where the true difference is 0.
+      Math.abs(values[at] - before) > 1e-12 ? signed(values[at] - before, measures[at].format) : ""
+    ),
+    flipped: orNone(scores.map((own, at) => differ(own, at) ? at : -1).filter((at) => at >= 0)),
+    answers: distinctAnswers(numbered, query, measures),
+  };
+}
+
+function queryOf(
+  { query, rows }: QueryRows,
+  byVersion: (Numbered[] | undefined)[],
+  measures: Measure[],
+): PageQuery {
   const { id, question, ground_truth: truth, category, ...inputs } = query;
-  const format = metricFormat(verdict);
-  const byVersion = Map.groupBy(rows, (row) => `${row.version}`);
-  const scores = order.map((name) =>
-    (byVersion.get(name) ?? []).flatMap((row) => scoreOf(row, verdict.metric) ?? [])
-  );
-  const means = scores.map((own) => own.reduce((sum, score) => sum + score, 0) / own.length);
-  const merits = means.filter(Number.isFinite).map((mean) => merit(verdict, mean));
+  const sides: (Side | null)[] = [];
+  for (const own of byVersion) sides.push(own ? sideOf(own, query, measures, sides[0]) : null);
+  const answerable = byVersion.find(Boolean)?.[0].cell("answerable") ?? NaN;
+  const expected = rows.find((row) => row.correctness_expected)?.correctness_expected;
   return {
     id: `${id}`,
     question: textOf(question),
     expected: Array.isArray(truth) ? truth.join(" · ") : textOf(truth),
     category: textOf(category),
-    inputs: Object.entries(inputs).flatMap(([column, value]): Labelled[] => {
-      const text = textOf(value);
-      return text ? [[column, text]] : [];
-    }),
-    worst: merits.length > 0 ? Math.min(...merits) : undefined,
-    sides: order.map((name, at): Side | null => {
-      const own = byVersion.get(name);
-      if (!own) return null;
-      const raw = means[at] - means[0];
-      const difference = Math.abs(raw) < 1e-12 ? 0 : raw;
-      return {
-        mean: format(means[at]),
-        ...at > 0 && !Number.isNaN(difference) &&
-          { gain: merit(verdict, difference), change: signed(difference, format) },
-        flipped: scores[at].some((score) => score !== scores[at][0]),
-        answers: distinctAnswers(own, query, columns),
-      };
-    }),
+    parts: [["unanswerable", "answerable"][answerable], expected && `class: ${expected}`]
+      .filter(Boolean) as string[],
+    inputs: labelled(Object.entries(inputs))
+      .filter(([column]) => !isOfMeasure(column, measures)),
+    sides,
   };
-}
-
-/** The longest that a text may be for all the texts to fit the budget. */
-function lengthLimit(data: PageData): number {
-  const lengths: number[] = [];
-  const visit = (value: unknown) => {
-    if (typeof value === "string") lengths.push(value.length);
-    else if (value && typeof value === "object") Object.values(value).forEach(visit);
-  };
-  visit(data);
-  const total = (limit: number) => lengths.reduce((sum, each) => sum + Math.min(each, limit), 0);
-  let limit = LONGEST_TEXT;
-  while (limit > 100 && total(limit) > TEXT_BUDGET) limit = Math.floor(limit * 0.8);
-  return limit;
 }
 
 /** The page's data as JSON, a query at a time: as one string it would be copied several times. */
-export function* pageJson(verdict: Verdict, examples: QueryRows[]): Iterable<string> {
-  const { baseline, metric } = verdict;
-  const versions = [baseline, ...verdict.order.filter((name) => name !== baseline)];
-  const columns = metricNames(verdict);
-  const queries = examples.map((example) => queryOf(example, verdict, columns, versions));
-  const data: PageData = { metric: labelOf(metric), versions, queries };
-  const limit = lengthLimit(data);
-  const shortened = (_: string, value: unknown) =>
-    typeof value === "string" ? truncate(value, limit) : value;
+export function* pageJson({ verdict, table, facts }: ReportInput): Iterable<string> {
+  const { examples = [] } = facts;
+  const names = baselineFirst(verdict);
+  const measures = measuresOf(verdict, table, examples);
+  const numbered = numbering(table, examples);
+  const queries = examples.map((example) => {
+    const rows = Map.groupBy(example.rows, (row) => `${row.version}`);
+    const byVersion = names.map((name) => rows.get(name) && numbered(rows.get(name)!));
+    return queryOf(example, byVersion, measures);
+  });
+  const versions = names.map((name) => ({ name, color: seriesOf(verdict, name) }));
+  const limit = lengthLimit(queries);
+  const short = (key: string, value: unknown) =>
+    typeof value === "string" && key !== "category" ? shortened(value, limit!) : value;
 
-  yield JSON.stringify({ ...data, queries: [] }).slice(0, -"]}".length);
+  const data: PageData = { measures, versions, limit, queries: [] };
+  yield JSON.stringify(data).slice(0, -"]}".length);
   for (const [at, query] of queries.entries()) {
-    const whole = JSON.stringify(query);
-    yield (at > 0 ? "," : "") + (whole.length > limit ? JSON.stringify(query, shortened) : whole);
+    yield (at > 0 ? "," : "") + JSON.stringify(query, limit ? short : undefined);
   }
   yield "]}";
 }
