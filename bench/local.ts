@@ -9,7 +9,7 @@ import { DEFAULT_LOCAL_MODEL, localTransport } from "../lib/models/local/transpo
 import { Subprocess } from "../lib/models/subprocess.ts";
 import { fetchModel } from "../lib/runtimes/local/hub.ts";
 import { DEFAULT_REPOSITORY, parseHubModel } from "../lib/runtimes/local/protocol.ts";
-import { serve } from "../lib/runtimes/serve.ts";
+import { serve } from "../lib/runtimes/serve.js";
 
 interface DirectJob {
   modelPath: string;

@@ -28,6 +28,14 @@ const child = spawn(deno, [
 const passOn = (signal) => process.platform === "win32" || child.kill(signal);
 for (const signal of SIGNALS) process.on(signal, passOn);
 
+// A `kill -9` of this process cannot be passed on, but it closes the shell's input.
+if (process.platform !== "win32" && child.pid) {
+  const script = `trap "" INT TERM HUP; read _ || kill -s KILL ${child.pid}`;
+  const { stdin } = spawn("/bin/sh", ["-c", script], { stdio: ["pipe", "ignore", "ignore"] })
+    .on("error", () => {});
+  child.on("exit", () => stdin?.on("error", () => {}).end("\n"));
+}
+
 child.on("error", (error) => {
   console.error(
     `error: Deno did not start (${error.message}). Install promptab with its optional ` +

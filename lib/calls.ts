@@ -13,13 +13,34 @@ export interface ChatRequest {
   params?: Record<string, unknown>;
 }
 
-/** A request to the user's own pipeline. */
+/** What a version says of how its app is to answer, and the round. */
+export interface AppSettings {
+  /** Absent when none is named. */
+  model?: string;
+  params: Record<string, unknown>;
+  temperature: number;
+  round: number;
+}
+
+/** A request to the user's own function. */
 export interface FunctionRequest {
   /** A hash of its code, so that an edit asks afresh. */
   revision: string;
   query: Query;
   /** Whether the function is a scorer, and `query` holds an answer too. */
   scores?: true;
+  /** A hash of the further files that it read as it loaded. */
+  loaded?: string;
+  /** Both are absent unless the function takes them. */
+  settings?: AppSettings;
+  seed?: number;
+}
+
+/** A request to the user's own service. */
+export interface ServiceRequest {
+  /** The user's word for the deployment or, with none, one that only this try has. */
+  revision: string;
+  body: unknown;
 }
 
 /** Token counts. `input` includes the cached tokens, and `output` the reasoning ones. */
@@ -54,6 +75,12 @@ export interface Reply {
   batched?: boolean;
   /** What the user's function retrieved. */
   context?: string;
+  /** The model that an app says it used. */
+  appModel?: string;
+  /** What an agent did on the way, as the JSON of a list. */
+  steps?: string;
+  /** An app's own numbers. */
+  metrics?: Record<string, number>;
 }
 
 /** One call that got no answer. It is counted, and the run goes on. */

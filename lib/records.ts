@@ -13,6 +13,8 @@ export interface Query {
   category?: string;
   /** From promptfoo's `__expected` columns. They all must hold, and take the place of `--match`. */
   __assertions?: { type: "equals" | "contains" | "icontains"; value: string }[];
+  /** A question that was given as a list of messages. */
+  __conversation?: Message[];
   /** Any other column is a template variable. */
   [column: string]: unknown;
 }
@@ -59,6 +61,8 @@ export interface Row {
   ground_truth?: string | string[] | null;
   /** The one that a function retrieved, or else the query's. */
   context?: string | null;
+  /** What an agent did on the way, as the JSON of a list. */
+  steps?: string | null;
   /** 1 when the answer is a refusal, such as "I don't know". */
   abstained?: number | null;
   /** 1 when a model judge saw it talk of something else than the question. */

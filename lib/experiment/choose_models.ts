@@ -54,7 +54,8 @@ export function modelNameOf(choice: ModelChoice, settings: Settings): string {
 export function judgeChoice(settings: Settings): ModelChoice {
   const { judgeModel: model, judgeBaseUrl: baseUrl, judgeApiKeyEnv: apiKeyEnv } = settings;
   const [baseline] = Object.values(settings.versions ?? {});
-  const followsBaseline = !model && !baseUrl && !settings.model && !baseline?.function;
+  const isApp = baseline?.function ?? baseline?.url;
+  const followsBaseline = !model && !baseUrl && !settings.model && !isApp;
   return followsBaseline
     ? { model: baseline?.model, baseUrl: baseline?.baseUrl, apiKeyEnv }
     : { model, baseUrl, apiKeyEnv };
@@ -77,7 +78,9 @@ export async function chooseModel(choice: ModelChoice, settings: Settings): Prom
 
 /** A key goes to the one server that it was given for. */
 function keyVariableOf(url: string, settings: Settings): string | undefined {
-  const choices = [...Object.values(settings.versions ?? {}), judgeChoice(settings)];
+  // The key of a service is for that service alone.
+  const versions = Object.values(settings.versions ?? {}).filter((version) => !version.url);
+  const choices = [...versions, judgeChoice(settings)];
   const mainUrl = complete({}, settings).url;
   const named = [{ apiKeyEnv: settings.apiKeyEnv }, ...choices]
     .find((choice) => choice.apiKeyEnv && complete(choice, settings).url === url);

@@ -6,8 +6,9 @@ import { findName, suggestColumn } from "../tables/columns.ts";
 import { structureOf } from "../tables/literals.ts";
 import { CONVERSATION, historyOf, isConversation } from "./conversation.ts";
 import { valueOf } from "./placeholder.ts";
+import { compileBody } from "./service_settings.ts";
 import { checkPlaceholders, compileTemplate, type Template } from "./template.ts";
-import type { ChatVersion, Version } from "./versions.ts";
+import type { ChatVersion, FunctionVersion, Version } from "./versions.ts";
 
 /** A version's template as one text; `null` for a function. */
 export function promptText(version: Version): string | null {
@@ -72,7 +73,7 @@ export function checkVersion(
   version: Version,
   { queries, columns, source }: { queries: Query[]; columns: string[]; source: string },
 ): string[] {
-  if (version.kind === "function") return [];
+  if (version.kind === "function") return checkBody(version, { queries, columns, source });
   const where = `the prompt of ${version.name}`;
   const used: string[] = [];
   for (const { history, content } of version.messages) {
@@ -94,6 +95,20 @@ export function checkVersion(
   return !columns.includes("question") || asksQuestion(used, queries[0]) ? [] : [
     `The prompt of ${version.name} leaves out {question}, so the model never sees it.`,
   ];
+}
+
+function checkBody(
+  { name, own, settings }: FunctionVersion,
+  { queries, columns, source }: { queries: Query[]; columns: string[]; source: string },
+): string[] {
+  const where = `the body of ${name}`;
+  const { templates, fill } = located(() => where, () => compileBody(own));
+  for (const template of templates) checkPlaceholders(template, [...columns, "version"], where);
+  for (const query of own.body ? queries : []) {
+    const given = { ...settings, round: 1, seed: 0 };
+    located(() => `${where}, with query ${query.id} of ${source}`, () => fill(query, given));
+  }
+  return [];
 }
 
 /** The question may have another name too, such as `user_input`, or be an object of columns. */

@@ -1,6 +1,7 @@
 /** What the settings may say of one version, and of one scorer. */
 import { z } from "npm:zod@4.6.7";
 import type { Pipeline, ScorerFunction } from "../models/app/function.ts";
+import { isRecord } from "../tables/cells.ts";
 import {
   code,
   count,
@@ -24,6 +25,15 @@ const message = z.looseObject({
   "expected { role, content } or { history: COLUMN }",
 );
 
+/** YAML reads a bare `{question}` as an object with one empty field. */
+function hasBarePlaceholder(part: unknown): boolean {
+  const values = typeof part === "object" ? Object.values(part ?? {}) : [];
+  return values.some((value) =>
+    (isRecord(value) && JSON.stringify(Object.values(value)) === "[null]") ||
+    hasBarePlaceholder(value)
+  );
+}
+
 export const version = z.preprocess(
   (value) =>
     typeof value === "string"
@@ -35,8 +45,16 @@ export const version = z.preprocess(
     prompt: template,
     messages: z.array(message).min(1),
     function: code<Pipeline>(),
+    url: text,
+    body: z.union([z.record(z.string(), z.unknown()), z.array(z.unknown())], "expected fields")
+      .refine((body) => !hasBarePlaceholder(body), 'quote a placeholder, as "{question}"'),
+    headers: z.record(z.string(), name),
+    answerPath: text,
+    contextPath: text,
+    stepsPath: text,
     revision: name,
     maxCost: notNegative,
+    maxMemory: count(),
     model: text,
     baseUrl: text,
     apiKeyEnv: variable,
@@ -44,8 +62,12 @@ export const version = z.preprocess(
     maxTokens: count(),
     params,
   }).partial().refine(
-    (version) => [version.prompt, version.messages, version.function].filter(Boolean).length === 1,
-    "expected exactly one of prompt, messages and function",
+    (own) => [own.prompt, own.messages, own.function, own.url].filter(Boolean).length === 1,
+    "expected exactly one of prompt, messages, function and url",
+  ).refine(
+    (own) =>
+      own.url || !(own.body ?? own.headers ?? own.answerPath ?? own.contextPath ?? own.stepsPath),
+    "body, headers and the paths of a reply go with url",
   ),
 );
 
@@ -57,6 +79,8 @@ export const scorer = z.preprocess(
     function: code<ScorerFunction>(),
     revision: name,
     maxCost: notNegative,
+    maxMemory: count(),
+    steps: z.boolean(),
     range,
     lowerIsBetter: z.boolean(),
   }).partial().refine(
@@ -65,7 +89,7 @@ export const scorer = z.preprocess(
   ).refine(
     (scorer) => scorer.function || scorer.range === undefined,
     "only a function takes a range: a judge scores from 0 to 1",
-  ),
+  ).refine((scorer) => !scorer.steps || !scorer.pairwise, "a pairwise judge gets no steps"),
 );
 
 export type VersionSettings = z.output<typeof version> & {

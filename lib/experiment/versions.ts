@@ -1,10 +1,14 @@
-/** The versions under test: a prompt, a list of messages, or the user's own function. */
+/** The versions under test: a prompt, a list of messages, or the user's own app. */
+import type { AppSettings } from "../calls.ts";
 import { InputError } from "../errors.ts";
 import { hashOf } from "../hash.ts";
 import type { Model } from "../models/model.ts";
-import { revisionOfFile, type UserCode } from "../models/app/user_code.ts";
-import { chooseModel } from "./choose_models.ts";
+import { projectOf, splitTarget } from "../models/app/project.ts";
+import type { Service } from "../models/app/service.ts";
+import type { UserCode } from "../models/app/user_code.ts";
+import { chooseModel, isLocal, modelNameOf } from "./choose_models.ts";
 import { isFile, shownPath } from "./folders.ts";
+import { serviceOf } from "./service_settings.ts";
 import { DEFAULT_MAX_TOKENS, type FullSettings } from "./settings.ts";
 import type { VersionSettings } from "./version_settings.ts";
 
@@ -21,16 +25,22 @@ export interface ChatVersion {
   params?: Record<string, unknown>;
 }
 
+/** The user's own app: a function, or a service that stands for one. */
 export interface FunctionVersion {
   kind: "function";
   name: string;
-  code: UserCode;
-  /** Changes whenever its answers might. */
+  code: UserCode | Service;
+  /** Changes whenever its answers might. Empty for a service that has none. */
   revision: string;
-  /** Prices the tokens that it reports. */
+  /** What the app is told. */
+  settings: Omit<AppSettings, "round">;
+  /** As the version itself has them. */
+  own: Pick<VersionSettings, "model" | "params" | "temperature" | "body">;
+  /** Names and prices what it reports. Absent where versions differ: it may ignore its settings. */
   model?: Model;
   /** The most that one call costs, in USD, as the user declares it. */
   maxCost?: number;
+  maxMemory?: number;
 }
 
 export type Version = ChatVersion | FunctionVersion;
@@ -45,19 +55,7 @@ export async function resolveVersion(
   settings: FullSettings,
   knownRevision?: string,
 ): Promise<Version> {
-  if (own.function) {
-    const isPriced = own.model ?? settings.model;
-    return {
-      kind: "function",
-      name,
-      code: own.function,
-      revision: knownRevision ?? await revisionOf(`versions.${name}`, own.function, own.revision),
-      model: isPriced && !isPriced.startsWith("local:")
-        ? await chooseModel(own, settings)
-        : undefined,
-      maxCost: own.maxCost,
-    };
-  }
+  if (own.function || own.url) return await resolveApp(name, own, settings, knownRevision);
   const model = await chooseModel(own, settings);
   // A limit or a temperature among the params is the version's own, so that budgets see it.
   const { max_tokens, max_completion_tokens, temperature, ...params } = {
@@ -78,10 +76,36 @@ export async function resolveVersion(
   };
 }
 
+async function resolveApp(
+  name: string,
+  own: VersionSettings,
+  settings: FullSettings,
+  knownRevision?: string,
+): Promise<FunctionVersion> {
+  const where = `versions.${name}`;
+  const code = own.function ?? serviceOf(where, own);
+  const { model = settings.model, temperature = settings.temperature, maxCost, maxMemory } = own;
+  const isShared = Object.values(settings.versions!).every((other) =>
+    model ===
+      (other.function || other.url ? other.model ?? settings.model : modelNameOf(other, settings))
+  );
+  const params = own.maxTokens ? { ...own.params, max_tokens: own.maxTokens } : own.params;
+  return {
+    ...{ kind: "function", name, code, maxCost, maxMemory },
+    revision: typeof code === "object"
+      ? own.revision ?? ""
+      : knownRevision ?? await revisionOf(where, code, settings, own.revision),
+    settings: { model, params: { ...settings.params, ...params }, temperature },
+    own: { model: own.model, params, temperature: own.temperature, body: own.body },
+    model: model && isShared && !isLocal(model) ? await chooseModel(own, settings) : undefined,
+  };
+}
+
 /** A hash that changes whenever the code may have. */
 export async function revisionOf(
   where: string,
   code: UserCode,
+  { environment }: Pick<FullSettings, "environment">,
   declared?: string,
 ): Promise<string> {
   if (typeof code !== "string") {
@@ -90,15 +114,22 @@ export async function revisionOf(
       declared ?? revisionsOfClosures.getOrInsert(code, crypto.randomUUID()),
     );
   }
-  if (!await isFile(code)) {
-    throw new InputError(`${where}: there is no file ${shownPath(code)}.`);
-  }
-  return hashOf(await revisionOfFile(code), declared);
+  const { path, name } = splitTarget(code);
+  if (!await isFile(path)) throw new InputError(`${where}: there is no file ${shownPath(path)}.`);
+  const project = await projectOf(path, environment);
+  return hashOf(await project.revision(), declared, ...name ? [name] : []);
 }
 
 /** All that decides a version's answers. */
 export function identityOf(version: Version): unknown {
-  if (version.kind === "function") return [version.name, version.revision];
+  if (version.kind === "function") {
+    const { name, revision, code, own } = version;
+    // Stored runs of JavaScript have a model only for its price. A call's key has it, if it is taken.
+    const isScript = typeof code !== "object" && !/\.py(:|$)/.test(String(code));
+    const fields = { ...own, ...isScript && { model: undefined } };
+    const said = [...typeof code === "object" ? [code] : [], fields];
+    return [name, revision, ...said.filter((each) => JSON.stringify(each) !== "{}")];
+  }
   const { name, model, messages, temperature, maxTokens, params } = version;
   return { name, model: model.identity, messages, temperature, maxTokens, params };
 }

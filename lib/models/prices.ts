@@ -1,5 +1,9 @@
 /** What a call costs: the provider's own figure, else the user's prices, else the list price. */
-import type { MatchLogic, ModelInfo } from "npm:@pydantic/genai-prices@0.1.13";
+import type {
+  calcPrice as CalcPrice,
+  MatchLogic,
+  ModelInfo,
+} from "npm:@pydantic/genai-prices@0.1.13";
 import type { Reply, Usage } from "../calls.ts";
 import type { Model } from "./model.ts";
 import { TIERS } from "./servers.ts";
@@ -14,8 +18,11 @@ export interface Price {
   cacheWrite?: number;
 }
 
-/** USD for some tokens at some time of day, or `null` when the price is unknown. */
-export type Tariff = (usage: Usage, at: Date) => number | null;
+/**
+ * USD for some tokens at some time of day, or `null` when the price is unknown. `model` is the one
+ * that an app says it used.
+ */
+export type Tariff = (usage: Usage, at: Date, model?: string) => number | null;
 
 export const UNKNOWN_TARIFF: Tariff = () => null;
 export const BATCH_DISCOUNT = 0.5;
@@ -26,14 +33,15 @@ export interface Cost {
   uncached: number | null;
 }
 
-export function costOf({ usage, reportedCost, batched }: Reply, tariff: Tariff, at: Date): Cost {
-  const listed = usage && tariff(usage, at);
+export function costOf(reply: Reply, tariff: Tariff, at: Date): Cost {
+  const { usage, reportedCost, batched, appModel } = reply;
+  const listed = usage && tariff(usage, at, appModel);
   const billed = reportedCost ?? (listed === null ? null : listed * (batched ? BATCH_DISCOUNT : 1));
   if (!usage?.cacheRead && !usage?.cacheWrite) {
     return { billed: tidy(billed), uncached: tidy(billed) };
   }
   // Scaling the bill keeps whatever discount or mark-up it holds.
-  const full = tariff({ ...usage, cacheRead: 0, cacheWrite: 0 }, at);
+  const full = tariff({ ...usage, cacheRead: 0, cacheWrite: 0 }, at, appModel);
   const uncached = listed ? billed! * full! / listed : null;
   return { billed: tidy(billed), uncached: tidy(uncached) };
 }
@@ -57,9 +65,27 @@ export async function tariffOf(
 ): Promise<Tariff> {
   const own = prices && Object.hasOwn(prices, model.name) ? prices[model.name] : undefined;
   if (own) return flatTariff(own);
-  if (model.endpoint) return await listTariff(model.name, model.endpoint.url);
+  if (model.endpoint) return (await priceList())(model.name, model.endpoint.url);
   if (!referencePrice) return UNKNOWN_TARIFF;
   return await tariffOf({ name: referencePrice, endpoint: { url: "" } }, { prices });
+}
+
+/** Prices the model that each reply names, or else the one that all versions `share`. */
+export async function appTariff(
+  shared: Model | undefined,
+  settings: Parameters<typeof tariffOf>[1],
+): Promise<Tariff> {
+  const fallback = shared ? await tariffOf(shared, settings) : UNKNOWN_TARIFF;
+  const listed = await priceList();
+  const prices = new Map(Object.entries(settings.prices ?? {}));
+  const tariffs = new Map<string, Tariff>();
+  function tariffFor(name: string): Tariff {
+    const own = prices.get(name) ?? prices.get(undatedName(name));
+    return own ? flatTariff(own) : listed(name, shared?.endpoint?.url ?? "");
+  }
+  return (usage, at, model) =>
+    (model ? tariffs.getOrInsertComputed(model, tariffFor)(usage, at) : null) ??
+      fallback(usage, at);
 }
 
 function flatTariff(price: Price): Tariff {
@@ -70,8 +96,12 @@ function flatTariff(price: Price): Tariff {
     1e6;
 }
 
-async function listTariff(name: string, url: string): Promise<Tariff> {
+async function priceList(): Promise<(name: string, url: string) => Tariff> {
   const { calcPrice } = await import("npm:@pydantic/genai-prices@0.1.13");
+  return (name, url) => listTariff(calcPrice, name, url);
+}
+
+function listTariff(calcPrice: typeof CalcPrice, name: string, url: string): Tariff {
   const listing = calcPrice({}, name, { providerApiUrl: url }) ?? calcPrice({}, name);
   if (!listing || !isExactName(name.toLowerCase(), listing.model)) return UNKNOWN_TARIFF;
   // Most prices depend on neither the hour nor the prompt's size, and then need no look-up a call.
@@ -107,9 +137,13 @@ async function listTariff(name: string, url: string): Promise<Tariff> {
   };
 }
 
+function undatedName(name: string): string {
+  return name.replace(/-(\d{4}-?\d{2}-?\d{2}|latest)$/, "");
+}
+
 /** The list also matches by prefix, which would price `deepseek-r1:8b` as the hosted model. */
 function isExactName(name: string, { id, match }: ModelInfo): boolean {
-  const undated = name.replace(/-(\d{4}-?\d{2}-?\d{2}|latest)$/, "");
+  const undated = undatedName(name);
   const spellsOut = (rule: MatchLogic): boolean =>
     "or" in rule
       ? rule.or.some(spellsOut)

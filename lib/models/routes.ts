@@ -1,19 +1,20 @@
 /** Gives each model its transport and its price. A transport starts only when a call needs it. */
 import { InputError } from "../errors.ts";
+import { hashOf } from "../hash.ts";
 import type { Server } from "../runtimes/queue/protocol.ts";
 import { BatchRoutes } from "./batch/routes.ts";
 import type { Budget } from "./budget.ts";
-import type { ChatRequest, FunctionRequest, Transport } from "../calls.ts";
+import type { ChatRequest, FunctionRequest, ServiceRequest, Transport } from "../calls.ts";
 import type { Route } from "./caller.ts";
-import { FunctionTransport } from "./app/function.ts";
-import type { HttpOptions } from "./http/transport.ts";
+import { type Service, serviceSender } from "./app/service.ts";
+import { type HttpOptions, Retrier } from "./http/retries.ts";
 import type { Journal } from "../store/journal.ts";
 import { type LocalListeners, localTransport } from "./local/transport.ts";
 import { type Model, mostUsageOf } from "./model.ts";
-import { mostCostOf, type Price, tariffOf, UNKNOWN_TARIFF } from "./prices.ts";
+import { appTariff, mostCostOf, type Price, tariffOf, UNKNOWN_TARIFF } from "./prices.ts";
 import { abandonedQueue, Coordinator } from "./queue/coordinator.ts";
 import { queueServer } from "./queue/link.ts";
-import { type UserCode, UserFunction } from "./app/user_code.ts";
+import { type Traits, type UserCode, UserFunction } from "./app/user_code.ts";
 
 export interface RouteSettings extends HttpOptions {
   prices?: Record<string, Price>;
@@ -28,6 +29,15 @@ export interface Run {
   journal: Journal;
   budget?: Budget;
   signal: AbortSignal;
+}
+
+/** The user's function or service, as a version or a scorer. */
+interface App {
+  name: string;
+  /** Prices the tokens that it reports. */
+  model?: Model;
+  maxCost?: number;
+  maxMemory?: number;
 }
 
 /** Calls the model from this process. */
@@ -47,6 +57,8 @@ export class Routes {
   /** By endpoint, so that versions and the judge share one server's limits. */
   #transports = new Map<string, Promise<Transport>>();
   #functions: UserFunction[] = [];
+  /** By host. */
+  #services = new Map<string, Retrier>();
   #run: Run;
   #batches: BatchRoutes;
   #coordinator?: Coordinator;
@@ -98,41 +110,44 @@ export class Routes {
     };
   }
 
-  async toPipeline(
-    { name, code, model, maxCost }: {
-      name: string;
-      code: UserCode;
-      model?: Model;
-      maxCost?: number;
-    },
-  ): Promise<Route<FunctionRequest>> {
+  /** Loads the user's code, so that a broken file stops the run before any call. */
+  async toFunction(app: App & { code: UserCode }): Promise<Route<FunctionRequest> & Traits> {
+    const options = { ...this.#settings, maxMemory: app.maxMemory };
+    const loaded = new UserFunction(app.code, options, this.#listener.log);
+    const route = await this.#toApp<FunctionRequest>(app, "function", loaded.send.bind(loaded));
+    this.#functions.push(loaded);
+    return { ...route, ...await loaded.load() };
+  }
+
+  toService(app: App, service: Service): Promise<Route<ServiceRequest>> {
+    const { host } = new URL(service.url);
+    const server = { host, setting: `that it runs, and the url of ${app.name}` };
+    const retrier = this.#services
+      .getOrInsertComputed(host, () => new Retrier(server, this.#settings, this.#listener.log));
+    const send = serviceSender(app.name, service, retrier, this.#settings);
+    return this.#toApp(app, `service ${hashOf(service)}`, send);
+  }
+
+  async #toApp<Request>(
+    { name, model, maxCost }: App,
+    identity: string,
+    send: Route<Request>["send"],
+  ): Promise<Route<Request>> {
     if (this.#settings.budget !== undefined && maxCost === undefined) {
       throw new InputError(
-        `--budget cannot know what the function of ${name} spends. ` +
+        `--budget cannot know what the app of ${name} spends. ` +
           `Give the most that one call costs, in USD, as versions.${name}.max-cost.`,
       );
     }
-    const transport = new FunctionTransport(await this.load(code), this.#settings.concurrency);
-    return this.#batches.forPipeline<FunctionRequest>({
-      identity: "function",
-      tariff: model ? await tariffOf(model, this.#settings) : UNKNOWN_TARIFF,
-      mostCost: () => maxCost ?? 0,
-      send: (call, signal) => transport.send(call, signal),
-    });
-  }
-
-  /** Loads the user's code, so that a broken file stops the run before any call. */
-  async load(code: UserCode): Promise<UserFunction> {
-    const loaded = new UserFunction(code, this.#settings, this.#listener.log);
-    this.#functions.push(loaded);
-    await loaded.load();
-    return loaded;
+    const tariff = await appTariff(model, this.#settings);
+    return this.#batches.forPipeline({ identity, tariff, mostCost: () => maxCost ?? 0, send });
   }
 
   async close(): Promise<void> {
     await Promise.allSettled([
       ...this.#transports.values().map(async (transport) => await (await transport).close()),
       ...this.#functions.map((loaded) => loaded.close()),
+      ...this.#services.values().map((retrier) => retrier.close()),
       this.#batches.close(),
       this.#coordinator?.close(),
     ]);

@@ -1,9 +1,27 @@
+/**
+ * The protocol is JSON: `{ id, request }` goes out, and `{ id, result }` or `{ id, error }` comes
+ * back, in any order. A message with no request only asks whether the child is still responsive.
+ */
 import { type ChildProcess, spawn } from "node:child_process";
 import { once } from "node:events";
 import { createInterface } from "node:readline";
 import { InputError, messageOf, RunError } from "../errors.ts";
-import type { Response } from "../runtimes/serve.ts";
 import { CallFailed } from "../calls.ts";
+
+interface Response {
+  id: number;
+  result?: unknown;
+  error?: { name: string; message: string };
+}
+
+export interface Launch {
+  /** The program and its first arguments. Default: `deno run -A`. */
+  command?: string[];
+  cwd?: string;
+  env?: Record<string, string>;
+  /** Whether messages are lines of standard input and output, for a child with no IPC channel. */
+  overPipes?: boolean;
+}
 
 /** The subprocess ended before it answered. */
 export class ProcessLost extends RunError {}
@@ -11,10 +29,21 @@ export class ProcessLost extends RunError {}
 /** Errors cross the process boundary by name. */
 const ERROR_CLASSES: Record<string, new (message: string) => Error> = { InputError, RunError };
 
-/** How long output is read after the child's end. A process that it started may hold the pipes. */
+/** How long output is read after the child's end. A daemon that it started may hold the pipes. */
 const LAST_OUTPUT_MS = 300;
 
-/** The parent's side of a Deno subprocess that calls `serve`. */
+const HAS_GROUPS = Deno.build.os !== "windows";
+
+/**
+ * Ends a process group once its own input closes, which it does however we end, `kill -9` included.
+ * The child cannot be relied on for that: it may be in an endless loop, or have children of its own.
+ */
+function undertakerOf(group: number): ChildProcess {
+  const script = `trap "" INT TERM HUP; read _; kill -s KILL -- -${group}`;
+  return spawn("/bin/sh", ["-c", script], { stdio: ["pipe", "ignore", "ignore"], detached: true });
+}
+
+/** The parent's side of a subprocess that calls `serve`, or of the Python host. */
 export class Subprocess {
   #child: ChildProcess;
   #waiting = new Map<number, PromiseWithResolvers<unknown>>();
@@ -22,23 +51,24 @@ export class Subprocess {
   #ended: Promise<ProcessLost>;
   #alive = true;
 
-  /** `args` follow `deno run -A`, or `command`. `print` gets each line that the child prints. */
+  /** `print` gets each line that the child prints. */
   constructor(
     args: string[],
     print: (line: string) => void,
-    { cwd, env, command = ["run", "-A"] }: {
-      cwd?: string;
-      env?: Record<string, string>;
-      command?: string[];
-    } = {},
+    { cwd, env, overPipes, command = [Deno.execPath(), "run", "-A", "--quiet"] }: Launch = {},
   ) {
-    this.#child = spawn(Deno.execPath(), [...command, "--quiet", ...args], {
-      cwd,
-      env,
-      stdio: ["ignore", "pipe", "pipe", "ipc"],
+    this.#child = spawn(command[0], [...command.slice(1), ...args], {
+      ...{ cwd, env, detached: HAS_GROUPS },
+      stdio: overPipes ? "pipe" : ["ignore", "pipe", "pipe", "ipc"],
     });
+    // Some libraries greet a parent process, as with `process.send("ready")`.
     this.#child.on("message", (message) => this.#settle(message));
-    this.#ended = this.#listen(print);
+    this.#child.stdin?.on("error", () => {});
+    this.#ended = this.#listen((line) => (overPipes && this.#settle(line)) || print(line), print);
+  }
+
+  get pid(): number | undefined {
+    return this.#child.pid;
   }
 
   get alive(): boolean {
@@ -51,7 +81,9 @@ export class Subprocess {
     const id = this.#nextId++;
     const waiter = Promise.withResolvers<unknown>();
     // A failed send means that the child has gone or never started, which #listen reports.
-    this.#child.send?.(JSON.stringify({ id, request }), () => {});
+    const message = JSON.stringify({ id, request });
+    if (this.#child.stdin) this.#child.stdin.write(`${message}\n`);
+    else this.#child.send?.(message, () => {});
     this.#waiting.set(id, waiter);
     return waiter.promise as Promise<Result>;
   }
@@ -61,16 +93,23 @@ export class Subprocess {
     await this.#ended;
   }
 
-  async #listen(print: (line: string) => void): Promise<ProcessLost> {
-    const streams = [this.#child.stdout!, this.#child.stderr!];
-    const printed = streams.map((input) =>
-      once(createInterface({ input }).on("line", (line) => line && print(line)), "close")
+  /** The readers are those of standard output and standard error. */
+  async #listen(...readers: ((line: string) => unknown)[]): Promise<ProcessLost> {
+    const { pid, stdout, stderr } = this.#child;
+    const undertaker = HAS_GROUPS && pid ? undertakerOf(pid) : undefined;
+    // An image with no shell has none.
+    const buried = undertaker && once(undertaker, "exit").catch(() => {});
+    const streams = [stdout!, stderr!];
+    const printed = streams.map((input, at) =>
+      once(createInterface({ input }).on("line", (line) => line && readers[at](line)), "close")
     );
     const cause = await once(this.#child, "exit").then(
       ([code, signal]) => `ended with ${signal ?? `status ${code}`}`,
       (error) => `failed: ${messageOf(error)}`,
     );
     this.#alive = false;
+    undertaker?.stdin?.destroy();
+    await buried;
     const timeout = Promise.withResolvers();
     const timer = setTimeout(timeout.resolve, LAST_OUTPUT_MS);
     await Promise.race([Promise.allSettled(printed), timeout.promise]);
@@ -82,13 +121,20 @@ export class Subprocess {
     return lost;
   }
 
-  #settle(message: unknown): void {
-    // Some libraries greet a parent process, as with `process.send("ready")`.
-    if (typeof message !== "string" || !message.startsWith('{"id":')) return;
-    const { id, result, error }: Response = JSON.parse(message);
+  /** Returns whether the message was a response. */
+  #settle(message: unknown): boolean {
+    if (typeof message !== "string" || !message.startsWith('{"id":')) return false;
+    let response: Response;
+    try {
+      response = JSON.parse(message);
+    } catch {
+      return false; // The child died in the middle of a line.
+    }
+    const { id, result, error } = response;
     const waiter = this.#waiting.get(id);
     this.#waiting.delete(id);
     if (error) waiter?.reject(new (ERROR_CLASSES[error.name] ?? CallFailed)(error.message));
     else waiter?.resolve(result);
+    return true;
   }
 }

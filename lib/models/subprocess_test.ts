@@ -1,11 +1,12 @@
 import assert from "node:assert/strict";
 import { InputError } from "../errors.ts";
 import { CallFailed } from "../calls.ts";
+import { untilEnded } from "../testing/programs.ts";
 import { ProcessLost, Subprocess } from "./subprocess.ts";
 
 const CHILD = `
   import process from "node:process";
-  import { serve } from "${import.meta.resolve("../runtimes/serve.ts")}";
+  import { serve } from "${import.meta.resolve("../runtimes/serve.js")}";
   import { InputError } from "${import.meta.resolve("../errors.ts")}";
   serve(async ({ echo, wait, print, fail, exit, fork }) => {
     if (wait) await new Promise((resolve) => setTimeout(resolve, wait));
@@ -71,9 +72,9 @@ Deno.test("closing does not wait for the child's work", async () => {
   await Promise.all([child.close(), child.close(), waiting]);
 });
 
-Deno.test("closing does not wait for a process that the child started", async () => {
+Deno.test("closing ends the processes that the child started", async () => {
   const { child } = start();
   const pid = await child.request({ fork: true });
   await child.close();
-  assert.doesNotThrow(() => Deno.kill(pid), "it is still running");
+  await untilEnded([pid]);
 });

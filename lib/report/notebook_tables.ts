@@ -66,7 +66,7 @@ export function filledPrompts({ versions }: Experiment, query: Query): Block[] {
   return shown(versions.flatMap((version) => {
     const { name } = version;
     if (version.kind === "function") {
-      return [paragraph(name, " is a function: it gets the whole query.")];
+      return [paragraph(name, " is an app: it gets the whole query.")];
     }
     return messagesFor(version)(query).flatMap(({ role, content }) => [
       heading(`${name}: ${role} message`, 3),

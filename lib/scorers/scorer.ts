@@ -9,6 +9,8 @@ export interface Sample {
   answer: string;
   /** What the answer is judged against: the query's context, or the one a function retrieved. */
   context?: string;
+  /** What an agent did on the way. */
+  steps?: unknown;
   /** For a pairwise scorer: the other version's answer in the same round. */
   rival?: string;
   /** Whether a model judge has found it to be a refusal, in words that no list holds. */
@@ -53,6 +55,6 @@ export interface Scorer {
   /** The keys that its scores' `details` may have. */
   details?: string[];
   /** The user's own function. */
-  own?: { code: UserCode; revision: string; maxCost?: number };
+  own?: { code: UserCode; revision: string; maxCost?: number; maxMemory?: number };
   score(sample: Sample, ask: AskJudge, call?: CallFunction): Score | Promise<Score>;
 }

@@ -15,6 +15,7 @@ import { pairwiseScore } from "./judges/pairwise.ts";
 import { LEXICAL_FLOOR } from "./lexical/lexical.ts";
 import { MARKS } from "./marks.ts";
 import type { Scorer } from "./scorer.ts";
+import { TOOL_USE, toolsExpectedBy, toolUse } from "./tool_use.ts";
 import { functionScore } from "./user_function.ts";
 
 export interface Scoring {
@@ -30,7 +31,7 @@ export interface Scoring {
 }
 
 export interface ScoringOptions {
-  /** Whether some version may bring a context of its own. */
+  /** Whether some version is an app, which may bring a context and numbers of its own. */
   retrieves?: boolean;
   /** Of function scorers that will not be called, by name. */
   revisions?: Record<string, string>;
@@ -58,7 +59,7 @@ export async function chooseScoring(
 
   const own = await Promise.all(
     Object.entries(settings.scorers ?? {})
-      .map(([name, scorer]) => ownScorer(name, scorer, revisions?.[name])),
+      .map(([name, scorer]) => ownScorer(name, scorer, settings, revisions?.[name])),
   );
   const scorers: Scorer[] = [
     ...judge ? [faithfulness(judge, correctness, settings.abstentions)] : [],
@@ -69,11 +70,33 @@ export async function chooseScoring(
   if (correctness?.validJson && !settings.scorers?.valid_json) {
     scorers.push({ metric: scoreMetric("valid_json", "match"), score: correctness.validJson });
   }
+  if (queries.some(toolsExpectedBy) && !settings.scorers?.[TOOL_USE]) {
+    scorers.push({ metric: scoreMetric(TOOL_USE, "function"), score: toolUse });
+  }
   const deciding = scorers.find(({ metric }) => metric.name === (settings.metric ?? metric.name));
   if (deciding) deciding.metric = withFlags(deciding.metric, settings);
   const metrics = scorers.map(({ metric }) => metric);
+  // Whether an app returns the number that is to decide shows only once it runs.
+  if (retrieves && settings.metric && !isTaken(settings.metric, { scorers })) {
+    metrics.push(declared(appMetric(settings.metric), settings));
+  }
   const model = metrics.some(asksModel) ? await chooseModel(choice, settings) : null;
   return { judge, correctness, model, scorers, metrics };
+}
+
+/** A number that an app returns. Only the user can say what is good. */
+export function appMetric(name: string): Metric {
+  return { name, range: null, better: null, method: "measurement" };
+}
+
+/** Whether a number of an app's under this name would mix with a column or a check of ours. */
+export function isTaken(name: string, { scorers }: Pick<Scoring, "scorers">): boolean {
+  const others = ["valid_json", TOOL_USE, "preference", "answering", "latency_p95", "id"];
+  return TAKEN.includes(name) || others.includes(name) || name in Object.prototype ||
+    /_(reason|applies|scale|label|skipped)$/.test(name) ||
+    scorers.some(({ metric, details = [] }) =>
+      name === metric.name || details.some((key) => name === `${metric.name}_${key}`)
+    );
 }
 
 function withFlags(metric: Metric, settings: FullSettings): Metric {
@@ -107,13 +130,18 @@ export function ownMetric(name: string, scorer: ScorerSettings): Metric {
   return declared({ ...scoreMetric(name, method), better }, scorer);
 }
 
-async function ownScorer(name: string, scorer: ScorerSettings, known?: string): Promise<Scorer> {
+async function ownScorer(
+  name: string,
+  scorer: ScorerSettings,
+  settings: FullSettings,
+  known?: string,
+): Promise<Scorer> {
   if (TAKEN.includes(name) || /_(reason|applies|scale)$/.test(name)) {
     throw new InputError(`scorers.${name}: that column is taken. Name it otherwise.`);
   }
-  const { rubric, pairwise, function: code, maxCost } = scorer;
+  const { rubric, pairwise, function: code, maxCost, maxMemory, steps } = scorer;
   const metric = ownMetric(name, scorer);
-  if (rubric) return { metric, score: (sample, ask) => rubricScore(rubric, sample, ask) };
+  if (rubric) return { metric, score: (sample, ask) => rubricScore(rubric, sample, ask, steps) };
   if (pairwise) {
     return {
       metric,
@@ -121,10 +149,10 @@ async function ownScorer(name: string, scorer: ScorerSettings, known?: string): 
       score: (sample, ask) => pairwiseScore(pairwise, sample, ask),
     };
   }
-  const revision = known ?? await revisionOf(`scorers.${name}`, code!, scorer.revision);
+  const revision = known ?? await revisionOf(`scorers.${name}`, code!, settings, scorer.revision);
   return {
     metric,
-    own: { code: code!, revision, maxCost },
+    own: { code: code!, revision, maxCost, maxMemory },
     score: (sample, _, call) => functionScore(metric.range, sample, call!),
   };
 }
@@ -144,8 +172,8 @@ export function checkMetric(metric: string | undefined, metrics: Metric[], hint 
 }
 
 /** The columns that judging adds, in order. */
-export function scoreColumns({ scorers, metrics, model }: Scoring): string[] {
-  const names = metrics.map(({ name }) => name);
+export function scoreColumns({ scorers, model }: Scoring): string[] {
+  const names = scorers.map(({ metric }) => metric.name);
   return [
     ...new Set(["faithfulness", "correctness", "abstained", ...names, "answerable", ...MARKS]),
     ...model || scorers.some(({ own }) => own) ? ["judge_cost"] : [],

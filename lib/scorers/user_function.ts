@@ -4,10 +4,11 @@ import type { CallFunction, Sample, Score } from "./scorer.ts";
 /** Asks a user's scorer. Whatever is not a number within `range` is a missing score. */
 export async function functionScore(
   range: Range | null,
-  { query, answer, context }: Sample,
+  { query, answer, context, steps }: Sample,
   call: CallFunction,
 ): Promise<Score> {
-  const { score, reason: given } = JSON.parse(await call({ ...query, answer, context }));
+  const row = { ...query, answer, context, ...steps !== undefined && { steps } };
+  const { score, reason: given } = JSON.parse(await call(row));
   const reason = typeof given === "string" ? given : undefined;
   if (score === null) return { value: null, reason: reason ?? "the function gave no score" };
 

@@ -55,8 +55,8 @@ function asCopies({ baseline, earlyStop: _earlyStop, ...settings }: Settings): S
   const name = baseline ?? Object.keys(settings.versions!)[0];
   const prompt = settings.versions![name];
   if (!prompt) throw new InputError(`--baseline ${name} is none of the versions.`);
-  if (prompt.function && settings.temperatures) {
-    throw new InputError(`--temperatures: ${name} is a function, which sets its own.`);
+  if ((prompt.function || prompt.url) && settings.temperatures) {
+    throw new InputError(`--temperatures: ${name} is an app, which may set its own.`);
   }
   const copies = (settings.temperatures ?? [prompt.temperature]).flatMap((temperature) => {
     const label = settings.temperatures ? `${name} at ${temperature}` : name;

@@ -29,7 +29,7 @@ export const ANSWER_COLUMNS: string[] = [
   ...["query_id", "version", "answer", "prompt_tokens", "completion_tokens", "cost", "latency_sec"],
   ...["round", "finish_reason", "error", "output_chars", "cached_tokens", "reasoning_tokens"],
   ...["uncached_cost", "model", "temperature", "answered_at", ...QUERY_COLUMNS],
-  ...["same_as", "cut_by_default"],
+  ...["same_as", "cut_by_default", "steps"],
 ];
 
 /** How far the stored rows go. The counts are of queries, in the seeded order. */
@@ -43,6 +43,10 @@ export interface Progress {
   look: Look | null;
   /** Why the run is not whole, as a sentence. */
   incomplete: string | null;
+  /** The names of the numbers that apps returned. */
+  appMetrics?: string[];
+  /** When an earlier command began to ask a service that has no revision. ISO 8601. */
+  resumedFrom?: string;
 }
 
 /** An experiment's finished rows, and how far they go. */

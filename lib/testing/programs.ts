@@ -11,3 +11,17 @@ export function findProgram(...names: string[]): string | undefined {
 export function needs(program: string | undefined): { ignore: boolean } {
   return { ignore: !program && Deno.env.get("CI") !== "true" };
 }
+
+/** Resolves once these processes have ended, and throws if one runs on. */
+export async function untilEnded(pids: number[]): Promise<void> {
+  for (let tries = 0;; tries++) {
+    const args = ["-o", "stat=,args=", "-p", pids.join()];
+    const listed = new TextDecoder().decode(
+      (await new Deno.Command("ps", { args }).output()).stdout,
+    );
+    // An orphan that has ended stays listed until the system's first process collects it.
+    if (!/^\s*[^Z\s]/m.test(listed)) return;
+    if (tries === 200) throw new Error(`Still running:\n${listed}`);
+    await new Promise((resolve) => setTimeout(resolve, 50));
+  }
+}

@@ -1,15 +1,9 @@
-import PQueue from "npm:p-queue@10.0.0";
+/** What the user's function or service gets and returns, and the reply that this makes. */
+import { type AppSettings, CallFailed, type Reply } from "../../calls.ts";
 import type { Query } from "../../records.ts";
-import {
-  type Call,
-  CallFailed,
-  type FunctionRequest,
-  type Reply,
-  type Transport,
-} from "../../calls.ts";
 import { isRecord } from "../../tables/cells.ts";
+import { truncate } from "../../text/format.ts";
 import { readUsage } from "../http/completion.ts";
-import type { UserFunction } from "./user_code.ts";
 
 /** What the user's own pipeline returns for a query. */
 export interface PipelineResult {
@@ -20,65 +14,63 @@ export interface PipelineResult {
   usage?: object;
   /** USD, when the pipeline knows better than its tokens tell. */
   cost?: number;
+  /** The model that it really used. */
+  model?: string;
+  /** What an agent did on the way: tools' names, or records such as `{ tool, input, output }`. */
+  steps?: unknown[];
+  /** Numbers of its own, each of which becomes a metric. */
+  metrics?: Record<string, number | boolean | null>;
 }
 
-export type Pipeline = (query: Query) => PipelineResult | string | Promise<PipelineResult | string>;
+export type Pipeline = (
+  query: Query,
+  settings: AppSettings & { seed: number },
+) => PipelineResult | string | Promise<PipelineResult | string>;
 
 type ScoreValue = number | boolean | null;
 
-/** What the user's own scorer returns. `usage` and `cost` are as for a pipeline. */
+/** What the user's own scorer returns. `usage`, `cost` and `model` are as for a pipeline. */
 export type ScorerResult =
   | ScoreValue
-  | { score: ScoreValue; reason?: string } & Pick<PipelineResult, "usage" | "cost">;
+  | { score: ScoreValue; reason?: string } & Pick<PipelineResult, "usage" | "cost" | "model">;
 
-/** The user's own scorer. It gets the query's columns, the answer and the context. */
+/** The user's own scorer. It gets the query's columns, the answer, the context and any steps. */
 export type ScorerFunction = (
-  row: Query & { answer: string; context?: string },
+  row: Query & { answer: string; context?: string; steps?: unknown[] },
 ) => ScorerResult | Promise<ScorerResult>;
 
-/** Carries calls to the user's own pipeline or scorer. */
-export class FunctionTransport implements Transport<FunctionRequest> {
-  #pipeline: UserFunction;
-  #queue: PQueue;
-
-  constructor(pipeline: UserFunction, concurrency: number) {
-    this.#pipeline = pipeline;
-    this.#queue = new PQueue({ concurrency });
-  }
-
-  send({ request }: Call<FunctionRequest>, signal: AbortSignal): Promise<Reply> {
-    return this.#queue.add(async () => {
-      signal.throwIfAborted();
-      const { value, seconds } = await this.#pipeline.call(request.query);
-      if (request.scores) return replyOf(asAnswer(value), seconds);
-      return replyOf(typeof value === "string" ? { answer: value } : Object(value), seconds);
-    });
-  }
-
-  close(): Promise<void> {
-    return this.#pipeline.close();
-  }
-}
-
 /** A scorer's reply is the JSON of its score and its reason. */
-function asAnswer(result: unknown): PipelineResult {
-  const { score, reason, usage, cost } = isRecord(result) ? result : { score: result } as never;
+export function asAnswer(result: unknown): PipelineResult {
+  const { score, reason, usage, cost, model } = isRecord(result)
+    ? result
+    : { score: result } as never;
   // JSON would turn NaN into null, which means something else.
   const kept = typeof score === "number" && !Number.isFinite(score) ? `${score}` : score;
-  return { answer: JSON.stringify({ score: kept, reason }), usage, cost } as PipelineResult;
+  return { answer: JSON.stringify({ score: kept, reason }), usage, cost, model } as PipelineResult;
 }
 
-function replyOf({ answer, context, usage, cost }: PipelineResult, latencySec: number): Reply {
+/** `mask` hides the keys that the app may quote. */
+export function replyOf(
+  result: unknown,
+  latencySec: number,
+  mask: (text: string) => string,
+): Reply {
+  const { answer, context, usage, cost, model, steps, metrics } =
+    (isRecord(result) ? result : { answer: result }) as Partial<PipelineResult>;
   if (answer === undefined || answer === null) {
-    throw new CallFailed("the function returned no answer: return text, or { answer }");
+    const keys = isRecord(result) ? truncate(Object.keys(result).join(", "), 100) : "";
+    throw new CallFailed(
+      `the function returned no answer${keys && `, only ${keys}`}: return text, or { answer }`,
+    );
   }
   const counts: Record<string, number | undefined> = { ...usage };
   const count = (api: string, plain: string): number | undefined =>
-    [api, plain].flatMap((
-      name,
-    ) => [counts[`${name}_tokens`], counts[`${name}Tokens`], counts[name]])
+    [api, plain]
+      .flatMap((name) => [counts[`${name}_tokens`], counts[`${name}Tokens`], counts[name]])
       .find((value) => value !== undefined);
   const reportedCost = cost ?? counts.cost;
+  const asText = (value: unknown): string =>
+    mask(typeof value === "string" ? value : JSON.stringify(value));
   return {
     text: asText(answer),
     finishReason: null,
@@ -92,9 +84,24 @@ function replyOf({ answer, context, usage, cost }: PipelineResult, latencySec: n
     }),
     reportedCost: Number.isFinite(reportedCost) ? reportedCost : undefined,
     latencySec,
+    appModel: typeof model === "string" && model ? mask(model) : undefined,
+    steps: steps ? asText([steps].flat().flatMap(withoutEnvelope)) : undefined,
+    metrics: isRecord(metrics) ? numbersIn(metrics) : undefined,
   };
 }
 
-function asText(value: unknown): string {
-  return typeof value === "string" ? value : JSON.stringify(value);
+/** A step of the `ai` package also holds the whole request, which would tell a judge the version. */
+function withoutEnvelope(step: unknown): unknown[] {
+  return isRecord(step) && "finishReason" in step && Array.isArray(step.content)
+    ? step.content.map((part) => ({ ...part, providerMetadata: undefined }))
+    : [step];
+}
+
+function numbersIn(fields: object): Record<string, number> {
+  return Object.fromEntries(
+    Object.entries(fields).filter(([, value]) =>
+      typeof value === "boolean" || Number.isFinite(value)
+    )
+      .map(([name, value]) => [name, Number(value)]),
+  );
 }

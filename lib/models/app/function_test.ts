@@ -1,15 +1,10 @@
 import assert from "node:assert/strict";
+import { takesSettings } from "../../runtimes/signature.js";
 import { judge, run, runAbTest } from "../../mod.ts";
+import { appOptions, firstAnswer, ofApp, rowsOf } from "../../testing/apps.ts";
 import { boxQueries, Workspace } from "../../testing/workspace.ts";
 
-const optionsFor = (workspace, app, count = 2) => ({
-  queries: boxQueries(count),
-  versions: { app: { function: app }, fixed: { function: () => "Seven.", revision: "1" } },
-  rounds: 1,
-  out: workspace.path("out"),
-  quiet: true,
-});
-const ofApp = (rows) => rows.filter((row) => row.version === "app");
+const optionsFor = (workspace, app, count) => appOptions(workspace, { function: app }, count);
 
 Deno.test("a function's answer is judged against the context that it retrieved", async () => {
   using workspace = new Workspace();
@@ -97,4 +92,78 @@ Deno.test("a file that cannot be loaded is bad input", async () => {
       message,
     });
   }
+});
+
+Deno.test("only a function with a place for them takes its version's settings", () => {
+  const takes = [
+    "(q, v) => 0",
+    "(q, { model } = {}) => 0",
+    "(...all) => 0",
+    "function (q = f(1, 2), v = null) {}",
+  ];
+  const others = [
+    "q => f(1, ...q)",
+    "async q => f(1, v = {})",
+    "({ a, b = {} }) => 0",
+    "(q, k = 3) => 0",
+    "() => 0",
+  ];
+  assert.deepEqual([...takes, ...others].filter((code) => takesSettings(eval(`(${code})`))), takes);
+});
+
+Deno.test("a function gets its version's settings, and is asked afresh when they change", async () => {
+  using workspace = new Workspace({
+    "app.ts":
+      `export const told = (_: unknown, settings: object) => JSON.stringify([settings, Math.random()]);
+      export const deaf = (_: unknown, k = 3) => \`\${k} \${Math.random()}\`;`,
+  });
+  const options = {
+    params: { a: 1, b: 1 },
+    temperature: 0.5,
+    own: { model: "m", params: { b: 2 } },
+    rounds: 2,
+  };
+  const rows = await rowsOf(workspace, "app.ts:told", options);
+  const [{ seed, ...first }, second] = rows.map((row) => JSON.parse(row.answer)[0]);
+  assert.deepEqual(first, { model: "m", params: { a: 1, b: 2 }, temperature: 0.5, round: 1 });
+  assert.ok(second.round === 2 && Number.isInteger(seed) && second.seed !== seed);
+  assert.equal(await firstAnswer(workspace, "app.ts:told", options), rows[0].answer);
+  assert.match(await firstAnswer(workspace, "app.ts:told", { model: "other" }), /"other"/);
+
+  const deaf = await firstAnswer(workspace, "app.ts:deaf");
+  assert.match(deaf, /^3 /);
+  assert.equal(await firstAnswer(workspace, "app.ts:deaf", { model: "other" }), deaf);
+  await assert.rejects(rowsOf(workspace, "app.ts"), /exports deaf, told; name one/);
+});
+
+Deno.test("where versions differ in their model, only the one that is returned is priced", async () => {
+  using workspace = new Workspace();
+  const usage = { input_tokens: 1e6, output_tokens: 0 };
+  const compared = (code) =>
+    runAbTest({
+      ...optionsFor(workspace, code, 30),
+      versions: {
+        dear: { function: code, model: "gpt-4o" },
+        cheap: { function: code, model: "gpt-4o-mini" },
+      },
+      prices: { own: { input: 7, output: 7 } },
+    });
+  const costs = ({ verdict }) =>
+    Object.values(verdict.versions).map(({ cost }) => cost && +(cost / 30).toFixed(6));
+  const named = ({ facts }) => facts.versions.map(({ model }) => model);
+
+  const silent = await compared((query) => ({ answer: query.context, usage }));
+  assert.deepEqual([costs(silent), named(silent)], [[null, null], [undefined, undefined]]);
+  assert.match(silent.facts.notes.join(), /dear and cheap returned none/);
+  const stubborn = await compared((query) => ({
+    answer: query.context,
+    usage,
+    model: "own-2026-01-01",
+  }));
+  assert.deepEqual([costs(stubborn), named(stubborn)], [[7, 7], [
+    "own-2026-01-01",
+    "own-2026-01-01",
+  ]]);
+  const obedient = await compared((query, { model }) => ({ answer: query.context, usage, model }));
+  assert.deepEqual(costs(obedient), [2.5, 0.15]);
 });

@@ -1,158 +1,156 @@
-/** Calls the user's own code: a function passed to the library, or the module in a file. */
-import { dirname } from "node:path";
+/** Calls the user's own code: a function passed to the library, or the one in a file. */
 import { pathToFileURL } from "node:url";
-import type { Environment } from "../../environment.ts";
+import PQueue from "npm:p-queue@10.0.0";
+import { type Call, CallFailed, type FunctionRequest, NoReply, type Reply } from "../../calls.ts";
+import { type Environment, masker } from "../../environment.ts";
 import { InputError, messageOf } from "../../errors.ts";
-import { hashOf } from "../../hash.ts";
-import { CallFailed, NoReply } from "../../calls.ts";
-import { ProcessLost, Subprocess } from "../subprocess.ts";
+import { takesSettings } from "../../runtimes/signature.js";
+import { type Launch, ProcessLost } from "../subprocess.ts";
+import { Host, type HostLimits, Hung, Leaked, TIMED_OUT, within } from "./host.ts";
+import { hashOfRead, projectOf, splitTarget } from "./project.ts";
+import { asAnswer, replyOf } from "./function.ts";
 
-/** A function, or the absolute path of a module that exports one. */
-export type UserCode = string | ((input: never) => unknown);
+/** A function, or the absolute path of a module, with `:name` where it has several. */
+export type UserCode = string | ((input: never, settings: never) => unknown);
+
+export interface CodeOptions extends HostLimits {
+  concurrency: number;
+  environment: Environment;
+}
+
+/** What a call's key must know of a function, and only loading it tells. */
+export interface Traits {
+  takesSettings: boolean;
+  /** A hash of the files that it read meanwhile, beyond those of its revision. */
+  loaded?: string;
+}
+
+interface Arguments {
+  input: unknown;
+  settings?: object;
+}
 
 interface Timed {
   value: unknown;
   seconds: number;
 }
 
-const HOST_URL = import.meta.resolve("../../runtimes/function_host.ts");
-/** Code that was written for Node leaves the endings off its imports. */
-const AS_IN_NODE = ["--sloppy-imports"];
-const UNRESPONSIVE_SEC = 1;
-const TIMED_OUT = Symbol("timed out");
+/** How many calls may each have a process to themselves at once. */
+const MOST_ALONE = 3;
 
 export class UserFunction {
   #code: UserCode;
-  #timeoutSec: number;
-  #environment: Environment;
+  #options: CodeOptions;
   #print: (line: string) => void;
-  #shared?: Subprocess;
-  #processes = new Set<Subprocess>();
+  #mask: (text: string) => string;
+  #queue: PQueue;
+  #aloneQueue = new PQueue({ concurrency: MOST_ALONE });
+  #launch?: Launch;
+  #shared?: Host;
+  #spares: Host[] = [];
+  #hosts = new Set<Host>();
   #closed = new AbortController();
 
-  constructor(
-    code: UserCode,
-    { timeout, environment }: { timeout: number; environment: Environment },
-    print: (line: string) => void,
-  ) {
+  constructor(code: UserCode, options: CodeOptions, print: (line: string) => void) {
     this.#code = code;
-    this.#timeoutSec = timeout;
-    this.#environment = environment;
-    this.#print = print;
+    this.#options = options;
+    this.#print = (line) => print(options.environment.withoutSecrets(line));
+    this.#mask = masker(options.environment.secrets());
+    this.#queue = new PQueue({ concurrency: options.concurrency });
   }
 
   /** Throws an `InputError` when the file cannot be loaded. */
-  async load(): Promise<void> {
-    if (typeof this.#code !== "string") return;
-    await this.call(undefined).catch((error) => {
-      if (!(error instanceof CallFailed)) throw error;
-      throw new InputError(`${this.#code} cannot be loaded: ${error.message}.`);
+  async load(): Promise<Traits> {
+    const [code, { environment }] = [this.#code, this.#options];
+    if (typeof code !== "string") return { takesSettings: takesSettings(code) };
+    this.#launch = (await projectOf(splitTarget(code).path, environment)).launch;
+    const { files, ...traits } = await (this.#shared = this.#start()).loaded.catch((error) => {
+      const hint = error.message.startsWith("ModuleNotFound")
+        ? `. It ran on ${this.#launch!.command![0]}; for another, activate its virtualenv`
+        : "";
+      const cause = environment.withoutSecrets(error.message).replace(/\.$/, "");
+      throw new InputError(`${code} cannot be loaded: ${cause}${hint}.`);
     });
+    return { ...traits, loaded: await hashOfRead(files, this.#launch) };
   }
 
-  /** A throw is a `NoReply`, which is worth a retry; a hang or a crash is a `CallFailed`. */
-  async call(input: unknown): Promise<Timed> {
-    if (typeof this.#code !== "string") return await this.#callHere(this.#code, input);
-    if (!this.#shared?.alive) this.#shared = this.#start();
-    try {
-      return await this.#callIn(this.#shared, input);
-    } catch (error) {
-      if (!(error instanceof ProcessLost)) throw error;
-    }
-    // Another call may have brought the process down, so this one gets a process to itself.
-    const alone = this.#start();
-    try {
-      return await this.#callIn(alone, input);
-    } catch (error) {
-      this.#closed.signal.throwIfAborted();
-      if (!(error instanceof ProcessLost)) throw error;
-      throw new CallFailed(`the function hung or crashed: ${error.message}`);
-    } finally {
-      await alone.close();
-      this.#processes.delete(alone);
-    }
+  /** A throw is a `NoReply`, which is worth a retry; a hang, a crash or a leak is a `CallFailed`. */
+  send({ request }: Call<FunctionRequest>, signal: AbortSignal): Promise<Reply> {
+    const { query, settings, seed, scores } = request;
+    const given = { input: query, settings: settings && { ...settings, seed } };
+    return this.#queue.add(async () => {
+      signal.throwIfAborted();
+      const code = this.#code;
+      const { value, seconds } =
+        await (typeof code === "string" ? this.#callInHost(given) : this.#callHere(code, given));
+      return replyOf(scores ? asAnswer(value) : value, seconds, this.#mask);
+    });
   }
 
   async close(): Promise<void> {
     this.#closed.abort();
-    await Promise.all([...this.#processes].map((process) => process.close()));
+    await Promise.all([...this.#hosts].map((host) => host.close()));
   }
 
-  #start(): Subprocess {
+  async #callInHost(given: Arguments): Promise<Timed> {
+    if (!this.#shared?.takesCalls) this.#shared = this.#start();
+    try {
+      return await this.#callIn(this.#shared, given);
+    } catch (error) {
+      if (!(error instanceof ProcessLost)) throw error;
+    }
+    // Another call may have brought the process down, so this one gets a process to itself.
+    return await this.#aloneQueue.add(async () => {
+      const spare = this.#spares.pop();
+      const alone = spare?.takesCalls ? spare : this.#start();
+      try {
+        return await this.#callIn(alone, given);
+      } catch (error) {
+        this.#closed.signal.throwIfAborted();
+        if (!(error instanceof ProcessLost)) throw error;
+        throw new CallFailed(`the function hung or crashed: ${error.message}`);
+      } finally {
+        if (this.#aloneQueue.size > 0) this.#spares.push(alone);
+        else await alone.close();
+      }
+    });
+  }
+
+  #callIn(host: Host, given: Arguments): Promise<Timed> {
+    return host.call<Timed>(given).catch((error) => {
+      const isFinal = error instanceof Hung || error instanceof Leaked;
+      throw error instanceof CallFailed && !isFinal ? this.#thrown(error) : error;
+    });
+  }
+
+  #start(): Host {
     this.#closed.signal.throwIfAborted();
-    const path = this.#code as string;
-    // `eval` takes its import map and packages from the user's folder, where `run` would take ours.
-    const args = [...AS_IN_NODE, `import "${HOST_URL}"`, pathToFileURL(path).href, path];
-    const process = new Subprocess(args, this.#print, {
-      cwd: dirname(path),
-      env: this.#environment.toObject(),
-      command: ["eval"],
-    });
-    this.#processes.add(process);
-    return process;
+    for (const host of this.#hosts) if (host.isGone) this.#hosts.delete(host) && host.close();
+    const { path, name } = splitTarget(this.#code as string);
+    const target = { url: pathToFileURL(path).href, name };
+    const host = new Host(this.#launch!, target, this.#options, this.#print);
+    this.#hosts.add(host);
+    return host;
   }
 
-  async #callHere(code: (input: never) => unknown, input: unknown): Promise<Timed> {
-    const start = performance.now();
-    const running = Promise.try(code, structuredClone(input) as never).catch((error) => {
-      throw this.#thrown(error);
-    });
-    const value = await this.#within(this.#timeoutSec, running);
-    if (value === TIMED_OUT) throw this.#hung();
-    return { value, seconds: (performance.now() - start) / 1000 };
-  }
-
-  async #callIn(process: Subprocess, input: unknown): Promise<Timed> {
-    const running = process.request<Timed>({ input }).catch((error) => {
-      throw error instanceof CallFailed ? this.#thrown(error) : error;
-    });
-    const result = await this.#within(this.#timeoutSec, running);
-    if (result !== TIMED_OUT) return result;
-    if (await this.#within(UNRESPONSIVE_SEC, process.request()) !== TIMED_OUT) throw this.#hung();
-    // An endless loop blocks every call in the process, and we cannot tell whose it is.
-    await process.close();
-    throw new ProcessLost(`it was still busy after ${this.#timeoutSec} s`);
-  }
-
-  #within<T>(seconds: number, work: Promise<T>): Promise<T | typeof TIMED_OUT> {
+  async #callHere(code: Exclude<UserCode, string>, given: Arguments): Promise<Timed> {
+    const { input, settings } = structuredClone(given);
     const { signal } = this.#closed;
-    const { promise, resolve, reject } = Promise.withResolvers<T | typeof TIMED_OUT>();
-    const timer = setTimeout(resolve, seconds * 1000, TIMED_OUT);
+    const { promise, resolve, reject } = Promise.withResolvers();
     const abort = (): void => reject(signal.reason);
     signal.addEventListener("abort", abort);
-    work.then(resolve, reject);
-    return promise.finally(() => {
-      clearTimeout(timer);
-      signal.removeEventListener("abort", abort);
-    });
-  }
-
-  #hung(): CallFailed {
-    return new CallFailed(
-      `the function did not return within ${this.#timeoutSec} s; --timeout allows more`,
-    );
+    const start = performance.now();
+    Promise.try(code, input as never, settings as never)
+      .then(resolve, (error) => reject(this.#thrown(error)));
+    const value = await within(this.#options.timeout, promise)
+      .finally(() => signal.removeEventListener("abort", abort));
+    if (value === TIMED_OUT) throw new Hung(this.#options.timeout);
+    return { value, seconds: (performance.now() - start) / 1000 };
   }
 
   /** The error goes into files, and a client's error may quote its key. */
   #thrown(error: unknown): NoReply {
-    return new NoReply(`the function threw: ${this.#environment.withoutSecrets(messageOf(error))}`);
+    const said = this.#options.environment.withoutSecrets(messageOf(error));
+    return new NoReply(`the function threw: ${said}`);
   }
-}
-
-/** A hash of a module with all that it imports: local files by content, packages by version. */
-export async function revisionOfFile(path: string): Promise<string> {
-  const { success, stdout, stderr } = await new Deno.Command(Deno.execPath(), {
-    args: ["info", "--json", "--quiet", ...AS_IN_NODE, path],
-    cwd: dirname(path),
-    env: { NO_COLOR: "1" },
-  }).output();
-  const decoder = new TextDecoder();
-  if (!success) throw new InputError(`${path} cannot be loaded: ${decoder.decode(stderr).trim()}`);
-  const modules: { specifier: string; local?: string }[] =
-    JSON.parse(decoder.decode(stdout)).modules;
-  const parts = await Promise.all(modules.map(async ({ specifier, local }) => {
-    if (!specifier.startsWith("file:")) return specifier;
-    return local ? hashOf(await Deno.readTextFile(local)) : "";
-  }));
-  return hashOf(parts.sort());
 }

@@ -1,17 +1,12 @@
 import OpenAI from "npm:openai@7.83.0";
-import type { Environment } from "../../environment.ts";
+import { type Environment, PLAIN_WORD } from "../../environment.ts";
 import { InputError, type RunError } from "../../errors.ts";
 import type { CallFailed, Reply } from "../../calls.ts";
 import { readCompletion, type WireCompletion } from "./completion.ts";
-import { type Fault, faultOf, finalError } from "./faults.ts";
+import { boundedFetch, connectionFault, type Fault, faultOf, finalError } from "./faults.ts";
 import { type Endpoint, OPENAI_URL } from "../model.ts";
 
 export const CHAT_COMPLETIONS = "/chat/completions";
-
-/** Many times the longest reply that a model can write. */
-const MOST_BODY_BYTES = 32e6;
-/** Local servers take any word as a key, and an answer may well hold that word. */
-const PLAIN_WORD = /^(.{0,5}|[a-z]{0,15})$/i;
 
 type Built = Awaited<ReturnType<OpenAI["buildRequest"]>>;
 
@@ -121,38 +116,10 @@ export class Client extends OpenAI {
   }
 }
 
-/** Fails a body that grows too long. Only a batch's results may be of any size. */
-async function boundedFetch(url: RequestInfo | URL, init?: RequestInit): Promise<Response> {
-  const response = await fetch(url, init);
-  const { body, headers, ok } = response;
-  const isSmall = !headers.has("content-encoding") &&
-    Number(headers.get("content-length") ?? Infinity) <= MOST_BODY_BYTES;
-  if (!body || isSmall || (ok && String(url).includes("/files/"))) return response;
-  let bytes = 0;
-  const counter = new TransformStream<Uint8Array, Uint8Array>({
-    transform(chunk, stream): void {
-      if ((bytes += chunk.length) <= MOST_BODY_BYTES) return stream.enqueue(chunk);
-      throw new Error(`the response is over ${MOST_BODY_BYTES / 1e6} MB`);
-    },
-  });
-  return new Response(body.pipeThrough(counter), response);
-}
-
 /** They tell the server the user's system and runtime, which it has no need to know. */
 function withoutPlatformHeaders(built: Built): Built {
   const headers = [...built.req.headers].filter(([name]) => !name.startsWith("x-stainless-"));
   return { ...built, req: { ...built.req, headers: new Headers(headers) } };
-}
-
-/** Once the connection is made, the server may have the request, whatever happens next. */
-function connectionFault(error: Error): Fault {
-  if (error.cause instanceof Error) return connectionFault(error.cause);
-  // The parser's message quotes the body, cut where a key in it could not be masked.
-  const complaint = error instanceof SyntaxError ? "the response is broken JSON" : error.message;
-  return {
-    complaint,
-    meaning: complaint.includes("client error (Connect)") ? "unreachable" : "lost",
-  };
 }
 
 export const { APIConnectionTimeoutError } = OpenAI;

@@ -17,6 +17,8 @@ export interface Fault {
 export class UnknownModel extends RunError {}
 
 const MOST_COMPLAINT_CHARS = 400;
+/** Many times the longest reply that a model can write. */
+const MOST_BODY_BYTES = 32e6;
 
 /** What a status means when the words tell nothing. A 403 may be a firewall's, about one prompt. */
 const BY_STATUS: Record<number, Meaning> = {
@@ -60,6 +62,34 @@ export function faultOf(statusLine: number | undefined, body: unknown, headers?:
     return shouldRetry === "true" ? "passing" : "rejected";
   }
   return { status, complaint, meaning: meaningOf(), headers };
+}
+
+/** Fails a body that grows too long. Only a batch's results may be of any size. */
+export async function boundedFetch(url: RequestInfo | URL, init?: RequestInit): Promise<Response> {
+  const response = await fetch(url, init);
+  const { body, headers, ok } = response;
+  const isSmall = !headers.has("content-encoding") &&
+    Number(headers.get("content-length") ?? Infinity) <= MOST_BODY_BYTES;
+  if (!body || isSmall || (ok && String(url).includes("/files/"))) return response;
+  let bytes = 0;
+  const counter = new TransformStream<Uint8Array, Uint8Array>({
+    transform(chunk, stream): void {
+      if ((bytes += chunk.length) <= MOST_BODY_BYTES) return stream.enqueue(chunk);
+      throw new Error(`the response is over ${MOST_BODY_BYTES / 1e6} MB`);
+    },
+  });
+  return new Response(body.pipeThrough(counter), response);
+}
+
+/** Once the connection is made, the server may have the request, whatever happens next. */
+export function connectionFault(error: Error): Fault {
+  if (error.cause instanceof Error) return connectionFault(error.cause);
+  // The parser's message quotes the body, cut where a key in it could not be masked.
+  const complaint = error instanceof SyntaxError ? "the response is broken JSON" : error.message;
+  return {
+    complaint,
+    meaning: complaint.includes("client error (Connect)") ? "unreachable" : "lost",
+  };
 }
 
 export function describeFault({ status, complaint }: Fault): string {

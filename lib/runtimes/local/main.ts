@@ -1,7 +1,7 @@
 /** The local runtime: a subprocess that `models/local.ts` sends one call at a time. */
 import { InputError, messageOf, RunError } from "../../errors.ts";
 import type { ChatRequest } from "../../calls.ts";
-import { serve } from "../serve.ts";
+import { serve } from "../serve.js";
 import { Engine } from "./engine.ts";
 import { fetchModel } from "./hub.ts";
 import { optionsOf } from "./params.ts";

@@ -1,7 +1,7 @@
 /** What both ends of the queue need. */
 import { Redis } from "ioredis";
 import { messageOf, RunError } from "../../errors.ts";
-import { serve } from "../serve.ts";
+import { serve } from "../serve.js";
 import type { Server } from "./protocol.ts";
 
 export const PREFIX = "promptab";

@@ -32,11 +32,17 @@ export function llmFaithfulness({ query, context, answer }: Sample, ask: AskJudg
   return askForScore(ask, FAITHFULNESS, { context, question: query.question, answer });
 }
 
-/** How far an answer meets a criterion in the user's words. */
-export function rubricScore(rubric: string, sample: Sample, ask: AskJudge): Promise<Score> {
+/** How far an answer meets a criterion in the user's words. One that speaks of steps gets them. */
+export function rubricScore(
+  rubric: string,
+  sample: Sample,
+  ask: AskJudge,
+  showsSteps: boolean = sample.steps !== undefined && /\b(steps?|tools?)\b/i.test(rubric),
+): Promise<Score> {
   const task = `You grade an answer by this criterion, and by nothing else:\n${rubric}\n` +
     "The score is 1 if the answer fully meets it (or the reply to its question is yes), 0 if it " +
     "does not at all, and in between if it does in part. Convert any other scale to 0 to 1.";
   const { query, context, answer } = sample;
-  return askForScore(ask, task, { ...background(query, context), answer });
+  const steps_taken = showsSteps ? JSON.stringify(sample.steps ?? []) : undefined;
+  return askForScore(ask, task, { ...background(query, context), steps_taken, answer });
 }

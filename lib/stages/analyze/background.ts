@@ -14,6 +14,7 @@ import { runOptionsOf } from "../run/experiment_run.ts";
 import { recordOwnTry } from "../history/record.ts";
 import { placeInSeries } from "../run/tries.ts";
 import type { Background } from "./analyze.ts";
+import { appNotes } from "./app_notes.ts";
 import { runNotes } from "./notes.ts";
 
 export function backgroundOf(
@@ -48,7 +49,10 @@ export function backgroundOf(
         description: describeScoring(scoring),
         model: (twin && rowFacts.ofVersion(twin.name).model) ?? judgeName,
       },
-      notes: runNotes(experiment, { progress, verdict, rowFacts, wasted }),
+      notes: [
+        ...runNotes(experiment, { progress, verdict, rowFacts, wasted }),
+        ...appNotes(experiment, progress, rowFacts),
+      ],
       settings: await recipeOf(experiment),
     }),
   };

@@ -8,6 +8,7 @@ import type { Query, QueryRows, Row } from "../../records.ts";
 import { marksOf } from "../../scorers/marks.ts";
 import type { AskJudge, CallFunction, Sample, Score, Scorer } from "../../scorers/scorer.ts";
 import type { Scoring } from "../../scorers/scoring.ts";
+import { structureOf } from "../../tables/literals.ts";
 import { afterThinking } from "../../text/thinking.ts";
 import type { Runner } from "../run/runner.ts";
 import { judgeAsker } from "./judge_model.ts";
@@ -99,6 +100,7 @@ function sampleOf(row: Row, query: Query, rival?: Row): Sample | undefined {
     query: { ...query, ...inputsIn(row), context: query.context },
     context: row.context ?? query.context,
     answer: afterThinking(row.answer),
+    steps: structureOf(row.steps ?? undefined),
     rival: typeof rival?.answer === "string" ? afterThinking(rival.answer) : undefined,
   };
 }

@@ -17,10 +17,11 @@ export async function scorerAskers(
     // With no `max-cost`, the budget goes by the dearest call so far, and the first goes alone.
     let dearest = own.maxCost ?? 0;
     let first: Promise<unknown> | undefined;
-    const direct = await routes.toPipeline({ name, code: own.code, maxCost: dearest });
+    const direct = await routes.toFunction({ ...own, name, maxCost: dearest });
+    const { loaded } = direct;
     const route = { ...direct, mostCost: () => dearest };
     const ask: AskScorer = async (input, round) => {
-      const request = { revision: own.revision, query: input, scores: true as const };
+      const request = { revision: own.revision, query: input, scores: true as const, loaded };
       const answer = await caller.ask({
         ...{ purpose: "judge", scorer: name, query: input.id, round, route, request },
         read: (text) => text,

@@ -85,7 +85,9 @@ function describeVersion(version: Version): string {
   if (version.kind === "chat") {
     return `${describeModel(version.model)}, temperature ${version.temperature}`;
   }
-  return typeof version.code === "string" ? shownPath(version.code) : "a function";
+  const { code } = version;
+  if (typeof code === "object") return code.url;
+  return typeof code === "string" ? shownPath(code) : "a function";
 }
 
 function describeModel({ name, endpoint }: Model): string {

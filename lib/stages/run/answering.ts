@@ -2,29 +2,42 @@
 import { type Experiment, versionsAnswering } from "../../experiment/experiment.ts";
 import { messagesFor } from "../../experiment/messages.ts";
 import type { ChatVersion, Version } from "../../experiment/versions.ts";
+import { compileBody } from "../../experiment/service_settings.ts";
 import { numberOf } from "../../hash.ts";
 import { CallFailed, type ChatRequest, type Reply } from "../../calls.ts";
-import type { Answer } from "../../models/caller.ts";
+import type { Answer, Route } from "../../models/caller.ts";
 import type { Query, Row } from "../../records.ts";
+import type { Scoring } from "../../scorers/scoring.ts";
 import { hasThinking } from "../../text/thinking.ts";
+import { metricColumns } from "./app_metrics.ts";
 import type { AnswersTo } from "./pipeline.ts";
 import type { Runner } from "./runner.ts";
 
 type Ask = (query: Query, round: number, seed: number) => Promise<Answer<string>>;
 
+/** `deployment` is the revision of the services that have none. */
 export async function answerer(
-  experiment: Experiment,
+  experiment: Experiment & { scoring: Scoring },
   runner: Runner,
+  deployment = "",
 ): Promise<AnswersTo> {
-  const { settings, rounds } = experiment;
+  const { settings, rounds, scoring } = experiment;
   const versionsOf = versionsAnswering(experiment);
   const askers = new Map<Version, Ask>();
-  for (const version of experiment.versions) askers.set(version, await asker(version, runner));
+  for (const version of experiment.versions) {
+    askers.set(version, await asker(version, runner, deployment));
+  }
 
   async function answer(query: Query, version: Version, round: number, seed: number): Promise<Row> {
     const place = { query_id: query.id, version: version.name, round };
     try {
-      return { ...place, ...columnsOf(await askers.get(version)!(query, round, seed), version) };
+      const answered = await askers.get(version)!(query, round, seed);
+      const { metrics } = answered.reply;
+      return {
+        ...place,
+        ...columnsOf(answered, version),
+        ...metrics && metricColumns(metrics, scoring),
+      };
     } catch (error) {
       if (!(error instanceof CallFailed)) throw error;
       return { ...place, answer: null, error: error.message, model: version.model?.name };
@@ -60,19 +73,40 @@ export function requestsOf(version: ChatVersion): (query: Query, seed: number) =
   );
 }
 
-async function asker(version: Version, { routes, caller }: Runner): Promise<Ask> {
+async function asker(
+  version: Version,
+  { routes, caller }: Runner,
+  deployment: string,
+): Promise<Ask> {
   const common = { purpose: "answer", version: version.name, read: readAnswer } as const;
-  if (version.kind === "function") {
-    const route = await routes.toPipeline(version);
-    return (query, round) => {
-      const request = { revision: version.revision, query };
-      return caller.ask({ ...common, query: query.id, round, route, request });
-    };
+  function over<Request>(
+    route: Route<Request>,
+    requestFor: (query: Query, seed: number, round: number) => Request,
+  ): Ask {
+    return (query, round, seed) =>
+      caller.ask({
+        ...common,
+        query: query.id,
+        round,
+        route,
+        request: requestFor(query, seed, round),
+      });
   }
-  const route = await routes.toModel(version.model);
-  const requestFor = requestsOf(version);
-  return (query, round, seed) =>
-    caller.ask({ ...common, query: query.id, round, route, request: requestFor(query, seed) });
+  if (version.kind === "chat") {
+    return over(await routes.toModel(version.model), requestsOf(version));
+  }
+
+  const { code, revision, settings } = version;
+  if (typeof code === "object") {
+    const { fill } = compileBody(version.own);
+    return over(await routes.toService(version, code), (query, seed, round) => (
+      { revision: revision || deployment, body: fill(query, { ...settings, round, seed }) }
+    ));
+  }
+  const { takesSettings, loaded, ...route } = await routes.toFunction({ ...version, code });
+  return over(route, (query, seed, round) => (
+    { revision, query, loaded, ...takesSettings && { settings: { ...settings, round }, seed } }
+  ));
 }
 
 function readAnswer(text: string, { finishReason, reasoned, text: whole }: Reply): string {
@@ -103,11 +137,13 @@ function columnsOf({ value, reply, cost, at }: Answer<string>, version: Version)
     reasoning_tokens: usage?.reasoning,
     uncached_cost: cost.uncached,
     // A server's name is the more exact, with its date; llama.cpp's is a file's whole path.
-    model: (isHosted && reply.model?.replace(/^(\/|\w:\\).*[\\/]/, "")) || version.model?.name,
+    model: (isHosted && reply.model?.replace(/^(\/|\w:\\).*[\\/]/, "")) || reply.appModel ||
+      version.model?.name,
     temperature: version.kind === "function" || reply.temperatureRefused
       ? null
       : version.temperature,
     answered_at: at,
     context: reply.context,
+    steps: reply.steps,
   };
 }

@@ -5,7 +5,7 @@ import { shownPath } from "../../experiment/folders.ts";
 import { promptText } from "../../experiment/messages.ts";
 import { scaleColumns } from "../../metrics.ts";
 import type { Query, Row } from "../../records.ts";
-import { scoreColumns } from "../../scorers/scoring.ts";
+import { appMetric, scoreColumns, type Scoring } from "../../scorers/scoring.ts";
 import { takeLook } from "../../stats/early_stop.ts";
 import type { Journal } from "../../store/journal.ts";
 import {
@@ -24,6 +24,8 @@ import { type RunOptions, Survey } from "../analyze/survey.ts";
 import type { CostEstimate } from "../prep/estimate.ts";
 import { type Prepared, storePrepared } from "../prep/prep.ts";
 import { answerer } from "./answering.ts";
+import { appMetricsIn, checkAppMetrics } from "./app_metrics.ts";
+import { closeDeployment, openDeployment } from "./deployment.ts";
 import { answersFingerprint, scoresFingerprint } from "./fingerprints.ts";
 import { finishedQueries } from "./order.ts";
 import { carryOut } from "./pipeline.ts";
@@ -31,6 +33,8 @@ import { placeInSeries, scopeOf } from "./tries.ts";
 
 /** `run` only answers, `judge` only scores what was answered, and `both` overlaps the two. */
 export type Work = "run" | "judge" | "both";
+
+const QUERIES_TO_SHOW_METRICS = 50;
 
 /** Carries out the calls, stores the rows and writes them as CSV. `held` has the answers to judge. */
 export async function runExperiment(
@@ -54,13 +58,18 @@ export async function runExperiment(
   const scores = work !== "run" || Boolean(settings.earlyStop);
   if (settings.fresh && !answered) journal.startGeneration("answer");
   if (settings.fresh) journal.startGeneration("judge");
+  const appMetrics = new Set(answered?.appMetrics);
+  const checkNames = (): void => checkAppMetrics([...appMetrics], scoring, settings.metric);
+  if (answered) checkNames();
   storePrepared(journal, experiment);
+  const deployment = answered ? undefined : openDeployment(journal, experiment);
 
+  let queriesSeen = 0;
   const writer = new RowWriter(journal);
   const survey = settings.earlyStop ? new Survey(settings) : undefined;
   const known = survey &&
     { ...runOptionsOf(experiment), earlierTries: placeInSeries(experiment, journal).earlierTries };
-  const describe = describer(experiment, true);
+  const describe = describer(experiment, { scored: queries.length });
   const { done, look, incomplete } = await carryOut(journal, {
     ...{ settings, queries, estimate },
     versions: experiment.versions.map(({ name }) => name),
@@ -68,25 +77,32 @@ export async function runExperiment(
       answered
         ? (query, dropped) =>
           held.rowsOf(query).filter(({ version }) => !dropped.includes(version)).map(withoutScores)
-        : answerer(experiment, runner),
+        : answerer(experiment, runner, deployment?.id),
     scope: scopeOf(experiment, !answered),
     available: answered?.answered,
     scoring: scores ? scoring : null,
     onQuery(finished) {
       writer.add(finished);
+      for (const name of finished.rows.flatMap(appMetricsIn)) appMetrics.add(name);
+      // A misspelt metric should not cost the whole run.
+      if (++queriesSeen >= QUERIES_TO_SHOW_METRICS) checkNames();
       if (survey) describe(finished.rows).forEach(survey.add);
     },
     takeLook: survey &&
       ((at) => takeLook(survey.table, survey.options(known), at)),
   });
   if (done === 0) throw new RunError(incomplete!);
+  checkNames();
   const progress = {
     ...{ answersOf, look, incomplete },
     answered: answered?.answered ?? done,
     scoresOf: scores ? scoresFingerprint(experiment) : null,
     scored: scores ? done : 0,
+    appMetrics: appMetrics.size > 0 ? [...appMetrics].sort() : undefined,
+    resumedFrom: deployment?.state === "resumed" ? deployment.began : answered?.resumedFrom,
   };
   writer.finish(progress);
+  if (deployment && !incomplete) closeDeployment(journal, deployment);
 
   const write = (name: string, columns: string[]): Promise<void> =>
     writeAtomically(
@@ -94,22 +110,41 @@ export async function runExperiment(
       csvLines(columns, rowsInFileOrder(experiment, storedRows(journal))),
     );
   await Promise.all([
-    !answered && write(RAW_CSV, ANSWER_COLUMNS),
-    scores && write(SCORED_CSV, [...ANSWER_COLUMNS, ...scoreColumns(scoring)]),
+    !answered && write(RAW_CSV, columnsOf(progress)),
+    scores && write(SCORED_CSV, columnsOf(progress, scoring)),
   ]);
   return progress;
 }
 
+/** With no `scoring`, those of the answers alone. */
+function columnsOf({ appMetrics = [] }: Pick<Progress, "appMetrics">, scoring?: Scoring): string[] {
+  const scales = appMetrics.map((name) => `${name}_scale`);
+  return [...ANSWER_COLUMNS, ...appMetrics, ...scoring ? scoreColumns(scoring) : [], ...scales];
+}
+
 function withoutScores(row: Row): Row {
-  const columns = Object.entries(row).filter(([name]) => ANSWER_COLUMNS.includes(name));
+  const kept = columnsOf({ appMetrics: appMetricsIn(row) });
+  const columns = Object.entries(row).filter(([name]) => kept.includes(name));
   return Object.fromEntries(columns) as Row;
 }
 
 /** Gives rows, in place, what the experiment knows of them and the journal does not repeat. */
-function describer({ scoring, repeats }: Prepared, areScored: boolean): (rows: Row[]) => Row[] {
-  const scales = areScored ? scaleColumns(scoring.metrics) : {};
+function describer(
+  { scoring, repeats }: Prepared,
+  { scored, appMetrics = [] }: Pick<Progress, "scored" | "appMetrics">,
+): (rows: Row[]) => Row[] {
+  const scales = scaleColumns([
+    ...scored > 0 ? scoring.metrics : [],
+    ...appMetrics.map((name) =>
+      scoring.metrics.find((each) => each.name === name) ?? appMetric(name)
+    ),
+  ]);
   return (rows) =>
-    rows.map((row) => Object.assign(row, scales, { same_as: repeats.get(row.query_id) ?? null }));
+    rows.map((row) => {
+      // The order of these columns says which metric decides.
+      for (const name of appMetrics) delete row[`${name}_scale`];
+      return Object.assign(row, scales, { same_as: repeats.get(row.query_id) ?? null });
+    });
 }
 
 function finishedIn(experiment: Prepared, { progress }: RowSource): Query[] {
@@ -117,7 +152,7 @@ function finishedIn(experiment: Prepared, { progress }: RowSource): Query[] {
 }
 
 export function* rowsInFileOrder(experiment: Prepared, source: RowSource): Generator<Row> {
-  const describe = describer(experiment, source.progress!.scored > 0);
+  const describe = describer(experiment, source.progress!);
   for (const query of finishedIn(experiment, source)) yield* describe(source.rowsOf(query));
 }
 
@@ -132,13 +167,14 @@ export function scoredRun(experiment: Prepared, source: RowSource): Run {
         `${source.progress ? "" : ", or wait for a run that is under way"}.`,
     );
   }
-  const describe = describer(experiment, true);
+  checkAppMetrics(source.progress!.appMetrics ?? [], scoring, experiment.settings.metric);
+  const describe = describer(experiment, source.progress!);
   return {
     ...{ name, out, shown: shownPath(out) },
     versions: versions.map(({ name }) => name),
     eachRow(visit) {
       for (const row of rowsInFileOrder(experiment, source)) visit(row);
-      return Promise.resolve([...ANSWER_COLUMNS, ...scoreColumns(scoring)]);
+      return Promise.resolve(columnsOf(source.progress!, scoring));
     },
     queries: (ids) =>
       Promise.resolve(

@@ -20,10 +20,9 @@ export function answersFingerprint(experiment: Experiment): string {
 export function scoresFingerprint({ settings, scoring, versions }: Prepared): string {
   const { scorers = {}, abstentions, baseline, judgeParams } = settings;
   const { judge, correctness, metrics, model } = scoring;
-  // `valid_json` comes with the match.
-  const names = metrics.map(({ name }) => name).filter((name) =>
-    name !== "valid_json" || scorers[name]
-  );
+  // These two come with the queries.
+  const names = scoring.scorers.map(({ metric }) => metric.name)
+    .filter((name) => !["valid_json", "tool_use"].includes(name) || scorers[name]);
   const revisions = scoring.scorers.flatMap(({ metric, own }) =>
     own ? [[metric.name, own.revision]] : []
   );
@@ -32,7 +31,9 @@ export function scoresFingerprint({ settings, scoring, versions }: Prepared): st
     correctness && settings.match,
     names,
     model?.identity,
-    Object.values(scorers).map(({ rubric, pairwise, range }) => [rubric, pairwise, range]),
+    Object.values(scorers).map((
+      { rubric, pairwise, range, steps },
+    ) => [rubric, pairwise, range, ...steps === undefined ? [] : [steps]]),
     Object.fromEntries(revisions),
     abstentions,
     metrics.some(({ method }) => method === "pairwise") && versions.length > 2 && baseline,

@@ -1,0 +1,140 @@
+/** One process with the user's function in it. It is watched for hangs and for leaks. */
+import { execFile } from "node:child_process";
+import { totalmem } from "node:os";
+import { constrainedMemory } from "node:process";
+import { promisify } from "node:util";
+import { CallFailed } from "../../calls.ts";
+import { type Launch, ProcessLost, Subprocess } from "../subprocess.ts";
+
+export interface HostLimits {
+  /** Seconds that one call may take. */
+  timeout: number;
+  /** MB. Default: a quarter of the machine's. */
+  maxMemory?: number;
+}
+
+/** What a function's module turned out to be. `files` are those that only loading it showed. */
+export interface Loaded {
+  takesSettings: boolean;
+  files: string[];
+}
+
+/** The function did not return in time, and its process is otherwise well. */
+export class Hung extends CallFailed {
+  constructor(seconds: number) {
+    super(`the function did not return within ${seconds} s; --timeout allows more`);
+  }
+}
+
+/** The call is charged with its process's end, and is not tried again. */
+export class Leaked extends CallFailed {}
+
+const LEAST_LOAD_SEC = 30;
+const UNRESPONSIVE_SEC = 1;
+const MEMORY_CHECK_MS = 200;
+export const TIMED_OUT = Symbol("timed out");
+
+export function within<T>(seconds: number, work: Promise<T>): Promise<T | typeof TIMED_OUT> {
+  const { promise, resolve, reject } = Promise.withResolvers<T | typeof TIMED_OUT>();
+  const timer = setTimeout(resolve, seconds * 1000, TIMED_OUT);
+  work.then(resolve, reject);
+  return promise.finally(() => clearTimeout(timer));
+}
+
+export class Host {
+  /** Rejects with a `CallFailed` or a `ProcessLost`. */
+  readonly loaded: Promise<Loaded>;
+  #process: Subprocess;
+  #timeout: number;
+  /** The calls under way, the oldest first. */
+  #calls = new Set<{ leaked?: Leaked }>();
+  #isRetired = false;
+  #watch: ReturnType<typeof setInterval>;
+
+  constructor(
+    launch: Launch,
+    target: { url: string; name?: string },
+    { timeout, maxMemory = defaultMemory() }: HostLimits,
+    print: (line: string) => void,
+  ) {
+    this.#process = new Subprocess([], print, launch);
+    this.#timeout = timeout;
+    this.#watch = setInterval(() => this.#checkMemory(maxMemory), MEMORY_CHECK_MS);
+    const loadSec = Math.max(timeout, LEAST_LOAD_SEC);
+    this.loaded = this.#request<Loaded>(target, loadSec).catch(async (error) => {
+      await this.close();
+      if (!(error instanceof Hung)) throw error;
+      throw new CallFailed(`it was still loading after ${loadSec} s; --timeout allows more`);
+    });
+  }
+
+  get takesCalls(): boolean {
+    return this.#process.alive && !this.#isRetired;
+  }
+
+  get isGone(): boolean {
+    return !this.#process.alive;
+  }
+
+  /** The function's own throw is a plain `CallFailed`. `ProcessLost` may be another call's fault. */
+  async call<Result>(request: object): Promise<Result> {
+    await this.loaded;
+    return await this.#request(request, this.#timeout);
+  }
+
+  close(): Promise<void> {
+    this.#isRetired = true;
+    clearInterval(this.#watch);
+    return this.#process.close();
+  }
+
+  async #request<Result>(request: object, seconds: number): Promise<Result> {
+    const call: { leaked?: Leaked } = {};
+    this.#calls.add(call);
+    try {
+      const result = await within(seconds, this.#process.request<Result>(request));
+      if (result !== TIMED_OUT) return result;
+      // Only the end of its process stops what hangs from working and spending.
+      this.#isRetired = true;
+      const isResponsive = await within(UNRESPONSIVE_SEC, this.#process.request()) !== TIMED_OUT;
+      if (isResponsive) throw new Hung(seconds);
+      // An endless loop blocks every call in the process, and we cannot tell whose it is.
+      await this.close();
+      throw new ProcessLost(`it was still busy after ${seconds} s`);
+    } catch (error) {
+      if (error instanceof ProcessLost) await this.close();
+      throw call.leaked ?? error;
+    } finally {
+      this.#calls.delete(call);
+      if (this.#isRetired && this.#calls.size === 0) await this.close();
+    }
+  }
+
+  /** The oldest call is the likeliest to have run away. A slow leak costs one call each time too. */
+  async #checkMemory(most: number): Promise<void> {
+    if (this.#calls.size === 0 || await megabytesOf(this.#process.pid) <= most) return;
+    const [oldest] = this.#calls;
+    if (!oldest) return;
+    oldest.leaked = new Leaked(
+      `the function's process grew past ${most} MB; if that is no leak, raise its max-memory`,
+    );
+    await this.close();
+  }
+}
+
+function defaultMemory(): number {
+  return Math.round(Math.min(totalmem(), constrainedMemory() || Infinity) / 4e6);
+}
+
+/** The memory that a process holds, or 0 where that cannot be had. */
+async function megabytesOf(pid?: number): Promise<number> {
+  try {
+    // On Linux, files that it has only mapped, such as a model's weights, are left out.
+    const kilobytes = Deno.build.os === "linux"
+      ? /^RssAnon:\s*(\d+)/m.exec(await Deno.readTextFile(`/proc/${pid}/status`))![1]
+      : (await promisify(execFile)("ps", ["-o", "rss=", "-p", `${pid}`])).stdout;
+    return Number(kilobytes) / 1000;
+  } catch {
+    return 0;
+  }
+}

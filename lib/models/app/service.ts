@@ -1,0 +1,151 @@
+/** Calls the user's own service, as patiently as a model. */
+import { type Call, CallFailed, type Reply, type ServiceRequest } from "../../calls.ts";
+import { type Environment, masker, SECRET_NAME } from "../../environment.ts";
+import { InputError, RunError } from "../../errors.ts";
+import { isRecord } from "../../tables/cells.ts";
+import { truncate } from "../../text/format.ts";
+import {
+  boundedFetch,
+  connectionFault,
+  describeFault,
+  type Fault,
+  faultOf,
+} from "../http/faults.ts";
+import { type Exchange, type HttpOptions, type Retrier, timedOut } from "../http/retries.ts";
+import { likelyTokensOf } from "../model.ts";
+import { replyOf } from "./function.ts";
+
+/** It names its secrets, and never holds them. */
+export interface Service {
+  url: string;
+  /** `${NAME}` in a value stands for an environment variable. */
+  headers: Record<string, string>;
+  /** Where the reply has these fields, as keys and indices, if not at its top. */
+  paths: Record<string, string[]>;
+}
+
+export const VARIABLE = /\$\{(\w+)\}|\$([A-Z_][A-Z\d_]*)/g;
+const MOST_REDIRECTS = 3;
+
+/** A missing secret stops the run here, before any call. */
+export function serviceSender(
+  name: string,
+  service: Service,
+  retrier: Retrier,
+  { timeout, environment }: HttpOptions,
+): (call: Call<ServiceRequest>, signal: AbortSignal) => Promise<Reply> {
+  const { headers, secrets } = headersOf(name, service, environment);
+  const mask = masker([...secrets, ...environment.secrets()]);
+  const masked = (fault: Fault): Fault => ({
+    ...fault,
+    complaint: secrets.reduce(
+      (said, secret) => said.replaceAll(secret, "[key]"),
+      mask(fault.complaint),
+    ),
+  });
+  const { host } = new URL(service.url);
+
+  async function post(body: string, closed: AbortSignal): Promise<Reply | Fault> {
+    const late = new AbortController();
+    const timer = setTimeout(() => late.abort(), timeout * 1000);
+    const signal = AbortSignal.any([closed, late.signal]);
+    const start = performance.now();
+    const arrived = await fetchFrom(service.url, { method: "POST", headers, body, signal })
+      .then(async (response) => ({ response, text: await response.text() }))
+      .catch(connectionFault).finally(() => clearTimeout(timer));
+    const seconds = (performance.now() - start) / 1000;
+    if ("complaint" in arrived) {
+      if (late.signal.aborted) throw timedOut(timeout);
+      return masked(arrived);
+    }
+    const { response, text } = arrived;
+    const content = contentOf(response, text);
+    if (response.ok) return replyOf(resultIn(content, service), seconds, mask);
+    const fault = faultOf(response.status, content ?? text, response.headers);
+    return masked({ ...fault, complaint: response.headers.get("location") ?? fault.complaint });
+  }
+
+  const finalError: Exchange["finalError"] = (fault) => {
+    const { status = 0, meaning } = fault;
+    const said = describeFault(fault);
+    if (status >= 300 && status < 400) {
+      return new RunError(`${host} redirects ${name}, and its headers stay behind (${said}).`);
+    }
+    if (status === 401) return new RunError(`${host} refused the headers of ${name} (${said}).`);
+    if (status === 405) return new RunError(`The url of ${name} takes no POST (${said}).`);
+    if (status === 404 && !retrier.hasAnswered) return new CallFailed(`${said}; check its url`);
+    return meaning === "passing" || meaning === "unreachable" ? undefined : new CallFailed(said);
+  };
+
+  return ({ request }, signal) => {
+    const body = JSON.stringify(request.body);
+    const tokens = (): number => likelyTokensOf(request.body);
+    return retrier.send({ post: (closed) => post(body, closed), tokens, finalError }, signal);
+  };
+}
+
+function headersOf(
+  name: string,
+  service: Service,
+  environment: Environment,
+): { headers: Headers; secrets: string[] } {
+  const headers = new Headers({ "content-type": "application/json" });
+  const secrets: string[] = [];
+  for (const [header, template] of Object.entries(service.headers)) {
+    const value = template.replace(VARIABLE, (_, braced, bare) => {
+      const variable = braced ?? bare;
+      const secret = environment.get(variable)?.trim();
+      // Checked here, because the error of an invalid header would quote it.
+      if (secret && /^[\x20-\x7e]+$/.test(secret)) {
+        // A short value of a plain header, such as a tenant's name, may well be part of an answer.
+        if (SECRET_NAME.test(header) || /^\S{16,}$/.test(secret)) secrets.push(secret);
+        return secret;
+      }
+      throw new InputError(
+        `The header ${header} of ${name} needs ${variable}, which ` +
+          (secret ? "holds a character that no header has." : "is not in the environment or .env."),
+      );
+    });
+    headers.set(header, value);
+  }
+  return { headers, secrets };
+}
+
+/** Follows a redirect only within the origin, as from `/ask` to `/ask/`. */
+async function fetchFrom(url: string, init: RequestInit, left = MOST_REDIRECTS): Promise<Response> {
+  const response = await boundedFetch(url, { ...init, redirect: "manual" });
+  const next = [307, 308].includes(response.status) &&
+    URL.parse(response.headers.get("location") ?? "", url);
+  if (!next || left === 0 || next.origin !== new URL(url).origin) return response;
+  await response.body?.cancel();
+  return await fetchFrom(next.href, init, left - 1);
+}
+
+/** JSON or plain text. A page, such as a sign-in form, is neither, and must not be scored. */
+function contentOf({ headers }: Response, text: string): unknown {
+  const type = headers.get("content-type") ?? "text/plain";
+  try {
+    const parsed = JSON.parse(text);
+    if (type.includes("json") || isRecord(parsed)) return parsed;
+  } catch {
+    // It may still be text.
+  }
+  const isPage = /^\s*<(!doctype|html)/i.test(text);
+  return /^text\/(?!event-stream)/.test(type) && !isPage ? text : undefined;
+}
+
+function resultIn(content: unknown, { paths }: Service): Record<string, unknown> {
+  if (content === undefined) throw new CallFailed("the reply is neither JSON nor plain text");
+  const result: Record<string, unknown> = isRecord(content) ? { ...content } : { answer: content };
+  for (const [field, path] of Object.entries(paths)) {
+    result[field] = path.reduce(
+      (part, key) => Array.isArray(part) && Number(key) < 0 ? part.at(+key) : Object(part)[key],
+      content,
+    );
+  }
+  if (result.answer !== undefined && result.answer !== null) return result;
+  const keys = isRecord(content) ? `, only ${truncate(Object.keys(content).join(", "), 100)}` : "";
+  throw new CallFailed(
+    `the reply has no ${paths.answer?.join(".") ?? "answer"}${keys}; answer-path says where it is`,
+  );
+}

@@ -1,0 +1,130 @@
+/** Tries a request to a model's server, or to the user's service, until it is answered or hopeless. */
+import { setTimeout as sleep } from "node:timers/promises";
+import { CallFailed, NoReply, type Reply } from "../../calls.ts";
+import type { Environment } from "../../environment.ts";
+import { RunError } from "../../errors.ts";
+import { describeFault, type Fault, requestedWaitMs } from "./faults.ts";
+import { type Limits, Throttle } from "./throttle.ts";
+
+export interface HttpOptions extends Limits {
+  /** Seconds that one request may take. */
+  timeout: number;
+  /** Further tries after a transient fault. */
+  retries: number;
+  environment: Environment;
+}
+
+/** One call, as a transport makes it. */
+export interface Exchange {
+  /** One try. `signal` aborts when the transport is closed. */
+  post(signal: AbortSignal): Promise<Reply | Fault>;
+  /** For pacing. */
+  tokens(): number;
+  /** Whether it has reworded the request in answer to the fault, and wants a try that is free. */
+  adapts?(fault: Fault): boolean;
+  /** The error that ends the call or the run, or `undefined` when the fault is worth a retry. */
+  finalError(fault: Fault, isLast: boolean): Error | undefined;
+}
+
+const FIRST_BACKOFF_MS = 250;
+const LONGEST_BACKOFF_MS = 4000;
+/** A server that asks for a longer wait has closed for the day, and the run stops. */
+const LONGEST_WAIT_MS = 600_000;
+/** For a server that has never answered, or has just used up all the retries of a call. */
+const RETRIES_IN_DOUBT = 2;
+const RETELL_MS = 60_000;
+
+export function timedOut(seconds: number): NoReply {
+  return new NoReply(`no reply within ${seconds} s; --timeout allows more`);
+}
+
+export class Retrier {
+  hasAnswered = false;
+  #isFailing = false;
+  #throttle: Throttle;
+  #underWay = new Set<AbortController>();
+  #toldAt = new Map<number | undefined, number>();
+
+  /** `setting` names where the address of `host` came from. */
+  constructor(
+    private readonly server: { host: string; setting: string },
+    private readonly options: HttpOptions,
+    private readonly log: (line: string) => void,
+  ) {
+    this.#throttle = new Throttle(options);
+  }
+
+  /** `signal` stops what has not been sent. What is under way is paid for, so it may finish. */
+  async send(exchange: Exchange, signal: AbortSignal): Promise<Reply> {
+    for (let retry = 0;;) {
+      const { outcome: fault, sentAt } = await this.#throttle.run(
+        () => this.#post(exchange),
+        { tokens: exchange.tokens, isRetry: retry > 0, signal },
+      );
+      if (!("complaint" in fault)) return fault;
+
+      if (exchange.adapts?.(fault)) continue;
+      const backoff = Math.min(FIRST_BACKOFF_MS * 2 ** retry, LONGEST_BACKOFF_MS);
+      const wait = requestedWaitMs(fault) ?? backoff * (1 - Math.random() / 4);
+      if (fault.meaning === "lost") {
+        // The caller tries again, within its budget. It must hear of this try even in a stopping run.
+        await sleep(Math.min(wait, LONGEST_BACKOFF_MS), undefined, { signal }).catch(() => {});
+        throw new NoReply(describeFault(fault));
+      }
+      const error = this.#finalError(exchange, fault, retry++, wait);
+      if (error) throw error;
+      if (fault.status === 429 || fault.status === 402) this.#throttle.refused(sentAt, wait);
+      this.#tell(fault, wait);
+      await sleep(wait, undefined, { signal });
+    }
+  }
+
+  close(): Promise<void> {
+    for (const request of this.#underWay) request.abort();
+    return Promise.resolve();
+  }
+
+  async #post({ post }: Exchange): Promise<{ outcome: Reply | Fault; sentAt: number }> {
+    const underWay = new AbortController();
+    this.#underWay.add(underWay);
+    const sentAt = performance.now();
+    try {
+      const outcome = await post(underWay.signal);
+      if (!("complaint" in outcome)) {
+        [this.hasAnswered, this.#isFailing] = [true, false];
+        this.#throttle.succeeded();
+      } else if (underWay.signal.aborted) {
+        throw new NoReply("the run was stopped before the reply came");
+      }
+      return { outcome, sentAt };
+    } finally {
+      this.#underWay.delete(underWay);
+    }
+  }
+
+  #finalError(exchange: Exchange, fault: Fault, retry: number, waitMs: number): Error | undefined {
+    const { host, setting } = this.server;
+    const said = describeFault(fault);
+    const isUnreachable = fault.meaning === "unreachable";
+    const isInDoubt = this.#isFailing || (isUnreachable && !this.hasAnswered);
+    const isLast = retry >= Math.min(this.options.retries, isInDoubt ? RETRIES_IN_DOUBT : Infinity);
+    const error = exchange.finalError(fault, isLast);
+    if (error) return error;
+    if (waitMs > LONGEST_WAIT_MS) {
+      return new RunError(`${host} asks to wait ${Math.round(waitMs / 60_000)} minutes (${said}).`);
+    }
+    if (!isLast) return undefined;
+    if (isUnreachable) return new RunError(`Cannot reach ${host}: check ${setting} (${said}).`);
+    this.#isFailing = true;
+    return new CallFailed(said);
+  }
+
+  /** Says why the run is slow: once for each kind of fault, and again now and then. */
+  #tell(fault: Fault, waitMs: number): void {
+    const now = performance.now();
+    if (now < (this.#toldAt.get(fault.status) ?? -Infinity) + RETELL_MS) return;
+    this.#toldAt.set(fault.status, now);
+    const seconds = (waitMs / 1000).toFixed(1);
+    this.log(`Trying ${this.server.host} again in ${seconds} s: ${describeFault(fault)}`);
+  }
+}

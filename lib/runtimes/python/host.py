@@ -1,0 +1,188 @@
+"""Runs a user's Python function in a process of its own. It needs only the standard library.
+
+Usage: host.py FILE [--imports]
+
+It speaks the protocol of models/subprocess.ts on standard input and output, and serves the
+requests of models/app/user_code.ts. With --imports it only lists the files that FILE imports.
+"""
+
+import asyncio
+import inspect
+import json
+import os
+import queue
+import runpy
+import signal
+import sys
+import threading
+import time
+import traceback
+
+HERE = os.path.dirname(os.path.abspath(__file__))
+SETTINGS = ("model", "params", "temperature", "round", "seed")
+MOST_TRACES = 5
+
+
+def plain(value):
+    """What JSON holds of an object: pydantic's, NumPy's, a dataclass, a Decimal and the like."""
+    for method in ("model_dump", "tolist", "isoformat", "__float__"):
+        if hasattr(value, method):
+            return getattr(value, method)()
+    if isinstance(value, (set, frozenset)):
+        return list(value)
+    fields = getattr(value, "__dataclass_fields__", None) or getattr(value, "__dict__", {})
+    return {name: getattr(value, name) for name in fields if name[0] != "_"} or str(value)
+
+
+encode = json.JSONEncoder(default=plain, allow_nan=False, skipkeys=True).encode
+
+
+def to_json(value):
+    try:
+        return encode(value)
+    except ValueError:  # JSON has no NaN, so it goes as text.
+        text = json.dumps(value, default=plain, skipkeys=True)
+        return encode(json.loads(text, parse_constant=str))
+
+
+def bind(function):
+    """Gives a call of (query, settings), and whether the settings reach the function."""
+    parameters = inspect.signature(function).parameters.values()
+    named = [each for each in parameters if each.kind not in (each.VAR_POSITIONAL, each.VAR_KEYWORD)]
+    first, *others = parameters or [None]
+    if first is None:
+        raise ValueError("the function must take a query")
+
+    # Such a function expects text, and would put a whole query, truth and all, in its prompt.
+    if first.annotation in (str, "str") or first.name in ("question", "answer"):
+
+        def by_name(query, settings):
+            known = {**(settings or {}), **query}
+            known.setdefault(first.name, query.get("answer", query.get("question")))
+            values = {
+                each.name: known.get(each.name)
+                for each in named
+                if known.get(each.name) is not None or each.default is each.empty
+            }
+            return function(values.pop(first.name, None), **values)
+
+        return by_name, any(each.name in SETTINGS for each in named)
+
+    second = others[0] if others else None
+    if second and second.kind == second.POSITIONAL_OR_KEYWORD and (
+        second.default is second.empty or second.default is None or isinstance(second.default, dict)
+    ):
+        return (lambda query, given: function(query, {**dict.fromkeys(SETTINGS), **(given or {})})), True
+    return (lambda query, _: function(query)), False
+
+
+class Host:
+    def __init__(self):
+        # The pipes move to descriptors of their own, out of the way of print and input.
+        self.requests = os.fdopen(os.dup(0), "rb")
+        self.responses = os.fdopen(os.dup(1), "wb")
+        os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
+        os.dup2(2, 1)
+        self.writing = threading.Lock()
+        self.jobs = queue.SimpleQueue()
+        self.idle_workers = threading.Semaphore(1)
+        self.loop = asyncio.new_event_loop()
+        self.tasks = set()
+        self.traces_shown = set()
+
+    def respond(self, id, **outcome):
+        line = to_json({"id": id, **outcome}).encode() + b"\n"
+        with self.writing:
+            self.responses.write(line)
+            self.responses.flush()
+
+    def fail(self, id, error):
+        """Prints the user's part of the traceback, once for each place."""
+        trace = traceback.TracebackException.from_exception(error)
+        trace.stack[:] = [at for at in trace.stack if not at.filename.startswith((HERE, "<frozen"))]
+        place = tuple((at.filename, at.lineno) for at in trace.stack)
+        if place and place not in self.traces_shown and len(self.traces_shown) < MOST_TRACES:
+            self.traces_shown.add(place)
+            sys.stderr.write("".join(trace.format()))
+        self.respond(id, error={"name": "Error", "message": f"{type(error).__name__}: {error}"})
+
+    def finish(self, id, value, start):
+        self.respond(id, result={"value": value, "seconds": time.perf_counter() - start})
+
+    def serve(self, project):
+        first = json.loads(self.requests.readline())
+        try:
+            function = project.load(first["request"].get("name"))
+            self.call, takes_settings = bind(function)
+        except BaseException as error:
+            return self.fail(first["id"], error)
+        self.respond(first["id"], result={"takesSettings": takes_settings, "files": project.files()})
+
+        # The main thread, where the module made its connections, is the first to run the function.
+        self.is_async = inspect.iscoroutinefunction(function) or inspect.isasyncgenfunction(function)
+        in_thread(self.read)
+        if self.is_async:
+            self.loop.run_forever()
+        else:
+            in_thread(self.loop.run_forever)
+            self.work()
+
+    def read(self):
+        for line in self.requests:
+            message = json.loads(line)
+            id, request = message["id"], message.get("request")
+            if request is None:
+                self.loop.call_soon_threadsafe(self.respond, id)
+            elif self.is_async:
+                self.loop.call_soon_threadsafe(self.answer, id, request)
+            else:
+                self.jobs.put((id, request))
+                if not self.idle_workers.acquire(blocking=False):
+                    in_thread(self.work)
+        os._exit(0)
+
+    def work(self):
+        while True:
+            self.answer(*self.jobs.get())
+
+    def answer(self, id, request):
+        start = time.perf_counter()
+        try:
+            try:
+                value = self.call(request["input"], request.get("settings"))
+                value = "".join(value) if inspect.isgenerator(value) else value
+            finally:  # Before the reply, which brings the next request.
+                self.idle_workers.release()
+            if inspect.isawaitable(value) or inspect.isasyncgen(value):
+                task = asyncio.run_coroutine_threadsafe(self.wait_for(id, value), self.loop)
+                self.tasks.add(task)  # The loop holds a task only weakly.
+                task.add_done_callback(self.tasks.discard)
+            else:
+                self.finish(id, value, start)
+        except BaseException as error:
+            self.fail(id, error)
+
+    async def wait_for(self, id, work):
+        start = time.perf_counter()
+        try:
+            value = "".join([part async for part in work]) if inspect.isasyncgen(work) else await work
+            self.finish(id, value, start)
+        except BaseException as error:
+            self.fail(id, error)
+
+
+def in_thread(work):
+    threading.Thread(target=work, daemon=True).start()
+
+
+if __name__ == "__main__":
+    # Not imported, as its name would then shadow a module of the user's.
+    project = runpy.run_path(os.path.join(HERE, "project.py"))["Project"](sys.argv[1])
+    if "--imports" in sys.argv:
+        print(json.dumps(project.files()))
+    else:
+        del sys.argv[0]
+        # A service manager signals every process of a service; the parent decides when we stop.
+        for stop in (signal.SIGINT, signal.SIGTERM):
+            signal.signal(stop, lambda *_: None)
+        Host().serve(project)
