@@ -7,6 +7,7 @@ import { readText } from "../tables/text.ts";
 
 export const PACKAGE_ROOT = resolve(fileURLToPath(new URL("../..", import.meta.url)));
 export const EXAMPLE_SETTINGS = join(PACKAGE_ROOT, "data", "en", "settings.yaml");
+export const NOTEBOOK_SETTINGS = join(PACKAGE_ROOT, "notebooks", "settings.yaml");
 
 /** Where `outputs/` goes. The bundled notebooks share it with `deno task ab`. */
 export function projectFolder(): string {

@@ -1,9 +1,11 @@
 /** How values show when they end a notebook's cell, or are logged. */
 import { Buffer } from "node:buffer";
 import { setTimeout as delay } from "node:timers/promises";
-import { type Block, type Chart, paragraph, table } from "./blocks.ts";
+import { speltAsOptions } from "../experiment/spelling.ts";
+import { type Block, type Chart, paragraph, type Span, table, type Text } from "./blocks.ts";
 import { fitsPng, toPng } from "./charts/png.ts";
 import { formatCount, formatScore, oneLine, truncate } from "../text/format.ts";
+import { failureBlocks } from "./failures.ts";
 import { toHtml } from "./html.ts";
 import { toTerminal } from "./terminal.ts";
 
@@ -11,8 +13,21 @@ const KERNEL_DRAIN_MS = 25;
 
 type MimeBundle = Record<string, string>;
 
+/** Our advice names flags, and a notebook has none. Tables and code hold users' text, and stay. */
+function inNotebookWords(block: Block): Block {
+  const respelt = (text: Text): Text =>
+    [text].flat().flatMap((span): Span[] =>
+      typeof span === "string"
+        ? speltAsOptions(span).split(/`(\w+)`/).map((part, at) => at % 2 ? { code: part } : part)
+        : [span]
+    );
+  if (block.type === "list") return { ...block, items: block.items.map(respelt) };
+  return block.type === "paragraph" ? { ...block, text: respelt(block.text) } : block;
+}
+
 /** One notebook output, of blocks that are not charts. */
-export function toMimeBundle(blocks: Block[]): MimeBundle {
+export function toMimeBundle(given: Block[]): MimeBundle {
+  const blocks = given.map(inNotebookWords);
   // JupyterLab's own style sheet overrides the attribute, and GitHub drops the style.
   const html = toHtml(blocks).replace(/<t[dh] align="left"/g, '$& style="text-align:left"');
   return {
@@ -73,19 +88,22 @@ function cellText(value: unknown): string {
   return oneLine(truncate(typeof value === "string" ? value : JSON.stringify(value), CELL_LENGTH));
 }
 
-/** The first records as a table. By default: 10 of them, and every column that has a value. */
+/**
+ * The first records as a table. By default: 10 of them, and every column that has a value.
+ * Under it stands what failed in `source`, the answers that they were made from.
+ */
 export function recordsTable(
   records: readonly object[],
   { columns, limit = 10 }: { columns?: string[]; limit?: number } = {},
+  source: readonly object[] = records,
 ): Block[] {
   if (records.length === 0) return [paragraph("No rows.")];
   const shown = records.slice(0, limit) as Record<string, unknown>[];
   const header = columns ?? [...new Set(shown.flatMap(Object.keys))]
     .filter((column) => shown.some((record) => cellText(record[column]) !== ""));
   const blocks = [table(header, shown.map((record) => header.map((c) => cellText(record[c]))))];
-  if (shown.length === records.length) return blocks;
-  return [
-    ...blocks,
-    paragraph(`The first ${shown.length} of ${formatCount(records.length)} rows.`),
-  ];
+  if (shown.length < records.length) {
+    blocks.push(paragraph(`The first ${shown.length} of ${formatCount(records.length)} rows.`));
+  }
+  return [...blocks, ...failureBlocks(source)];
 }

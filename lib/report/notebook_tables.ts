@@ -44,7 +44,7 @@ export function averages(
       ...columns.map((column) => [column, meanOf(column)]),
     ]);
   });
-  return asTable(records, { limit: 40 });
+  return withDisplay(records, () => recordsTable(records, { limit: 40 }, rows));
 }
 
 /** A row a query, with each version's first answer in a column of its own. */
@@ -55,10 +55,10 @@ export function sideBySide(
   const records = [...Map.groupBy(rows, (row) => row.query_id).values()].map((group) => {
     const { query_id, question, ground_truth } = group[0];
     const answers = [...Map.groupBy(group, (row) => row.version)]
-      .map(([version, [first]]) => [version, first.answer]);
+      .map(([version, [first]]) => [version, first.error ? "(failed)" : first.answer]);
     return { query_id, question, ground_truth, ...Object.fromEntries(answers) };
   });
-  return asTable(records, options);
+  return withDisplay(records, () => recordsTable(records, options, rows));
 }
 
 /** What each version sends to its model for one query. */

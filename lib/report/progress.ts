@@ -1,6 +1,8 @@
 /** A stage's progress and log lines: in a terminal, in a log file, or in a notebook's cell. */
+import type { Row } from "../records.ts";
 import type { Block } from "./blocks.ts";
-import { formatCount, formatUsd, plainText } from "../text/format.ts";
+import { counted, formatCount, formatUsd, plainText } from "../text/format.ts";
+import { failureOf } from "./failures.ts";
 import { toMimeBundle } from "./notebook.ts";
 import { toTerminal } from "./terminal.ts";
 
@@ -36,6 +38,9 @@ function duration(seconds: number): string {
 export class ProgressDisplay {
   /** Answers that are finished, failed ones among them. */
   done = 0;
+  failed = 0;
+  /** Answers that came, but that a scorer failed on. */
+  unscored = 0;
   calls = 0;
   replayed = 0;
   /** USD in this run; `null` until a call has a price. */
@@ -73,6 +78,14 @@ export class ProgressDisplay {
     if (this.#medium === "terminal" && !this.#quiet) this.#write("\n");
   }
 
+  countAnswers(rows: Row[]): void {
+    this.done += rows.length;
+    for (const row of rows) {
+      const failure = failureOf(row);
+      if (failure) this[failure.kind]++;
+    }
+  }
+
   countCall(cost: number | null, replayed: boolean): void {
     if (replayed) return void this.replayed++;
     this.calls++;
@@ -87,7 +100,9 @@ export class ProgressDisplay {
       `${bar(this.done, this.#total)} ${formatCount(this.done)}/${
         formatCount(this.#total)
       } answers`,
-      `${formatCount(this.calls)} new calls`,
+      this.failed > 0 && `${formatCount(this.failed)} failed`,
+      this.unscored > 0 && `${formatCount(this.unscored)} unscored`,
+      counted(this.calls, "new call"),
       this.replayed > 0 && `${formatCount(this.replayed)} replayed`,
       this.spent !== null && formatUsd(this.spent),
       Number.isFinite(secondsEach) && `${duration(secondsEach! * (this.#total - this.done))} left`,

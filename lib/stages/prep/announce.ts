@@ -3,18 +3,50 @@ import { shownPath } from "../../experiment/folders.ts";
 import { describeScoring } from "../../scorers/scoring.ts";
 import type { Version } from "../../experiment/versions.ts";
 import type { Model } from "../../models/model.ts";
-import { type Block, heading, list, table } from "../../report/blocks.ts";
+import { type Block, heading, list, paragraph, table } from "../../report/blocks.ts";
 import { counted, formatCount, formatUsd } from "../../text/format.ts";
+import { withDisplay } from "../../report/notebook.ts";
 import { announce } from "../../report/progress.ts";
 import { type CostEstimate, estimateRun } from "./estimate.ts";
 import { modelNotes } from "../analyze/notes.ts";
 import type { Prepared } from "./prep.ts";
 
-/** Shows the plan, and returns the estimate in it. */
-export async function announcePlan(experiment: Prepared): Promise<CostEstimate> {
+/** The plan that the user has seen of what `prep` gave, if it was ever displayed. */
+const plansSeen = new WeakMap<Prepared, string>();
+
+export function withPlan(experiment: Prepared, costs: CostEstimate): Prepared {
+  const blocks = planBlocks(experiment, costs);
+  return withDisplay(experiment, () => {
+    plansSeen.set(experiment, JSON.stringify(blocks));
+    return blocks;
+  });
+}
+
+/**
+ * Shows the plan, and returns the estimate in it. A stage that goes on from `origin` does not
+ * repeat a plan that was seen, nor show one with nothing to pay.
+ */
+export async function announcePlan(experiment: Prepared, origin?: Prepared): Promise<CostEstimate> {
   const costs = await estimateRun(experiment);
-  if (!experiment.settings.quiet) await announce(planBlocks(experiment, costs));
+  const blocks = planBlocks(experiment, costs);
+  const isOld = origin &&
+    (plansSeen.get(origin) === JSON.stringify(blocks) || costs.reused?.answers === costs.answers);
+  if (!experiment.settings.quiet && !isOld) await announce(blocks);
   return costs;
+}
+
+/** For a `judge` that runs alone. `cost` is that of judging every answer. */
+export async function announceScoring(
+  { settings, scoring }: Pick<Prepared, "settings" | "scoring">,
+  answers: number,
+  cost: number | null,
+): Promise<void> {
+  if (settings.quiet) return;
+  const price = cost ? `, for about ${formatUsd(cost)} if none is scored yet` : "";
+  const model = scoring.model ? `, on ${scoring.model.name}${price}` : "";
+  await announce([
+    paragraph(`Scoring ${counted(answers, "answer")} with ${describeScoring(scoring)}${model}.`),
+  ]);
 }
 
 export function planBlocks(experiment: Prepared, costs: CostEstimate): Block[] {

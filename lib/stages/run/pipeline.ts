@@ -72,7 +72,7 @@ export async function carryOut(journal: Journal, job: Job): Promise<JobEnd> {
     try {
       for await (const [query, rows] of inOrder(answered, finish, runner, each)) {
         job.onQuery({ query, rows });
-        runner.display.done += rows.length;
+        runner.display.countAnswers(rows);
         done++;
       }
       if (answered.length < wanted.length) {
