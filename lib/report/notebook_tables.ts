@@ -1,5 +1,7 @@
 /** Ways to look at records and verdicts. Each shows as a table at a cell's end, or when logged. */
+import { join } from "node:path";
 import type { Experiment } from "../experiment/experiment.ts";
+import { shownPath } from "../experiment/folders.ts";
 import { messagesFor } from "../experiment/messages.ts";
 import type { Query, Row } from "../records.ts";
 import { type Block, code, heading, paragraph, table } from "./blocks.ts";
@@ -8,6 +10,7 @@ import { recordsTable, withDisplay } from "./notebook.ts";
 import { mainComparison } from "./main_comparison.ts";
 import { metricFormat } from "./metric_format.ts";
 import { type ReportInput, reportSections, type Sections } from "./report.ts";
+import { summaryBlocks } from "./summary.ts";
 import { outcomePhrase } from "./wording/outcome.ts";
 import { moments, orNull } from "../stats/descriptive.ts";
 import type { Verdict } from "../stats/verdict.ts";
@@ -91,6 +94,19 @@ export function compareVerdicts(verdicts: Record<string, Verdict>): Block[] {
     ];
   });
   return shown([table(["", "Answers", "Difference", "Interval", "p", "Outcome"], rows)]);
+}
+
+/** Gives an analysis and its verdict their display. A notebook may hold several, so there it is named. */
+export function withSummary<T extends ReportInput & { out: string }>(analysis: T): T {
+  const { verdict, facts, out } = analysis;
+  const blocks = (): Block[] => summaryBlocks(analysis);
+  const named = (): Block[] => [
+    heading(`Verdict: ${facts.name}`),
+    ...blocks(),
+    paragraph("Report: ", { code: shownPath(join(out, "report.html")) }),
+  ];
+  withDisplay(verdict, blocks, named);
+  return withDisplay(analysis, blocks, named);
 }
 
 /** One section of the whole report, with its charts. */

@@ -1,0 +1,30 @@
+/**
+ * The bundled notebooks' one file of settings. It stands for flags, so that it gives their folder:
+ * it may be empty, it may name a settings file, and it gives the experiment no name.
+ */
+import { dirname, resolve } from "node:path";
+import { InputError } from "../errors.ts";
+import { isRecord } from "../tables/cells.ts";
+import { readText } from "../tables/text.ts";
+import { NOTEBOOK_SETTINGS, shownPath } from "./folders.ts";
+import { checkSettings } from "./load_settings.ts";
+import { respelt } from "./setting_values.ts";
+import type { Settings } from "./settings.ts";
+
+/** Lays `above` over the file's settings, and gives the settings file that it names, if any. */
+export async function overNotebookSettings(
+  above: Settings,
+): Promise<{ settingsFile?: string; given: Settings }> {
+  const { parseYaml } = await import("../tables/yaml.ts");
+  const [shown, folder] = [shownPath(NOTEBOOK_SETTINGS), dirname(NOTEBOOK_SETTINGS)];
+  const raw = respelt(parseYaml(await readText(shown), shown) ?? {});
+  if (!isRecord(raw)) throw new InputError(`${shown}: expected lines such as "model: llama3.2".`);
+  const { settingsFile, ...options } = raw;
+  const below = await checkSettings(options, folder, (key) => `${shown}: ${key}`);
+  if (above.queries) delete below.queriesFile;
+  if (above.queriesFile) delete below.queries;
+  return {
+    settingsFile: settingsFile ? resolve(folder, String(settingsFile)) : undefined,
+    given: { ...below, ...above },
+  };
+}
