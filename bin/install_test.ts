@@ -1,10 +1,14 @@
 import assert from "node:assert/strict";
+import { existsSync } from "node:fs";
 import { dirname, join } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
 import manifest from "../deno.json" with { type: "json" };
 import { PACKAGE_ROOT } from "../lib/experiment/folders.ts";
+import { findProgram, needs, untilEnded } from "../lib/testing/programs.ts";
 import { fakeServer } from "../lib/testing/server.ts";
 import { BOX_PROMPTS, boxAnswer, boxQueries, exitOf, Workspace } from "../lib/testing/workspace.ts";
 import npmManifest from "../package.json" with { type: "json" };
+import { tryRealApps } from "./testdata/apps.ts";
 
 const start = (command, args, options = {}) =>
   new Deno.Command(command, { args, stdout: "piped", stderr: "piped", ...options }).spawn();
@@ -16,7 +20,7 @@ async function outputOf(command, args, options) {
 }
 
 /** What a user does with the installed command, in a folder of their own. */
-async function tryOut(t, promptab, env = {}) {
+async function tryOut(t, promptab, env, root = PACKAGE_ROOT) {
   using work = new Workspace({
     "boxes.json": boxQueries(24),
     "app.ts": "export default ({ context }) => ({ answer: context });",
@@ -40,6 +44,38 @@ async function tryOut(t, promptab, env = {}) {
     const args = ["boxes.yaml", "--json", "--out", "result"];
     assert.equal(JSON.parse(await outputOf(promptab, args, options)).winner, "app");
     assert.match(work.read("result/report.html"), /app wins/);
+  });
+
+  await t.step(
+    "runs the bundled functions, and a Deno function beside a package.json",
+    async () => {
+      using project = new Workspace({
+        "package.json": { type: "module" },
+        "app.ts": "export default ({ context }: { context: string }) => Deno.pid && context;",
+      });
+      const version = { function: project.path("app.ts") };
+      work.write("own.yaml", { queries: boxQueries(8), versions: { a: version, b: version } });
+      await outputOf(promptab, ["own.yaml", "--judge", "lexical"], options);
+      await outputOf(promptab, [join(root, "data/retrieval/settings.yaml")], options);
+    },
+  );
+
+  await t.step("leaves no process when it is killed", async () => {
+    work.write(
+      "stuck.ts",
+      `export default () => {
+      Deno.writeTextFileSync("pids", [Deno.pid, Deno.ppid].join());
+      while (true);
+    }`,
+    );
+    const version = { function: "stuck.ts" };
+    work.write("stuck.yaml", { queries: boxQueries(1), versions: { a: version, b: version } });
+    const running = start(promptab, ["stuck.yaml", "--judge", "lexical"], options);
+    while (!existsSync(work.path("pids")) || !work.read("pids")) await sleep(20);
+    const pids = work.read("pids").split(",");
+    running.kill("SIGKILL");
+    await untilEnded(pids);
+    await exitOf(running);
   });
 
   await t.step("writes a starter experiment that is valid", async () => {
@@ -75,7 +111,9 @@ Deno.test("the packed tarball, with only Node on the PATH", { ignore: !hasNpm },
   await outputOf("npm", ["install", ...flags, prefix.path(tarball)]);
   await Deno.symlink(await outputOf("node", ["-p", "process.execPath"]), prefix.path("bin/node"));
 
-  await tryOut(t, prefix.path("bin/promptab"), { PATH: prefix.path("bin") });
+  const [promptab, PATH] = ["bin/promptab", "bin"].map((name) => prefix.path(name));
+  await tryOut(t, promptab, { PATH }, prefix.path("lib/node_modules/promptab"));
+  if (!needs(findProgram("python3")).ignore) await tryRealApps(t, promptab, PATH);
   for (const file of ["main.ts", "deno.json", "deno.lock", "package.json"]) {
     assert.ok(prefix.read(join("lib/node_modules/promptab/lib/runtimes/local", file)));
   }

@@ -1,23 +1,33 @@
 /** A starter experiment, to edit into one's own. */
-import { join } from "node:path";
+import { join, resolve } from "node:path";
 import { InputError } from "../errors.ts";
 import { isFile, PACKAGE_ROOT } from "../experiment/folders.ts";
+import { nearest } from "../models/app/project.ts";
 import { readText } from "../tables/text.ts";
 import { writeAtomically } from "../tables/write.ts";
 
-const FILES = ["settings.yaml", "queries.csv", "prompts/current.txt", "prompts/new.txt"];
+/** Beside the settings and the queries. Those of an app are in a folder of its kind's name. */
+const OWN_FILES: Record<string, string[]> = {
+  "": ["prompts/current.txt", "prompts/new.txt"],
+  python: ["adapter.py"],
+  node: ["adapter.ts"],
+  service: ["stand_in.py"],
+};
 
 /** Returns the paths that it wrote, the settings file first. It overwrites nothing. */
-export async function init(folder = ".", _app?: string): Promise<string[]> {
-  const paths = FILES.map((file) => join(folder, file));
-  for (const path of paths) {
+export async function init(folder = ".", app = ""): Promise<string[]> {
+  const texts = new Map<string, string>();
+  for (const file of ["settings.yaml", "queries.csv", ...OWN_FILES[app]]) {
+    const source = join(PACKAGE_ROOT, "data", "starter", file === "queries.csv" ? "" : app, file);
+    texts.set(join(folder, file), await readText(source));
+  }
+  // That file is what makes it a Node project.
+  if (app === "node" && !nearest(resolve(folder, "adapter.ts"), ["package.json"])) {
+    texts.set(join(folder, "package.json"), '{ "private": true, "type": "module" }\n');
+  }
+  for (const path of texts.keys()) {
     if (await isFile(path)) throw new InputError(`${path} exists already. Name another folder.`);
   }
-  for (const file of FILES) {
-    await writeAtomically(
-      join(folder, file),
-      await readText(join(PACKAGE_ROOT, "data", "starter", file)),
-    );
-  }
-  return paths;
+  for (const [path, text] of texts) await writeAtomically(path, text);
+  return [...texts.keys()];
 }

@@ -175,7 +175,7 @@ async function outputOf(subject: string, { command, cwd, env }: Launch): Promise
 }
 
 /** The first of these names in the folder of `path`, or else in the one above, and so on. */
-function nearest(path: string, names: string[]): string | undefined {
+export function nearest(path: string, names: string[]): string | undefined {
   const folder = dirname(path);
   if (folder === path) return undefined;
   return names.map((name) => join(folder, name)).find(existsSync) ?? nearest(folder, names);
