@@ -1,6 +1,6 @@
 /** The answers as the page's script takes them: already worded, and of a bounded size. */
 import { inputsIn } from "../../experiment/imported_run.ts";
-import type { Query, QueryRows } from "../../records.ts";
+import type { Query, QueryRows, Row } from "../../records.ts";
 import { INAPPLICABLE } from "../../stats/table.ts";
 import { counted, signed } from "../../text/format.ts";
 import { baselineFirst, seriesOf } from "../charts/canvas.ts";
@@ -89,29 +89,45 @@ function stepsOf(cell: unknown): [string, unknown] {
   return steps ? [counted(steps.length, "step"), steps.join("\n")] : ["Steps", cell];
 }
 
+/** What is the same for every query of a page. */
+interface Layout {
+  measures: Measure[];
+  /** Columns that are neither a score nor a fact of the call. */
+  columns: string[];
+}
+
 /** A log does not say that the column which `--metric` names is a score. */
 function isOfMeasure(column: string, measures: Measure[]): boolean {
   const stem = column.replace(/_(reason|applies|label)$/, "");
   return measures.some(({ name }) => name === column || name === stem);
 }
 
+function layoutOf(measures: Measure[], examples: QueryRows[]): Layout {
+  const filled = {} as Row;
+  for (const { rows } of examples) {
+    for (const row of rows) for (const column in row) filled[column] ??= row[column];
+  }
+  const columns = Object.keys(inputsIn(filled)).filter((name) => !isOfMeasure(name, measures));
+  return { measures, columns };
+}
+
+const MARKS = Object.entries(NON_ANSWERS);
 const isLong = ([, text]: Labelled) => text.length > 120;
 const orNone = <T>(list: T[]) => list.length > 0 ? list : undefined;
 
-function answerOf(answer: Numbered, query: Query, measures: Measure[]): Answer {
+function answerOf(answer: Numbered, query: Query, { measures, columns }: Layout): Answer {
   const { row, cell } = answer;
   const text = textOf(row.answer);
   const own = labelled(
-    Object.entries(inputsIn(row)).filter(([column, value]) =>
-      (column === "context" ? value !== query.context : !(column in query)) &&
-      !isOfMeasure(column, measures) && value !== row.answer && value !== row.version
-    ).map(([column, value]) => [column === "context" ? "Retrieved context" : column, value]),
+    columns.filter((name) => name === "context" ? row.context !== query.context : !(name in query))
+      .filter((name) => row[name] !== row.answer && row[name] !== row.version)
+      .map((name) => [name === "context" ? "Retrieved context" : name, row[name]]),
   );
   const found: Answer = {
     text,
     absent: row.error ? `The call failed: ${row.error}` : text ? undefined : "No text.",
     scores: [],
-    flags: Object.entries(NON_ANSWERS).filter(([mark]) => cell(mark) === 1).map(([, flag]) => flag),
+    flags: MARKS.filter(([mark]) => cell(mark) === 1).map(([, flag]) => flag),
     notes: own.filter((each) => !isLong(each)),
     claims: listIn(row.faithfulness_claims)?.map((claim) => (
       { statement: textOf(claim?.statement ?? claim) ?? "", supported: !!claim?.supported }
@@ -130,10 +146,10 @@ function answerOf(answer: Numbered, query: Query, measures: Measure[]): Answer {
   return found;
 }
 
-function distinctAnswers(numbered: Numbered[], query: Query, measures: Measure[]): Answer[] {
+function distinctAnswers(numbered: Numbered[], query: Query, layout: Layout): Answer[] {
   const answers = numbered.map((each, at) => ({
     round: each.row.round ?? at + 1,
-    answer: answerOf(each, query, measures),
+    answer: answerOf(each, query, layout),
   }));
   if (answers.length === 1) return [answers[0].answer];
   const alike = Map.groupBy(answers, ({ answer }) => JSON.stringify(answer));
@@ -143,7 +159,8 @@ function distinctAnswers(numbered: Numbered[], query: Query, measures: Measure[]
   }));
 }
 
-function sideOf(numbered: Numbered[], query: Query, measures: Measure[], baseline?: Side | null) {
+function sideOf(numbered: Numbered[], query: Query, layout: Layout, baseline?: Side | null) {
+  const { measures } = layout;
   const scores = measures.map(({ of }) => numbered.map(of).filter(Number.isFinite));
   const values = scores.map((own) => own.reduce((sum, score) => sum + score, 0) / own.length);
   const differ = (own: number[], at: number) =>
@@ -156,18 +173,18 @@ function sideOf(numbered: Numbered[], query: Query, measures: Measure[], baselin
       Math.abs(values[at] - before) > 1e-12 ? signed(values[at] - before, measures[at].format) : ""
     ),
     flipped: orNone(scores.map((own, at) => differ(own, at) ? at : -1).filter((at) => at >= 0)),
-    answers: distinctAnswers(numbered, query, measures),
+    answers: distinctAnswers(numbered, query, layout),
   };
 }
 
 function queryOf(
   { query, rows }: QueryRows,
   byVersion: (Numbered[] | undefined)[],
-  measures: Measure[],
+  layout: Layout,
 ): PageQuery {
   const { id, question, ground_truth: truth, category, ...inputs } = query;
   const sides: (Side | null)[] = [];
-  for (const own of byVersion) sides.push(own ? sideOf(own, query, measures, sides[0]) : null);
+  for (const own of byVersion) sides.push(own ? sideOf(own, query, layout, sides[0]) : null);
   const answerable = byVersion.find(Boolean)?.[0].cell("answerable") ?? NaN;
   const expected = rows.find((row) => row.correctness_expected)?.correctness_expected;
   return {
@@ -178,7 +195,7 @@ function queryOf(
     parts: [["unanswerable", "answerable"][answerable], expected && `class: ${expected}`]
       .filter(Boolean) as string[],
     inputs: labelled(Object.entries(inputs))
-      .filter(([column]) => !isOfMeasure(column, measures)),
+      .filter(([column]) => !isOfMeasure(column, layout.measures)),
     sides,
   };
 }
@@ -188,20 +205,19 @@ export function* pageJson({ verdict, table, facts }: ReportInput): Iterable<stri
   const { examples = [] } = facts;
   const names = baselineFirst(verdict);
   const measures = measuresOf(verdict, table, examples);
+  const layout = layoutOf(measures, examples);
   const numbered = numbering(table, examples);
-  const queries = examples.map((example) => {
-    const rows = Map.groupBy(example.rows, (row) => `${row.version}`);
-    const byVersion = names.map((name) => rows.get(name) && numbered(rows.get(name)!));
-    return queryOf(example, byVersion, measures);
-  });
   const versions = names.map((name) => ({ name, color: seriesOf(verdict, name) }));
-  const limit = lengthLimit(queries);
+  const limit = lengthLimit(examples);
   const short = (key: string, value: unknown) =>
     typeof value === "string" && key !== "category" ? shortened(value, limit!) : value;
 
   const data: PageData = { measures, versions, limit, queries: [] };
   yield JSON.stringify(data).slice(0, -"]}".length);
-  for (const [at, query] of queries.entries()) {
+  for (const [at, example] of examples.entries()) {
+    const rows = Map.groupBy(example.rows, (row) => `${row.version}`);
+    const byVersion = names.map((name) => rows.get(name) && numbered(rows.get(name)!));
+    const query = queryOf(example, byVersion, layout);
     yield (at > 0 ? "," : "") + JSON.stringify(query, limit ? short : undefined);
   }
   yield "]}";

@@ -1,10 +1,10 @@
 /** Long texts within a page of a bounded size. */
+import type { QueryRows, Row } from "../../records.ts";
 import { counted } from "../../text/format.ts";
 
 /** Characters of users' and models' text in one page. Past it, the longest texts are shortened. */
 const TEXT_BUDGET = 16_000_000;
 const LONGEST_TEXT = 32_000;
-const SHORTEST_LIMIT = 200;
 
 /** Keeps both ends, since a conclusion stands last, and says how much is gone between them. */
 export function shortened(text: string, limit: number): string {
@@ -15,21 +15,27 @@ export function shortened(text: string, limit: number): string {
   return `${start} [… ${counted(gone, "character")} left out …] ${end}`;
 }
 
-/** The longest that a text in `data` may be for all to fit the budget; `null` if all fit whole. */
-export function lengthLimit(data: unknown): number | null {
+/** The longest that a text may be for all to fit the budget; `null` if all fit whole. */
+export function lengthLimit(examples: QueryRows[]): number | null {
   const lengths: number[] = [];
-  let budget = TEXT_BUDGET;
-  const visit = (value: unknown) => {
-    if (typeof value === "string") {
-      if (value.length > SHORTEST_LIMIT) lengths.push(value.length);
-      else budget -= value.length;
-    } else if (value && typeof value === "object") Object.values(value).forEach(visit);
+  const measure = (record: Record<string, unknown>, known: Record<string, unknown> = {}) => {
+    for (const column in record) {
+      const cell = record[column];
+      const text = cell && typeof cell === "object" ? JSON.stringify(cell) : cell;
+      if (typeof text === "string" && cell !== known[column]) lengths.push(text.length);
+    }
   };
-  visit(data);
+  for (const { query, rows } of examples) {
+    measure(query);
+    // The page holds a query's columns once, and so what a round repeats.
+    const earlier = new Map<string, Row>();
+    for (const row of rows) {
+      measure(row, earlier.get(row.version) ?? query);
+      earlier.set(row.version, row);
+    }
+  }
   const total = (limit: number) => lengths.reduce((sum, each) => sum + Math.min(each, limit), 0);
   let limit = LONGEST_TEXT;
-  while (limit > SHORTEST_LIMIT && total(limit) > budget) {
-    limit = Math.max(SHORTEST_LIMIT, Math.floor(limit * 0.8));
-  }
+  while (limit > 200 && total(limit) > TEXT_BUDGET) limit = Math.floor(limit * 0.8);
   return lengths.some((length) => length > limit) ? limit : null;
 }
