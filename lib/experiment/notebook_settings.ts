@@ -10,6 +10,7 @@ import { NOTEBOOK_SETTINGS, shownPath } from "./folders.ts";
 import { checkSettings } from "./load_settings.ts";
 import { respelt } from "./setting_values.ts";
 import type { Settings } from "./settings.ts";
+import { speltAsOptions } from "./spelling.ts";
 
 /** Lays `above` over the file's settings, and gives the settings file that it names, if any. */
 export async function overNotebookSettings(
@@ -20,7 +21,11 @@ export async function overNotebookSettings(
   const raw = respelt(parseYaml(await readText(shown), shown) ?? {});
   if (!isRecord(raw)) throw new InputError(`${shown}: expected lines such as "model: llama3.2".`);
   const { settingsFile, ...options } = raw;
-  const below = await checkSettings(options, folder, (key) => `${shown}: ${key}`);
+  const below = await checkSettings(
+    options,
+    folder,
+    (key) => `${shown}: ${speltAsOptions(`--${key}`)}`,
+  );
   if (above.queries) delete below.queriesFile;
   if (above.queriesFile) delete below.queries;
   return {
