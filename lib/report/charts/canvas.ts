@@ -3,6 +3,7 @@ import type * as PlotModule from "npm:@observablehq/plot@0.6.19";
 import type { Table } from "../../stats/table.ts";
 import type { Verdict } from "../../stats/verdict.ts";
 import { escapeHtml } from "../html.ts";
+import { mainComparison } from "../main_comparison.ts";
 import { distinctLabels, widthOf } from "./labels.ts";
 
 export type Plot = typeof PlotModule;
@@ -60,8 +61,7 @@ export function versionColor(verdict: Verdict, name: string): string {
 
 /** The baseline, the challenger that the verdict is about, and then the others. */
 export function baselineFirst(verdict: Verdict): string[] {
-  const { baseline, recommended, leader, order } = verdict;
-  return [...new Set([baseline, recommended ?? baseline, leader ?? baseline, ...order])];
+  return [...new Set([verdict.baseline, mainComparison(verdict).version, ...verdict.order])];
 }
 
 // Narrow, so that the text is still legible when a phone scales the chart down.

@@ -7,6 +7,7 @@ const byId = (id) => document.getElementById(id);
 const { measures, versions, limit, queries } = JSON.parse(byId("data").textContent);
 const controls = byId("controls").elements;
 const grouped = (count) => count.toLocaleString("en");
+const answering = measures.findIndex(({ kind }) => kind === "answering");
 const sectionIn = (hash) => hash.slice(1).split("?")[0];
 const paired = queries.some((query) => query.sides.some((side) => side?.changes));
 
@@ -50,6 +51,8 @@ const FILTERS = {
     answersOf(query, view).some(({ flags, unscored }) =>
       flags.includes("failed") || unscored?.some((at) => view.measure < 0 || at === view.measure)
     ),
+  unanswered: (query, view) =>
+    sidesOf(query, view).some(({ values }) => (values[answering] ?? 1) < 1),
   declined: flagged("declined"),
   cut: flagged("cut off"),
   evaded: flagged("evaded", "copied the context"),
@@ -118,7 +121,7 @@ function draw() {
   view = viewOfControls();
   const [category, part] = [controls.category.value, controls.part.value];
   const asked = queries.filter((query) =>
-    sidesOf(query, view).length > 0 && (!category || query.category === category) &&
+    (paired || sidesOf(query, view).length > 0) && (!category || query.category === category) &&
     (!part || query.parts.includes(part)) &&
     view.words.every((word) => searchText(query).includes(word))
   );
@@ -179,7 +182,13 @@ function followAddress() {
   const before = view && addressOf("");
   for (const [control, usual] of defaults) {
     control.value = wanted.get(control.name) ?? usual;
-    if (control.selectedIndex < 0) control.value = usual;
+    if (control.selectedIndex !== -1) continue;
+    // A category of which a large run's page holds nothing must not pass for all of them.
+    if (control !== controls.category && control !== controls.part) control.value = usual;
+    else {
+      control.append(new Option(wanted.get(control.name), wanted.get(control.name), false, true));
+      control.closest("label").hidden = false;
+    }
   }
   if (addressOf("") !== before) draw();
   if (history.state) return;

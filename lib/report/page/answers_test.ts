@@ -78,7 +78,14 @@ testInBrowsers("the answers of report.html", async (browser, test) => {
     await show(rowsWith({ ...odd("v1", 0), ...odd("v2", 7), ...odd("v3", 14) }, shape, usual), {
       metric: "faithfulness",
     });
-    const places = { flipped: [0], unscored: [1, 4], declined: [2], cut: [3], evaded: [5] };
+    const places = {
+      flipped: [0],
+      unscored: [1, 4],
+      unanswered: [1, 2, 3, 5],
+      declined: [2],
+      cut: [3],
+      evaded: [5],
+    };
     for (const [at, challenger] of shape.versions.entries()) {
       for (const [filter, offsets] of Object.entries(places)) {
         const expected = offsets.map((offset) => `q${7 * at + offset}`);
@@ -117,6 +124,10 @@ testInBrowsers("the answers of report.html", async (browser, test) => {
     assert.ok(await evaluate(top("answers")) < 100);
     await browser.open(address.replace(/\?.*/, "?filter=gone&challenger=%zz&order"));
     assert.deepEqual(await texts("#count"), ["Showing 20 of 60 queries"]);
+    await evaluate(`location.hash = "#answers?category=gone"`);
+    await until(`document.getElementById("count").textContent === "No query matches."`);
+    await evaluate(`history.back()`);
+    await until(`document.querySelector(".query")`);
     page.assertQuietAndOffline();
   });
 

@@ -27,6 +27,7 @@ const CONTROLS = `<form id="controls" role="search" autocomplete="off">
 <option value="same" class="paired">No gain or loss</option>
 <option value="flipped">Flipped between rounds</option>
 <option value="unscored">Failed or unscored</option>
+<option value="unanswered">Did not answer</option>
 <option value="declined">Declined to answer</option>
 <option value="cut">Cut off</option>
 <option value="evaded">Evaded or copied</option>
