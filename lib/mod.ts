@@ -18,6 +18,7 @@ export {
   calibrate,
   history,
   judge,
+  label,
   noise,
   plan,
   prep,
@@ -59,6 +60,7 @@ export type { History } from "./report/history.ts";
 export type { NoiseReport } from "./report/noise.ts";
 export type { Analysis } from "./stages/analyze/analyze.ts";
 export type { Calibration } from "./stages/calibrate.ts";
+export type { Labelling } from "./stages/label/label.ts";
 export type { Plan } from "./stages/prep/plan.ts";
 export type { Results } from "./stages/library.ts";
 export type { Verdict } from "./stats/verdict.ts";

@@ -39,6 +39,10 @@ const COMMANDS = {
     if (!start.settings.json) console.log("\nPage: %s", plainText(shownPath(history.page)));
     return 0;
   },
+  async label(start) {
+    const analysis = await (await import("./label.ts")).labelUntilFinished(start);
+    return analysis ? conclude(analysis, start) : start.settings.require ? GATE_NOT_MET : 0;
+  },
   calibrate: async (start) => print(start, await calibrateJudge(start)),
 } satisfies Record<string, (start: Start) => Promise<number>>;
 
@@ -76,7 +80,10 @@ function conclude(analysis: Analysis, { settings: { json } }: Start): number {
 
   const unscored = verdict.order.find((name) => verdict.versions[name].mean === null);
   if (incomplete) return failed(incomplete);
-  if (unscored) return failed(`No answer of ${unscored} has a ${verdict.metric}.`);
+  // Where labels alone decide, the verdict says that it waits for them.
+  if (unscored && verdict.metrics[0].method !== "label") {
+    return failed(`No answer of ${unscored} has a ${verdict.metric}.`);
+  }
   return verdict.gate?.passed === false ? GATE_NOT_MET : 0;
 }
 

@@ -15,7 +15,8 @@ const COMMANDS = {
   noise: "run one prompt against itself: its noise floor, and the bar to clear",
   plan: "the smallest visible gain, the queries needed and the cost",
   history: "every try so far, or a verdict between two with --compare",
-  calibrate: "measure a judge against the labels in --results",
+  label: "label answers blind, on a local page, so that your labels decide",
+  calibrate: "measure a judge against your labels",
 } as const;
 
 function program(): Command {

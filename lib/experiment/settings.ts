@@ -157,9 +157,11 @@ export const SETTING_GROUPS = {
     results: pathFlag(
       z.union([text, z.array(text).min(1), records]),
       "FILE",
-      "analyze, judge, calibrate: results made elsewhere; repeat it for several files",
+      "analyze, judge, label, calibrate: results made elsewhere; repeat it for several files",
       "command",
     ),
+    export: pathFlag(text, "FILE", "label: write the sample as .xlsx or .csv", "command"),
+    import: pathFlag(text, "FILE", "label: read that sheet back", "command"),
     compare: flag(several(name), "A,B", "history: a verdict between two tries", "command"),
     gain: flag(positive, "G", "plan: the gain that is worth finding", "command"),
     pilot: pathFlag(text, "PATH", "plan: an earlier run's folder, or its results", "command"),

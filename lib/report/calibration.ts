@@ -14,16 +14,24 @@ import {
 /** A gap between two rank correlations that is worth a warning. */
 const NOTABLE_LENGTH_BIAS = 0.15;
 
-function opening({ auc }: Agreement): Block[] {
+/** What the labels 0 and 1 are called. */
+type Words = [no: string, yes: string];
+
+const WORDS = new Map<string, Words>([
+  ["faithfulness", ["unfaithful", "faithful"]],
+  ["correctness", ["wrong", "correct"]],
+]);
+
+function opening({ auc }: Agreement, [no, yes]: Words): Block[] {
   if (auc.value === null) {
     return [
       headline("Agreement cannot be measured", "warning"),
-      paragraph("It needs scored answers with both labels, faithful and unfaithful."),
+      paragraph(`It needs scored answers with both labels, ${yes} and ${no}.`),
     ];
   }
   const [low, high] = auc.interval ?? [0, 1];
   const meaning = paragraph(
-    "Given one faithful and one unfaithful answer, the judge scores the faithful one higher ",
+    `Given one ${yes} and one ${no} answer, the judge scores the ${yes} one higher `,
     `${formatPercent(auc.value)} of the time, counting a tie as half. A coin would get 50%.`,
   );
   const figure = `AUC ${formatScore(auc.value)}`;
@@ -32,7 +40,7 @@ function opening({ auc }: Agreement): Block[] {
   return [headline(`The judge ${finding}: ${figure}`, "bad"), meaning];
 }
 
-function measures(agreement: Agreement): Block[] {
+function measures(agreement: Agreement, [, yes]: Words): Block[] {
   const { answers, unscored, faithful, threshold, confidence } = agreement;
   const row = (name: string, { value, interval }: Estimate, chance: number) => [
     name,
@@ -48,9 +56,9 @@ function measures(agreement: Agreement): Block[] {
     ]),
     paragraph(
       `Of ${counted(answers - unscored, "scored answer")}, the labels call `,
-      `${formatCount(faithful)} faithful. `,
+      `${formatCount(faithful)} ${yes}. `,
       unscored > 0 ? `Left out for lack of a score: ${counted(unscored, "answer")}. ` : "",
-      `Balanced accuracy and kappa read a score of ${formatScore(threshold)} or more as faithful.`,
+      `Balanced accuracy and kappa read a score of ${formatScore(threshold)} or more as ${yes}.`,
     ),
   ];
 }
@@ -77,7 +85,7 @@ function lengthBias({ lengthBias: { judge, labels }, lengthBands }: Agreement): 
   ];
 }
 
-function disagreements({ disagreements }: Agreement): Block[] {
+function disagreements({ disagreements }: Agreement, words: Words): Block[] {
   if (disagreements.length === 0) return [];
   const short = (text = "") => oneLine(truncate(text, 60));
   return [
@@ -86,7 +94,7 @@ function disagreements({ disagreements }: Agreement): Block[] {
       ["Id", "Label", "Score", "Answer", "Judge's reason"],
       disagreements.map(({ id, label, score, answer, reason }) => [
         short(id),
-        label ? "faithful" : "unfaithful",
+        words[label],
         formatScore(score),
         short(answer),
         short(reason),
@@ -95,6 +103,9 @@ function disagreements({ disagreements }: Agreement): Block[] {
   ];
 }
 
-export function calibrationBlocks(agreement: Agreement): Block[] {
-  return [opening, measures, lengthBias, disagreements].flatMap((section) => section(agreement));
+export function calibrationBlocks(agreement: Agreement, metric = "faithfulness"): Block[] {
+  const words = WORDS.get(metric) ?? ["low-rated", "high-rated"];
+  return [opening, measures, lengthBias, disagreements].flatMap((section) =>
+    section(agreement, words)
+  );
 }

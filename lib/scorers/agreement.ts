@@ -3,7 +3,7 @@ import { auc, type Estimate, kappa, spearman } from "./agreement_measures.ts";
 
 export type { Estimate };
 
-/** One answer with a person's label (1: faithful) and a judge's score. */
+/** One answer with a person's label (1: faithful, or yes) and a judge's score. */
 export interface LabelledScore {
   id: string;
   label: 0 | 1;

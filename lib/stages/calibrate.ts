@@ -2,66 +2,154 @@
 import { join } from "node:path";
 import { InputError, RunError } from "../errors.ts";
 import { importedRun } from "../experiment/imported_run.ts";
-import { DEFAULTS } from "../experiment/settings.ts";
+import { DEFAULTS, type Settings } from "../experiment/settings.ts";
+import { type Metric, metricNamed } from "../metrics.ts";
 import type { Row } from "../records.ts";
 import { heading } from "../report/blocks.ts";
 import { calibrationBlocks } from "../report/calibration.ts";
 import { toMarkdown } from "../report/markdown.ts";
 import { withDisplay } from "../report/notebook.ts";
 import { type Agreement, agreement } from "../scorers/agreement.ts";
-import { describeScoring } from "../scorers/scoring.ts";
+import { describeScoring, type Scoring } from "../scorers/scoring.ts";
 import type { Run } from "../store/run.ts";
 import { writeAtomically } from "../tables/write.ts";
 import { judgeImported } from "./judge/imported.ts";
-import type { Start } from "./stages.ts";
+import { scoresOf } from "./label/cards.ts";
+import { labelCommand } from "./label/command.ts";
+import { PREFERENCE } from "./label/criterion.ts";
+import { decidingList, itemsOf, storeOf, worklistsOf } from "./label/worklists.ts";
+import { openScored, type Start } from "./stages.ts";
 
 export interface Calibration extends Agreement {
   metric: string;
   judge: string;
 }
 
+/** Scored answers, each with a label of 0 or 1 in the column `LABEL`. */
+interface Evidence {
+  rows: Row[];
+  metric: Metric;
+  out: string;
+  /** Absent for scores that came with the results. */
+  scoring?: Scoring;
+}
+
 const LABEL = "faithful";
 
-export async function calibrateJudge({ settings }: Start): Promise<Calibration> {
-  const run = importedRun(settings, { numeric: [LABEL], require: ["answer", LABEL] });
-  const { rows, scoring, incomplete } = await judgeImported(await labelledIn(run), settings);
-  if (incomplete) throw new RunError(incomplete);
-  const metric = settings.metric ?? scoring.metrics[0].name;
+export async function calibrateJudge(start: Start): Promise<Calibration> {
+  const { rows, metric: { name: metric, range, method }, out, scoring } =
+    await fromColumn(start.settings) ?? await fromStore(start);
+  const [low, high] = range ?? [0, 1];
   const scores = rows.map((row) => ({
     id: row.query_id,
     label: row[LABEL] as 0 | 1,
-    score: row[metric] as number | null,
+    score: typeof row[metric] === "number" ? (row[metric] - low) / (high - low) : null,
     answer: row.answer ?? "",
-    reason: row[`${metric}_reason`] as string | undefined,
+    reason: row[`${metric}_reason`] as string | undefined ?? undefined,
   }));
-  const { confidence = 0.95, seed = DEFAULTS.seed } = settings;
-  const judge = describeScoring(scoring) + (scoring.model ? `, on ${scoring.model.name}` : "");
+  const { confidence = 0.95, seed = DEFAULTS.seed } = start.settings;
+  const judge = scoring ? judgeOf(metric, method, scoring) : "the scores in the results";
   const calibration = { metric, judge, ...agreement(scores, { confidence, seed }) };
-  const blocks = [heading(`Calibration of ${metric}: ${judge}`), ...calibrationBlocks(calibration)];
-  await writeAtomically(join(run.out, "calibration.md"), toMarkdown(blocks));
+  const blocks = [
+    heading(`Calibration of ${metric}: ${judge}`),
+    ...calibrationBlocks(calibration, metric),
+  ];
+  await writeAtomically(join(out, "calibration.md"), toMarkdown(blocks));
   return withDisplay(calibration, () => blocks);
 }
 
-/** The run's answers that have a label. */
-async function labelledIn(run: Run): Promise<Run> {
+function judgeOf(metric: string, method: Metric["method"], scoring: Scoring): string {
+  const alone = {
+    ...scoring,
+    judge: metric === "faithfulness" && method !== "match" ? scoring.judge : null,
+    correctness: method === "match" ? scoring.correctness : null,
+    model: ["match", "lexical", "function"].includes(method) ? null : scoring.model,
+  };
+  return describeScoring(alone) + (alone.model ? `, on ${alone.model.name}` : "");
+}
+
+/** The labels in the column `faithful` of `--results`, if it has one. */
+async function fromColumn(settings: Settings): Promise<Evidence | undefined> {
+  if (!settings.results) return undefined;
+  const run = importedRun(settings, { numeric: [LABEL], require: ["answer"] });
   const rows: Row[] = [];
   const columns = await run.eachRow((row) => typeof row[LABEL] === "number" && rows.push(row));
+  if (!columns.includes(LABEL)) {
+    if (storeOf({ run, settings }).read().size > 0) return undefined;
+    throw new InputError(
+      `${run.shown} has no column "${LABEL}", and no stored labels. Do label first, or name the ` +
+        `column of labels in the settings: columns: { ${LABEL}: NAME }`,
+    );
+  }
   const odd = rows.find((row) => row[LABEL] !== 0 && row[LABEL] !== 1);
   if (odd) {
     throw new InputError(
       `${run.shown}, id ${odd.query_id}: ${LABEL} is ${odd[LABEL]}, not 0 or 1.`,
     );
   }
-  if (new Set(rows.map((row) => row[LABEL])).size < 2) {
+  checkBothLabels(rows, run);
+  return { ...await judged(run, rows, columns, settings), out: run.out };
+}
+
+/** Every stored label of the run's answers, whether or not it counts in the verdict yet. */
+async function fromStore(start: Start): Promise<Evidence> {
+  using scored = await openScored(start, "to label");
+  const { run, settings, experiment } = scored;
+  const labels = storeOf(scored).read();
+  const { criterion: { metric }, units, yardstick } = decidingList(
+    await worklistsOf(scored, labels),
+    run,
+  );
+  const middle = (metric.range[0] + metric.range[1]) / 2;
+  const items = new Map(itemsOf(units).map((item) => [item.key, item]));
+  const rows = [...items.values()].flatMap((item): Row[] => {
+    const [row, score] = scoresOf(item, labels.get(item.key) ?? { score: null })
+      .find(([{ version }]) => version !== yardstick)!;
+    // A tie, or "partly", is on neither side.
+    return score === null || score === middle ? [] : [{ ...row, [LABEL]: +(score > middle) }];
+  });
+  checkBothLabels(rows, run, ` Give them with: ${labelCommand(run, start.settings) ?? "label()"}`);
+  if (metric.method !== "label") {
+    return { rows, metric, out: run.out, scoring: experiment?.scoring };
+  }
+  if (experiment || metric.name === PREFERENCE) {
     throw new InputError(
-      `${run.shown}: calibration needs answers labelled 0 and answers labelled 1.`,
+      `${run.shown}: no judge scores ${metric.name}, so there is none to check.`,
     );
   }
+  // The folder may hold scores of all the answers, which these must not replace.
+  const apart = { ...run, out: join(run.out, "calibration") };
+  const columns = Object.keys(rows[0]);
   return {
+    ...await judged(apart, rows, columns, { ...settings, metric: metric.name }),
+    out: run.out,
+  };
+}
+
+function checkBothLabels(rows: Row[], { shown }: Run, remedy = ""): void {
+  if (new Set(rows.map((row) => row[LABEL])).size === 2) return;
+  throw new InputError(
+    `${shown}: calibration needs answers labelled 0 (no) and answers labelled 1 (yes).${remedy}`,
+  );
+}
+
+async function judged(
+  run: Run,
+  labelled: Row[],
+  columns: string[],
+  settings: Settings,
+): Promise<Omit<Evidence, "out">> {
+  const { rows, scoring, incomplete } = await judgeImported({
     ...run,
     eachRow(visit) {
-      rows.forEach(visit);
+      labelled.forEach(visit);
       return Promise.resolve(columns);
     },
+  }, settings);
+  if (incomplete) throw new RunError(incomplete);
+  return {
+    rows,
+    scoring,
+    metric: metricNamed(settings.metric ?? scoring.metrics[0].name, scoring.metrics),
   };
 }

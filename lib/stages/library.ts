@@ -10,6 +10,7 @@ import type { Analysis } from "./analyze/analyze.ts";
 import { calibrateJudge, type Calibration } from "./calibrate.ts";
 import { compareTries } from "./history/compare.ts";
 import { findSeries, historyOfSeries } from "./history/history.ts";
+import { type Labelling, labelStage } from "./label/label.ts";
 import { measureNoise } from "./noise.ts";
 import { makePlan, type Plan } from "./prep/plan.ts";
 import { decidingName, type Prepared } from "./prep/prep.ts";
@@ -69,7 +70,12 @@ export async function plan(input: Input = {}, changes: Options = {}): Promise<Pl
   return await makePlan(await startFrom(input, changes));
 }
 
-/** Measures a judge against the labels in the column `faithful` of `results`. */
+/** Serves the page for labelling, and gives its address at once; or writes or reads the sheet. */
+export async function label(input: Input = {}, changes: Options = {}): Promise<Labelling> {
+  return await labelStage(await startFrom(input, changes));
+}
+
+/** Measures a judge against the stored labels, or those in the column `faithful` of `results`. */
 export async function calibrate(input: Input = {}, changes: Options = {}): Promise<Calibration> {
   return await calibrateJudge(await startFrom(input, changes));
 }

@@ -3,15 +3,21 @@ import { join } from "node:path";
 import { isFile } from "../experiment/folders.ts";
 import { importedRun } from "../experiment/imported_run.ts";
 import { overlay } from "../experiment/load_settings.ts";
+import { seriesFile } from "../experiment/series.ts";
 import type { Settings } from "../experiment/settings.ts";
 import { readStoredExperiment } from "../experiment/stored_experiment.ts";
 import type { Row } from "../records.ts";
 import { recordsTable, withDisplay } from "../report/notebook.ts";
 import { Journal } from "../store/journal.ts";
+import { LABELS_FILE } from "../store/labels.ts";
 import { type Progress, type RowSource, type Run, SCORED_CSV, storedRows } from "../store/run.ts";
 import { type Analysis, analyzeRun, type Background, scoresElsewhere } from "./analyze/analyze.ts";
 import { backgroundOf } from "./analyze/background.ts";
 import { judgeImported } from "./judge/imported.ts";
+import { labelCommand } from "./label/command.ts";
+import { canBeUnscored, PREFERENCE } from "./label/criterion.ts";
+import { type Labelled, withStoredLabels } from "./label/labelled_run.ts";
+import type { Subject } from "./label/worklists.ts";
 import { announcePlan, planBlocks } from "./prep/announce.ts";
 import { estimateRun } from "./prep/estimate.ts";
 import { prepare, type Prepared, storePrepared } from "./prep/prep.ts";
@@ -57,7 +63,9 @@ export async function callingStage(
   using journal = new Journal(out);
   const isAnnounced = stage === "run" && out !== origin?.out;
   const estimate = await (isAnnounced ? announcePlan : estimateRun)(experiment);
-  const progress = await runExperiment(journal, experiment, { work: stage, estimate, held });
+  // With nothing to score, the answers are ready for a verdict by preference.
+  const work = stage === "run" && experiment.scoring.scorers.length === 0 ? "both" : stage;
+  const progress = await runExperiment(journal, experiment, { work, estimate, held });
   function rows(): Row[] {
     using journal = new Journal(out, "read");
     return [...rowsInFileOrder(experiment, storedRows(journal))];
@@ -67,7 +75,18 @@ export async function callingStage(
 
 export async function analyzeStage(start: Start): Promise<Analysis> {
   using opened = await openScored(start);
-  return await analyzeRun(opened.run, opened.settings, opened.background);
+  return await analyzeScored(opened, start.settings);
+}
+
+/** The verdict under the stored labels. `given` holds the settings that the folder does not. */
+export async function analyzeScored(
+  scored: Omit<Scored, typeof Symbol.dispose>,
+  given: Settings,
+  labelled?: Labelled,
+): Promise<Analysis> {
+  const { run, settings, labelsInLooks, notes } = labelled ?? await withStoredLabels(scored);
+  const about = { labelsInLooks, notes, labelCommand: labelCommand(run, given) };
+  return await analyzeRun(run, settings, scored.background, about);
 }
 
 /** All four stages. Judging overlaps the answering. */
@@ -78,25 +97,28 @@ export async function allStages(start: Start): Promise<Analysis> {
   const estimate = await announcePlan(experiment);
   const progress = await runExperiment(journal, experiment, { work: "both", estimate });
   const background = backgroundOf(experiment, progress, journal);
-  return await analyzeRun(
-    scoredRun(experiment, storedRows(journal)),
-    experiment.settings,
-    background,
-  );
+  const run = scoredRun(experiment, storedRows(journal));
+  return await analyzeScored({ run, settings: experiment.settings, experiment, background }, {});
 }
 
 /** A scored run that is open for reading, with the settings that it is analysed under. */
-export interface Scored extends Disposable {
-  run: Run;
-  settings: Settings;
+export interface Scored extends Subject, Disposable {
   background?: Background;
 }
 
 /** `--results`, what `judge --results` left in the folder, or the experiment's own rows. */
-export async function openScored({ settings, origin, held }: Start): Promise<Scored> {
+export async function openScored(
+  { settings, origin, held }: Start,
+  purpose?: "to label",
+): Promise<Scored> {
   const imported = settings.results ? settings : await judgedInFolder(settings);
   if (imported) {
-    return { run: scoresElsewhere(imported), settings: imported, [Symbol.dispose]() {} };
+    const usual = scoresElsewhere(imported);
+    const needsNoScores = canBeUnscored(imported) &&
+      (purpose || imported.metric === PREFERENCE ||
+        await isFile(seriesFile(usual.out, LABELS_FILE)));
+    const run = needsNoScores ? scoresElsewhere(imported, purpose ? ["answer"] : []) : usual;
+    return { run, settings: imported, [Symbol.dispose]() {} };
   }
   const experiment = await prepare(settings, { stage: "analyze", origin });
   using stack = new DisposableStack();
@@ -104,7 +126,12 @@ export async function openScored({ settings, origin, held }: Start): Promise<Sco
   const source = held ?? storedRows(journal);
   const run = scoredRun(experiment, source);
   const background = backgroundOf(experiment, source.progress!, journal);
-  return Object.assign(stack.move(), { run, settings: experiment.settings, background });
+  return Object.assign(stack.move(), {
+    run,
+    settings: experiment.settings,
+    experiment,
+    background,
+  });
 }
 
 async function judgedInFolder(given: Settings): Promise<Settings | undefined> {

@@ -38,9 +38,14 @@ export interface Background extends RunOptions {
   record(analysis: Analysis): Promise<void>;
 }
 
-/** `--results`, as a run to analyse. */
-export function scoresElsewhere(settings: Settings): Run {
-  const require = ["query_id", "version", settings.metric ?? []].flat();
+/** What is known of a run's stored labels, beside its rows. */
+export type AboutLabels =
+  & Pick<RunFacts, "labelCommand" | "notes">
+  & Pick<RunOptions, "labelsInLooks">;
+
+/** `--results`, as a run to analyse. `needed` names columns that it must have. */
+export function scoresElsewhere(settings: Settings, needed = [settings.metric ?? []].flat()): Run {
+  const require = ["query_id", "version", ...needed];
   return importedRun(settings, { numeric: scoresNamedBy(settings), require });
 }
 
@@ -49,15 +54,18 @@ export async function analyzeRun(
   run: Run,
   settings: Settings,
   background?: Background,
+  { labelCommand, labelsInLooks, notes = [] }: AboutLabels = {},
 ): Promise<Analysis> {
-  const { survey, verdict, columns } = await decideRun(run, settings, background);
+  const options = { ...background, labelsInLooks };
+  const { survey, verdict, columns } = await decideRun(run, settings, options);
   const { table } = survey;
   const known = await background?.facts(survey.facts, verdict);
   const facts: RunFacts = {
     name: run.name,
     versions: verdict.order.map((name) => survey.facts.ofVersion(name)),
     ...known,
-    notes: [...known?.notes ?? [], ...rowNotes(survey.facts)],
+    labelCommand,
+    notes: [...known?.notes ?? [], ...notes, ...rowNotes(survey.facts)],
     examples: columns.includes("answer") ? await run.queries(tellingQueries(table, verdict)) : [],
     totalQueries: verdict.queries,
   };

@@ -1,13 +1,21 @@
 /** The first stage: resolves an experiment and its metrics, and checks all before any call. */
+import { InputError } from "../../errors.ts";
 import { type Experiment, loadExperiment, type LoadOptions } from "../../experiment/experiment.ts";
+import { isFile } from "../../experiment/folders.ts";
 import { columnsUsedBy } from "../../experiment/messages.ts";
 import { truthCandidates } from "../../experiment/queries.ts";
+import { seriesFile } from "../../experiment/series.ts";
 import type { Settings } from "../../experiment/settings.ts";
 import { storeExperiment } from "../../experiment/stored_experiment.ts";
 import { checkMetric, chooseScoring, type Scoring } from "../../scorers/scoring.ts";
 import type { Journal } from "../../store/journal.ts";
+import { LABELS_FILE } from "../../store/labels.ts";
 import { quote } from "../../tables/cells.ts";
+import { PREFERENCE } from "../label/criterion.ts";
 import { checkDesign } from "./check_design.ts";
+
+const BY_PREFERENCE =
+  "To choose the better answers yourself, run with --metric preference, and then do label.";
 
 /** An experiment that is ready to run. */
 export interface Prepared extends Experiment {
@@ -23,9 +31,32 @@ export async function prepare(given: Settings, options: LoadOptions = {}): Promi
       ? stored?.revisions.scorers
       : undefined,
   });
-  checkMetric(settings.metric, scoring.metrics, scoring.correctness ? "" : truthHint(experiment));
+  // A stage that runs alone may be a step towards `label`. A whole run is meant to end in a verdict.
+  if (
+    scoring.metrics.length === 0 &&
+    (options.stage || await isFile(seriesFile(experiment.out, LABELS_FILE)))
+  ) settings.metric ??= PREFERENCE;
+  if (settings.metric === PREFERENCE && !settings.scorers?.[PREFERENCE]) {
+    checkPreference(settings, options);
+  } else {
+    const hints = [scoring.correctness ? "" : truthHint(experiment), BY_PREFERENCE];
+    checkMetric(settings.metric, scoring.metrics, hints.filter(Boolean).join(". "));
+  }
   checkDesign(experiment, scoring);
   return { ...experiment, scoring };
+}
+
+function checkPreference({ design, earlyStop }: Settings, { reshape }: LoadOptions): void {
+  const clash = reshape
+    ? "noise"
+    : earlyStop
+    ? "--early-stop"
+    : design === "split" && "--design split";
+  if (!clash) return;
+  throw new InputError(
+    `${clash} cannot go by preference, which is your choice between two answers to one query, ` +
+      "made after the run. It needs a metric that is scored, such as a rubric under scorers.",
+  );
 }
 
 function truthHint(experiment: Experiment): string {

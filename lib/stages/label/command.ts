@@ -1,0 +1,40 @@
+/** The command that labels a run, for its verdict to end with. */
+import { shownPath } from "../../experiment/folders.ts";
+import { importedRun } from "../../experiment/imported_run.ts";
+import { dashed, SETTING_GROUPS, type Settings } from "../../experiment/settings.ts";
+import type { Run } from "../../store/run.ts";
+
+const OF_THE_VERDICT = Object.keys(SETTING_GROUPS.Verdict)
+  .filter((key) => key !== "checks" && key !== "require");
+const OF_RESULTS = ["columns", "match", "design", "salt", "name"];
+
+/** `given` holds the settings that the folder does not. There is no command for rows in memory. */
+export function labelCommand({ out }: Run, given: Settings): string | undefined {
+  const paths = [given.results ?? []].flat();
+  if (paths.some((path) => typeof path !== "string")) return undefined;
+  const keys = [...OF_THE_VERDICT, ...given.results ? OF_RESULTS : []] as (keyof Settings)[];
+  const isUsual = given.results && importedRun({ ...given, out: undefined }, {}).out === out;
+  return [
+    ...["promptab", "label"],
+    // Only a settings file can give the words of a rubric, and the checks.
+    ...given.results && given.settingsFile ? [shownPath(given.settingsFile)] : [],
+    ...paths.flatMap((path) => ["--results", shownPath(path as string)]),
+    ...keys.flatMap((key) => flagFor(key, given[key])),
+    ...isUsual ? [] : ["--out", shownPath(out)],
+  ].map(quoted).join(" ");
+}
+
+function flagFor(key: string, value: unknown): string[] {
+  if (value === undefined || value === false) return [];
+  const flag = `--${dashed(key)}`;
+  if (value === true) return [flag];
+  if (value === null) return [flag, "none"];
+  if (Array.isArray(value)) return [flag, value.join(":")];
+  if (typeof value !== "object") return [flag, `${value}`];
+  return [flag, Object.entries(value).map((pair) => pair.join("=")).join(",")];
+}
+
+function quoted(word: string): string {
+  if (/^[\p{L}\p{N}_.,:=/-]+$/u.test(word)) return word;
+  return Deno.build.os === "windows" ? `"${word}"` : `'${word.replaceAll("'", "'\\''")}'`;
+}

@@ -1,0 +1,90 @@
+/** Serves the labelling page on loopback, to whoever has its address. */
+import { z } from "npm:zod@4.6.7";
+import { InputError, messageOf } from "../../errors.ts";
+import { hashOf } from "../../hash.ts";
+import { LABEL_PAGE } from "../../report/label_page/files.ts";
+import { parseJson } from "../../text/json.ts";
+import type { Sitting } from "./sitting.ts";
+
+const MOST_NOTE_CHARS = 2000;
+const MOST_BODY_BYTES = 16_384;
+/** Any port, so that it can be forwarded. Another name is that of a site which points here. */
+const LOOPBACK = /^(127\.0\.0\.1|localhost)(:\d+)?$/;
+
+const HEADERS = {
+  "content-security-policy":
+    "default-src 'none'; script-src 'self'; style-src 'self'; connect-src 'self'; img-src data:; " +
+    "base-uri 'none'; form-action 'none'; frame-ancestors 'none'",
+  "x-content-type-options": "nosniff",
+  "referrer-policy": "same-origin",
+  "cache-control": "no-store",
+};
+
+const GIVEN = z.object({
+  key: z.string(),
+  label: z.object({
+    score: z.number().nullable(),
+    note: z.string().max(MOST_NOTE_CHARS).optional(),
+  }).nullable(),
+});
+
+export interface PageServer {
+  url: string;
+  /** Resolves once the person has finished, or `close` was called. */
+  closed: Promise<void>;
+  close(): void;
+}
+
+export function servePage(sitting: Sitting): PageServer {
+  const token = crypto.randomUUID().replaceAll("-", "");
+  const { promise: ending, resolve: close } = Promise.withResolvers<void>();
+  // One request at a time, or two tabs would take the same look twice.
+  let last: Promise<unknown> = Promise.resolve();
+  function inTurn(work?: () => void): Promise<Response> {
+    const reply = last.then(work).then(() => sitting.view()).then(
+      (view) => Response.json(view, { headers: HEADERS }),
+      (error) => refusal(error instanceof InputError ? 400 : 500, messageOf(error)),
+    );
+    return last = reply;
+  }
+
+  async function answer(request: Request): Promise<Response> {
+    const { method, headers } = request;
+    const host = headers.get("host") ?? "";
+    if (!LOOPBACK.test(host)) return refusal(403, "This page is served to this machine alone.");
+    const [, given, name] = new URL(request.url).pathname.split("/");
+    // Hashes, so that the time that a comparison takes tells nothing.
+    if (hashOf(given) !== hashOf(token) || name === undefined) {
+      return refusal(404, "Open the whole address that promptab label printed.");
+    }
+    if (method === "GET" && name === "view") return await inTurn();
+    const file = method === "GET" && LABEL_PAGE.get(name);
+    if (file) {
+      const type = { "content-type": `${file.type}; charset=utf-8` };
+      return new Response(file.text, { headers: { ...HEADERS, ...type } });
+    }
+    if (method !== "POST" || !["label", "finish"].includes(name)) return refusal(404, "Not found.");
+    if (headers.get("origin") !== `http://${host}`) {
+      return refusal(403, "Labels are taken only from the page itself.");
+    }
+    if (name === "finish") {
+      close();
+      return Response.json({ finished: true }, { headers: HEADERS });
+    }
+    const fits = Number(headers.get("content-length") ?? Infinity) <= MOST_BODY_BYTES;
+    const { data } = GIVEN.safeParse(fits && parseJson(await request.text()));
+    if (!data) return refusal(400, "That is no label, or its note is too long.");
+    return await inTurn(() => sitting.give(data.key, data.label));
+  }
+
+  const server = Deno.serve({ hostname: "127.0.0.1", port: 0, onListen() {} }, answer);
+  return {
+    url: `http://127.0.0.1:${server.addr.port}/${token}/`,
+    closed: ending.then(() => server.shutdown()),
+    close,
+  };
+}
+
+function refusal(status: number, message: string): Response {
+  return new Response(message, { status, headers: HEADERS });
+}
