@@ -1,5 +1,6 @@
 // The labelling page. The server keeps all state but this tab's own labels, which Undo takes back.
 const SKIP = { key: "s", text: "skip", score: null };
+const LONG_CHARS = 500;
 const byId = (id) => document.getElementById(id);
 const note = byId("note");
 const mine = JSON.parse(sessionStorage.getItem(location.pathname) ?? "[]");
@@ -54,7 +55,7 @@ function draw(isNewCard) {
   byId("finish").disabled = finished;
   byId("more").hidden = finished || !card;
   const target = isAsking && nextLook > labelled ? nextLook : total;
-  byId("standing").textContent = `${labelled} of ${total} ${unit} labelled.` +
+  byId("standing").textContent = `${labelled} of ${total} ${unit}.` +
     (target < total ? ` Next look at ${target}.` : "");
   Object.assign(byId("progress"), { max: isAsking ? target : 1, value: isAsking ? labelled : 1 });
   tell(view.problem);
@@ -72,8 +73,9 @@ function draw(isNewCard) {
   byId("choices").replaceChildren(...[...view.choices, SKIP].map(button));
   // The context keeps its place while the answers to it are labelled.
   if (isNewCard) byId("fields").replaceChildren(...card.fields.map(field));
+  byId("card").classList.toggle("long", byId("fields").textContent.length > LONG_CHARS);
   byId("answers").replaceChildren(...answersOf(card.items));
-  if (isNewCard) scrollTo(0, 0);
+  if (isNewCard) [window, byId("fields")].forEach((scroller) => scroller.scrollTo(0, 0));
   else document.querySelector("[aria-current]")?.scrollIntoView({ block: "nearest" });
 }
 
