@@ -10,7 +10,7 @@ import type { Row } from "../records.ts";
 import { recordsTable, withDisplay } from "../report/notebook.ts";
 import { Journal } from "../store/journal.ts";
 import { LABELS_FILE } from "../store/labels.ts";
-import { type Progress, type RowSource, type Run, SCORED_CSV, storedRows } from "../store/run.ts";
+import { type Progress, type RowSource, SCORED_CSV, storedRows } from "../store/run.ts";
 import { type Analysis, analyzeRun, type Background, scoresElsewhere } from "./analyze/analyze.ts";
 import { backgroundOf } from "./analyze/background.ts";
 import { judgeImported } from "./judge/imported.ts";

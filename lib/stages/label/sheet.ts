@@ -140,13 +140,13 @@ async function* filledRows(
       throw new InputError(`${file} has no column "${missing}", as a sheet from --export has.`);
     }
     for (const [index, row] of batch.rows.entries()) {
-      const [key, cell, note] = ["key", "label", "note"].map((name) => row[positions.get(name)!]);
+      const [key, cell, note] = ["key", "label", "note"].map((name) => row[positions.get(name)!])
+        .map((cell) => batch.delimited ? restoreText(textOf(cell)) : cell);
       if (isBlank(cell)) continue;
       const where = (): string => `${file}, ${batch.place(index)}`;
       const [, hash] = /^k([\da-f]{32})$/.exec(textOf(key).trim().toLowerCase()) ?? [];
       if (!hash) throw new InputError(`${where()}: the key ${quote(key)} is none that we wrote.`);
-      const text = textOf(note).trim();
-      yield { where, key: hash, cell, note: batch.delimited ? restoreText(text) : text };
+      yield { where, key: hash, cell, note: textOf(note).trim() };
     }
   }
 }
