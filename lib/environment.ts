@@ -1,7 +1,7 @@
 /** Local servers take any word as a key, and an answer may well hold that word. */
 export const PLAIN_WORD = /^(.{0,5}|[a-z]{0,15})$/i;
 
-/** Of a header, or a part of an address. */
+/** Of a variable, a header or a part of an address. */
 export const SECRET_NAME = /auth(?!or$)|key$|token$|secret|passw|cookie|signature|credential/i;
 
 /** Gives a function that hides these secrets in an answer. */
@@ -13,7 +13,6 @@ export function masker(secrets: string[]): (text: string) => string {
 /** One experiment's environment variables. They are private, so that no log or JSON shows a key. */
 export class Environment {
   #variables: Record<string, string>;
-  #secrets?: string[];
 
   /** What the process has wins over `fromFiles`, even where it is empty. */
   constructor(fromFiles: Record<string, string> = {}) {
@@ -30,15 +29,21 @@ export class Environment {
     return { ...this.#variables };
   }
 
-  /** The values of the variables that are named as secrets are. */
-  secrets(): string[] {
-    return this.#secrets ??= Object.entries(this.#variables)
-      .filter(([name, value]) => /key|token|secret|password/i.test(name) && value.length >= 8)
-      .map(([, secret]) => secret);
+  /** The values that are surely secrets, and so may be hidden even in an answer. */
+  keys(): string[] {
+    return this.#suspects().filter(([name]) => SECRET_NAME.test(name)).map(([, key]) => key);
   }
 
-  /** For an error or a log, where even a plain word is better hidden. */
+  /** Masks the values of the variables that are named as secrets are. */
   withoutSecrets(text: string): string {
-    return this.secrets().reduce((masked, secret) => masked.replaceAll(secret, "[key]"), text);
+    return this.#suspects().reduce(
+      (masked, [, secret]) => masked.replaceAll(secret, "[key]"),
+      text,
+    );
+  }
+
+  #suspects(): [string, string][] {
+    return Object.entries(this.#variables)
+      .filter(([name, value]) => /key|token|secret|password/i.test(name) && value.length >= 8);
   }
 }

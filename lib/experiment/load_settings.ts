@@ -97,7 +97,9 @@ export function overlay(below: Settings, above: Settings, decided = below.metric
     const own = `v${index + 1}`;
     const isNamedOtherwise = versions[index] && !/^v[12]$/.test(versions[index][0]);
     const name = isNamedOtherwise && !(own in byName) ? versions[index][0] : own;
-    const { messages: _messages, function: _function, url: _url, ...kept } = byName[name] ?? {};
+    // Nothing of a service is kept: its key must not go to a model's server.
+    const replaced = byName[name]?.url ? {} : byName[name] ?? {};
+    const { messages: _messages, function: _function, ...kept } = replaced;
     byName[name] = { ...kept, prompt, promptFile: promptFiles?.[index ? "promptV2" : "promptV1"] };
   });
   return { ...settings, versions: byName };

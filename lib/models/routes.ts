@@ -40,6 +40,11 @@ interface App {
   maxMemory?: number;
 }
 
+/** What a call's key knows of an app, beside its request. */
+export function identityOfApp(code: UserCode | Service): string {
+  return typeof code === "object" ? `service ${hashOf(code)}` : "function";
+}
+
 /** Calls the model from this process. */
 export async function directTransport(
   { endpoint }: Model,
@@ -114,7 +119,11 @@ export class Routes {
   async toFunction(app: App & { code: UserCode }): Promise<Route<FunctionRequest> & Traits> {
     const options = { ...this.#settings, maxMemory: app.maxMemory };
     const loaded = new UserFunction(app.code, options, this.#listener.log);
-    const route = await this.#toApp<FunctionRequest>(app, "function", loaded.send.bind(loaded));
+    const route = await this.#toApp<FunctionRequest>(
+      app,
+      identityOfApp(app.code),
+      loaded.send.bind(loaded),
+    );
     this.#functions.push(loaded);
     return { ...route, ...await loaded.load() };
   }
@@ -125,7 +134,7 @@ export class Routes {
     const retrier = this.#services
       .getOrInsertComputed(host, () => new Retrier(server, this.#settings, this.#listener.log));
     const send = serviceSender(app.name, service, retrier, this.#settings);
-    return this.#toApp(app, `service ${hashOf(service)}`, send);
+    return this.#toApp(app, identityOfApp(service), send);
   }
 
   async #toApp<Request>(

@@ -1,5 +1,5 @@
 /** What the user's function or service gets and returns, and the reply that this makes. */
-import { type AppSettings, CallFailed, type Reply } from "../../calls.ts";
+import { type AppSettings, CallFailed, type Reply, type Usage } from "../../calls.ts";
 import type { Query } from "../../records.ts";
 import { isRecord } from "../../tables/cells.ts";
 import { truncate } from "../../text/format.ts";
@@ -63,12 +63,7 @@ export function replyOf(
       `the function returned no answer${keys && `, only ${keys}`}: return text, or { answer }`,
     );
   }
-  const counts: Record<string, number | undefined> = { ...usage };
-  const count = (api: string, plain: string): number | undefined =>
-    [api, plain]
-      .flatMap((name) => [counts[`${name}_tokens`], counts[`${name}Tokens`], counts[name]])
-      .find((value) => value !== undefined);
-  const reportedCost = cost ?? counts.cost;
+  const reportedCost = cost ?? Object(usage).cost;
   const asText = (value: unknown): string =>
     mask(typeof value === "string" ? value : JSON.stringify(value));
   return {
@@ -77,17 +72,32 @@ export function replyOf(
     context: context === undefined || context === null
       ? undefined
       : [context].flat().map(asText).join("\n\n"),
-    usage: readUsage({
-      ...counts,
-      prompt_tokens: count("prompt", "input"),
-      completion_tokens: count("completion", "output"),
-    }),
+    usage: usageIn({ ...usage }),
     reportedCost: Number.isFinite(reportedCost) ? reportedCost : undefined,
     latencySec,
     appModel: typeof model === "string" && model ? mask(model) : undefined,
     steps: steps ? asText([steps].flat().flatMap(withoutEnvelope)) : undefined,
     metrics: isRecord(metrics) ? numbersIn(metrics) : undefined,
   };
+}
+
+/** Reads the counts of OpenAI's two APIs, of Anthropic's and of the `ai` package. */
+function usageIn(counts: Record<string, number | undefined>): Usage | null {
+  const count = (api: string, plain: string): number | undefined =>
+    [api, plain]
+      .flatMap((name) => [counts[`${name}_tokens`], counts[`${name}Tokens`], counts[name]])
+      .find((value) => value !== undefined);
+  const { cache_read_input_tokens: read, cache_creation_input_tokens: written } = counts;
+  // Anthropic leaves the cache's share out of its `input_tokens`.
+  const leftOut = "prompt_tokens" in counts ? 0 : (read ?? 0) + (written ?? 0);
+  const cached = read ?? counts.cachedInputTokens ??
+    Object(counts.input_tokens_details).cached_tokens;
+  return readUsage({
+    prompt_tokens_details: { cached_tokens: cached, cache_write_tokens: written },
+    ...counts,
+    prompt_tokens: (count("prompt", "input") ?? NaN) + leftOut,
+    completion_tokens: count("completion", "output"),
+  });
 }
 
 /** A step of the `ai` package also holds the whole request, which would tell a judge the version. */

@@ -167,3 +167,22 @@ Deno.test("where versions differ in their model, only the one that is returned i
   const obedient = await compared((query, { model }) => ({ answer: query.context, usage, model }));
   assert.deepEqual(costs(obedient), [2.5, 0.15]);
 });
+
+Deno.test("cached tokens count as each library reports them", async () => {
+  using workspace = new Workspace();
+  const usages = [
+    {
+      input_tokens: 20,
+      cache_read_input_tokens: 80,
+      cache_creation_input_tokens: null,
+      output_tokens: 5,
+    },
+    { input_tokens: 100, input_tokens_details: { cached_tokens: 80 }, output_tokens: 5 },
+    { inputTokens: 100, cachedInputTokens: 80, outputTokens: 5 },
+    { prompt_tokens: 100, prompt_tokens_details: { cached_tokens: 80 }, completion_tokens: 5 },
+  ];
+  const app = ({ id }) => ({ answer: "Yes.", usage: usages[id.slice(1)] });
+  for (const row of ofApp(await run(optionsFor(workspace, app, usages.length)))) {
+    assert.deepEqual([row.prompt_tokens, row.cached_tokens, row.completion_tokens], [100, 80, 5]);
+  }
+});

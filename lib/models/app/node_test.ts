@@ -43,12 +43,15 @@ test("plain JavaScript has its aliases too, and code for Deno stays on Deno", as
     "app.js": "const { word } = require('~/word'); module.exports = { one: () => word, two() {} };",
     "lone.js": "module.exports = () => 'lone';",
     "deno.ts": "export default () => Deno.version.deno;",
+    "waits.ts":
+      "const word = (await Promise.resolve(' waited')).trim();\nexport default () => word;",
     "broken.ts": "export default (",
     "needy.ts": "import 'not-installed'; export default () => '';",
   });
   assert.equal(await firstAnswer(workspace, "app.js:one"), "aliased");
   assert.equal(await firstAnswer(workspace, "lone.js"), "lone");
   assert.equal(await firstAnswer(workspace, "deno.ts"), Deno.version.deno);
+  assert.equal(await firstAnswer(workspace, "waits.ts"), "waited");
   await assert.rejects(rowsOf(workspace, "broken.ts"), {
     name: "InputError",
     message: /broken.ts:1/,

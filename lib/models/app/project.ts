@@ -21,7 +21,9 @@ export interface Project {
 
 /** Code that was written for Node leaves the endings off its imports. */
 const AS_IN_NODE = "--sloppy-imports";
-const NEEDS_DENO = /\bDeno\.[a-zA-Z]|["'](npm|jsr):|from ["']https:/;
+const USES_DENO = /\bDeno\.[a-zA-Z]|["'](npm|jsr):|from ["']https:/;
+/** Node cannot run this in TypeScript that its project makes CommonJS. */
+const AWAITS_AT_TOP = /^(?:(?:export )?(?:const|let) [^=\n]+= (?:(?!async|=>).)*?)?\bawait /m;
 const PYTHON_ROOT_MARKS = "pyproject.toml setup.py requirements.txt .venv venv .git".split(" ");
 
 /** `app.py:answer` as its file and the function's name. */
@@ -99,7 +101,11 @@ async function nodeProject(
   const env = { ...config && { TSX_TSCONFIG_PATH: config }, ...environment.toObject() };
   const { texts, parts } = await denoGraph(path, "--no-lock")
     .catch(() => ({ texts: new Map<string, string>(), parts: [] }));
-  if (texts.values().some((text) => NEEDS_DENO.test(text) && !text.includes("typeof Deno"))) return;
+  const isCommonJs = !/"type"\s*:\s*"module"/.test(await Deno.readTextFile(manifest));
+  const needsDeno = ([file, text]: string[]): boolean =>
+    (USES_DENO.test(text) && !text.includes("typeof Deno")) ||
+    (isCommonJs && file.endsWith(".ts") && AWAITS_AT_TOP.test(text));
+  if (texts.entries().some(needsDeno)) return;
   if (!await outputOf(path, { command: ["node", "--version"], env }).catch(() => false)) return;
 
   const inTools = await installNodeTools(path, environment);

@@ -35,7 +35,7 @@ export function serviceSender(
   { timeout, environment }: HttpOptions,
 ): (call: Call<ServiceRequest>, signal: AbortSignal) => Promise<Reply> {
   const { headers, secrets } = headersOf(name, service, environment);
-  const mask = masker([...secrets, ...environment.secrets()]);
+  const mask = masker([...secrets, ...environment.keys()]);
   const masked = (fault: Fault): Fault => ({
     ...fault,
     complaint: secrets.reduce(
@@ -137,6 +137,8 @@ function contentOf({ headers }: Response, text: string): unknown {
 function resultIn(content: unknown, { paths }: Service): Record<string, unknown> {
   if (content === undefined) throw new CallFailed("the reply is neither JSON nor plain text");
   const result: Record<string, unknown> = isRecord(content) ? { ...content } : { answer: content };
+  // Ollama's `context` is a list of tokens.
+  if (typeof [result.context].flat()[0] === "number") delete result.context;
   for (const [field, path] of Object.entries(paths)) {
     result[field] = path.reduce(
       (part, key) => Array.isArray(part) && Number(key) < 0 ? part.at(+key) : Object(part)[key],

@@ -55,7 +55,7 @@ export class UserFunction {
     this.#code = code;
     this.#options = options;
     this.#print = (line) => print(options.environment.withoutSecrets(line));
-    this.#mask = masker(options.environment.secrets());
+    this.#mask = masker(options.environment.keys());
     this.#queue = new PQueue({ concurrency: options.concurrency });
   }
 

@@ -93,7 +93,10 @@ Deno.test("the account's other variables come from .env too, and its key reaches
     "proj-1",
     "a:b",
   ]);
-  const files = readdirSync(workspace.path("out")).map((name) => workspace.read(`out/${name}`));
+  const files = readdirSync(workspace.path("out"), { recursive: true, withFileTypes: true })
+    .filter((entry) => entry.isFile()).map(({ parentPath, name }) =>
+      Deno.readTextFileSync(`${parentPath}/${name}`)
+    );
   assert.match(workspace.read("out/raw_results.csv"), /You sent Bearer \[key\]/);
   assert.ok(![stdout, stderr, ...files].some((text) => text.includes("sk-test-123")));
 });

@@ -123,7 +123,7 @@ class Project:
         found = set()
         while waiting:
             path = waiting.pop().resolve()
-            if path not in found and path.is_file() and is_own(path):
+            if path not in found and path.is_file() and (is_own(path) or path.samefile(self.file)):
                 found.add(path)
                 waiting += imported_by(path, roots) if path.suffix == ".py" else []
         return sorted(set(map(str, found)) - self.foreseen)

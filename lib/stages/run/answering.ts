@@ -1,10 +1,17 @@
 /** One query in; its answers out, of every version and round. */
 import { type Experiment, versionsAnswering } from "../../experiment/experiment.ts";
 import { messagesFor } from "../../experiment/messages.ts";
-import type { ChatVersion, Version } from "../../experiment/versions.ts";
+import type { ChatVersion, FunctionVersion, Version } from "../../experiment/versions.ts";
 import { compileBody } from "../../experiment/service_settings.ts";
 import { numberOf } from "../../hash.ts";
-import { CallFailed, type ChatRequest, type Reply } from "../../calls.ts";
+import {
+  CallFailed,
+  type ChatRequest,
+  type FunctionRequest,
+  type Reply,
+  type ServiceRequest,
+} from "../../calls.ts";
+import type { Traits } from "../../models/app/user_code.ts";
 import type { Answer, Route } from "../../models/caller.ts";
 import type { Query, Row } from "../../records.ts";
 import type { Scoring } from "../../scorers/scoring.ts";
@@ -96,17 +103,31 @@ async function asker(
     return over(await routes.toModel(version.model), requestsOf(version));
   }
 
-  const { code, revision, settings } = version;
+  const { code, revision } = version;
   if (typeof code === "object") {
-    const { fill } = compileBody(version.own);
-    return over(await routes.toService(version, code), (query, seed, round) => (
-      { revision: revision || deployment, body: fill(query, { ...settings, round, seed }) }
-    ));
+    const requestFor = appRequestsOf<ServiceRequest>({
+      ...version,
+      revision: revision || deployment,
+    });
+    return over(await routes.toService(version, code), requestFor);
   }
-  const { takesSettings, loaded, ...route } = await routes.toFunction({ ...version, code });
-  return over(route, (query, seed, round) => (
-    { revision, query, loaded, ...takesSettings && { settings: { ...settings, round }, seed } }
-  ));
+  const route = await routes.toFunction({ ...version, code });
+  return over(route, appRequestsOf<FunctionRequest>(version, route));
+}
+
+/** As `requestsOf`, for an app. `traits` are those of a function. */
+export function appRequestsOf<Request extends FunctionRequest | ServiceRequest>(
+  { code, revision, settings, own }: FunctionVersion,
+  { takesSettings, loaded }: Partial<Traits> = {},
+): (query: Query, seed: number, round: number) => Request {
+  const { fill } = compileBody(own);
+  return (query, seed, round) =>
+    (typeof code === "object" ? { revision, body: fill(query, { ...settings, round, seed }) } : {
+      revision,
+      query,
+      loaded,
+      ...takesSettings && { settings: { ...settings, round }, seed },
+    }) as Request;
 }
 
 function readAnswer(text: string, { finishReason, reasoned, text: whole }: Reply): string {
