@@ -9,10 +9,11 @@ import { FORMER_HOSTED_MODEL } from "../store/migrations.ts";
 import { listed } from "../text/format.ts";
 import { withEnvironment } from "./choose_models.ts";
 import { editsTo, hashOfFile } from "./edits.ts";
-import { isFile, readEnvironment, shownPath } from "./folders.ts";
+import { isFile, NOTEBOOK_SETTINGS, readEnvironment, shownPath } from "./folders.ts";
 import { borrowingWarnings, inheritedBy } from "./inherited.ts";
 import { checkSettings, overlay, readSettingsFile } from "./load_settings.ts";
 import { checkVersion } from "./messages.ts";
+import { overNotebookSettings } from "./notebook_settings.ts";
 import { readQueries } from "./queries.ts";
 import { carryIdsOver, inputColumns, repeatsAmong } from "./query_identity.ts";
 import {
@@ -53,7 +54,10 @@ export type Options = Omit<GivenSettings, "range" | "compare"> & {
 
 /** Checks options, and lays them over their settings file. */
 export async function settingsOf({ settingsFile, ...options }: Options): Promise<Settings> {
-  const given = await checkSettings(options, Deno.cwd(), (key) => `--${dashed(key)}`);
+  let given = await checkSettings(options, Deno.cwd(), (key) => `--${dashed(key)}`);
+  if (settingsFile && resolve(settingsFile) === NOTEBOOK_SETTINGS) {
+    ({ settingsFile, given } = await overNotebookSettings(given));
+  }
   if (given.out && await isFile(given.out)) {
     throw new InputError(`--out names a folder, but ${shownPath(given.out)} is a file.`);
   }

@@ -29,9 +29,9 @@ for (
     [
       "an unknown baseline",
       `${VERSIONS}\nbaseline: c`,
-      /--baseline c is none of the versions: a, b/,
+      /`baseline` c is none of the versions: a, b/,
     ],
-    ["an unknown metric", `${VERSIONS}\nmetric: charm`, /--metric charm is not among/],
+    ["an unknown metric", `${VERSIONS}\nmetric: charm`, /`metric` charm is not among/],
     [
       "a scorer named as a column",
       `${VERSIONS}\nscorers: { cost: { rubric: x } }`,

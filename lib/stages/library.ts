@@ -11,6 +11,7 @@ import { calibrateJudge, type Calibration } from "./calibrate.ts";
 import { compareTries } from "./history/compare.ts";
 import { findSeries, historyOfSeries } from "./history/history.ts";
 import { type Labelling, labelStage } from "./label/label.ts";
+import { libraryCall } from "./library_call.ts";
 import { measureNoise } from "./noise.ts";
 import { makePlan, type Plan } from "./prep/plan.ts";
 import { decidingName, type Prepared } from "./prep/prep.ts";
@@ -37,47 +38,47 @@ export type Input = string | Options | Prepared | Row[];
 
 /** Reads and checks the settings, the queries and the prompts. It calls no model. */
 export async function prep(input: string | Options = {}, changes: Options = {}): Promise<Prepared> {
-  return await prepStage(await startFrom(input, changes));
+  return await call(input, changes, prepStage);
 }
 
 /** Asks every version, unless the journal has the answer, and writes `raw_results.csv`. */
 export async function run(input: Input = {}, changes: Options = {}): Promise<Results> {
-  return resultsOf(await callingStage("run", await startFrom(input, changes)));
+  return await call(input, changes, (start) => callingStage("run", start).then(resultsOf));
 }
 
 /** Scores the answers, and writes `results_with_metrics.csv`. */
 export async function judge(input: Input = {}, changes: Options = {}): Promise<Results> {
-  return resultsOf(await callingStage("judge", await startFrom(input, changes)));
+  return await call(input, changes, (start) => callingStage("judge", start).then(resultsOf));
 }
 
 /** Decides, and writes the reports and `verdict.json`. */
 export async function analyze(input: Input = {}, changes: Options = {}): Promise<Analysis> {
-  return await analyzeStage(await startFrom(input, changes));
+  return await call(input, changes, analyzeStage);
 }
 
 /** All four stages. Judging overlaps the answering. */
 export async function runAbTest(input: Input = {}, changes: Options = {}): Promise<Analysis> {
-  return await allStages(await startFrom(input, changes));
+  return await call(input, changes, allStages);
 }
 
 /** Runs the baseline against itself: its noise floor, and the bar that a change must clear. */
 export async function noise(input: Input = {}, changes: Options = {}): Promise<NoiseReport> {
-  return await measureNoise(await startFrom(input, changes));
+  return await call(input, changes, measureNoise);
 }
 
 /** The smallest visible gain, the queries needed and the cost. It calls no model. */
 export async function plan(input: Input = {}, changes: Options = {}): Promise<Plan> {
-  return await makePlan(await startFrom(input, changes));
+  return await call(input, changes, makePlan);
 }
 
 /** Serves the page for labelling, and gives its address at once; or writes or reads the sheet. */
 export async function label(input: Input = {}, changes: Options = {}): Promise<Labelling> {
-  return await labelStage(await startFrom(input, changes));
+  return await call(input, changes, labelStage);
 }
 
 /** Measures a judge against the stored labels, or those in the column `faithful` of `results`. */
 export async function calibrate(input: Input = {}, changes: Options = {}): Promise<Calibration> {
-  return await calibrateJudge(await startFrom(input, changes));
+  return await call(input, changes, calibrateJudge);
 }
 
 /** Every try of the series so far or, with `compare`, a verdict between two. It calls no model. */
@@ -88,9 +89,18 @@ export async function history(
   input: Input = {},
   changes: Options = {},
 ): Promise<History | Analysis> {
-  const { settings, origin } = await startFrom(input, changes);
-  const series = findSeries({ ...settings, out: settings.out ?? origin?.out });
-  return await (settings.compare ? compareTries(series, settings) : historyOfSeries(series));
+  return await call<History | Analysis>(input, changes, ({ settings, origin }) => {
+    const series = findSeries({ ...settings, out: settings.out ?? origin?.out });
+    return settings.compare ? compareTries(series, settings) : historyOfSeries(series);
+  });
+}
+
+function call<T extends object>(
+  input: Input,
+  changes: Options,
+  stage: (start: Start) => Promise<T>,
+): Promise<T> {
+  return libraryCall(input, async () => stage(await startFrom(input, changes)));
 }
 
 export async function startFrom(input: Input, changes: Options): Promise<Start> {

@@ -18,7 +18,7 @@ import { labelCommand } from "./label/command.ts";
 import { canBeUnscored, PREFERENCE } from "./label/criterion.ts";
 import { type Labelled, withStoredLabels } from "./label/labelled_run.ts";
 import type { Subject } from "./label/worklists.ts";
-import { announcePlan, planBlocks } from "./prep/announce.ts";
+import { announcePlan, announceScoring, withPlan } from "./prep/announce.ts";
 import { estimateRun } from "./prep/estimate.ts";
 import { prepare, type Prepared, storePrepared } from "./prep/prep.ts";
 import { rowsInFileOrder, runExperiment, scoredRun } from "./run/experiment_run.ts";
@@ -44,9 +44,8 @@ export async function prepStage({ settings }: Start): Promise<Prepared> {
   const experiment = await prepare(settings);
   using journal = new Journal(experiment.out);
   storePrepared(journal, experiment);
-  const blocks = planBlocks(experiment, await estimateRun(experiment));
   withDisplay(experiment.queries, () => recordsTable(experiment.queries));
-  return withDisplay(experiment, () => blocks);
+  return withPlan(experiment, await estimateRun(experiment));
 }
 
 export async function callingStage(
@@ -61,8 +60,11 @@ export async function callingStage(
   const experiment = await prepare(settings, { stage, origin });
   const { out } = experiment;
   using journal = new Journal(out);
-  const isAnnounced = stage === "run" && out !== origin?.out;
-  const estimate = await (isAnnounced ? announcePlan : estimateRun)(experiment);
+  const estimate =
+    await (stage === "run" ? announcePlan(experiment, origin) : estimateRun(experiment));
+  if (stage === "judge" && experiment.scoring.model && (held ?? storedRows(journal)).progress) {
+    await announceScoring(experiment, estimate.answers, estimate.judgeCost ?? null);
+  }
   // With nothing to score, the answers are ready for a verdict by preference.
   const work = stage === "run" && experiment.scoring.scorers.length === 0 ? "both" : stage;
   const progress = await runExperiment(journal, experiment, { work, estimate, held });

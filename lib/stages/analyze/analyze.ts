@@ -5,8 +5,7 @@ import { importedRun } from "../../experiment/imported_run.ts";
 import type { Settings } from "../../experiment/settings.ts";
 import { type RunFacts, tellingQueries } from "../../report/facts.ts";
 import { writeReports } from "../../report/files.ts";
-import { withDisplay } from "../../report/notebook.ts";
-import { summaryBlocks } from "../../report/summary.ts";
+import { withSummary } from "../../report/notebook_tables.ts";
 import { decideTable } from "../../stats/decide.ts";
 import type { Table } from "../../stats/table.ts";
 import type { Verdict } from "../../stats/verdict.ts";
@@ -76,8 +75,7 @@ export async function analyzeRun(
   // The history lies outside the folder that the user chose, and the verdict does not need it.
   await (background?.record ?? writeHistoryLine)(analysis)
     .catch((error) => console.error("The history was not updated: %s.", messageOf(error)));
-  withDisplay(verdict, () => summaryBlocks(analysis));
-  return withDisplay(analysis, () => summaryBlocks(analysis));
+  return withSummary(analysis);
 }
 
 /** The verdict alone. It writes nothing. */

@@ -9,20 +9,12 @@ import type { Settings } from "../../experiment/settings.ts";
 import { readStoredExperiment, storeExperiment } from "../../experiment/stored_experiment.ts";
 import { scaleColumns } from "../../metrics.ts";
 import type { Query, Row } from "../../records.ts";
-import { paragraph } from "../../report/blocks.ts";
-import { announce } from "../../report/progress.ts";
-import {
-  checkMetric,
-  chooseScoring,
-  describeScoring,
-  scoreColumns,
-  type Scoring,
-} from "../../scorers/scoring.ts";
+import { checkMetric, chooseScoring, scoreColumns, type Scoring } from "../../scorers/scoring.ts";
 import { Journal } from "../../store/journal.ts";
 import { QUERY_COLUMNS, type Run, SCORED_CSV, withQuery } from "../../store/run.ts";
 import { csvLines } from "../../tables/csv.ts";
 import { writeAtomically } from "../../tables/write.ts";
-import { counted, formatUsd } from "../../text/format.ts";
+import { announceScoring } from "../prep/announce.ts";
 import { estimateJudging } from "../prep/estimate.ts";
 import { decidingName } from "../prep/prep.ts";
 import { carryOut } from "../run/pipeline.ts";
@@ -68,15 +60,7 @@ export async function judgeImported(run: Run, given: Settings): Promise<Judged> 
   }
 
   const estimate = await estimateJudging(answered, scoring, settings);
-  if (!settings.quiet) {
-    const cost = estimate.likelyCost ? `, for about ${formatUsd(estimate.likelyCost)}` : "";
-    const model = scoring.model ? `, on ${scoring.model.name}${cost}` : "";
-    await announce([
-      paragraph(
-        `Scoring ${counted(rows.length, "answer")} with ${describeScoring(scoring)}${model}.`,
-      ),
-    ]);
-  }
+  await announceScoring({ settings, scoring }, rows.length, estimate.likelyCost);
   using journal = new Journal(out);
   if (settings.fresh) journal.startGeneration("judge");
   const unscored = new Map(answered.map(({ query, rows }) => [query.id, rows]));

@@ -17,6 +17,8 @@ export interface CostEstimate {
   reused?: { answers: number; restCost: number | null };
   /** At most: refusals and repeated answers take none. */
   judgeCalls: number;
+  /** The judge's part of `likelyCost`. */
+  judgeCost?: number | null;
   likelyCost: number | null;
   /** With every answer as long as its limit allows. */
   highCost: number | null;
@@ -45,7 +47,7 @@ export async function estimateRun(
   const judgeCost = await judgeCostEstimator(scoring, settings);
   const now = new Date();
   using had = answersHad(experiment);
-  let [likely, high, reused, rest] = [0, 0, 0, 0];
+  let [likely, high, reused, rest, judging] = [0, 0, 0, 0, 0];
 
   for (const version of versions) {
     const requestFor = version.kind === "function" ? undefined : requestsOf(version);
@@ -63,6 +65,7 @@ export async function estimateRun(
         judgeCost(query, output);
       likely += costAt(usual);
       high += costAt(limit);
+      judging += judgeCost(query, usual);
       const share = had.shareOf(version, query);
       reused += share;
       if (share < 1) rest += costAt(usual) * (1 - share);
@@ -80,6 +83,7 @@ export async function estimateRun(
         },
       },
     judgeCalls: answers * judgeCallsAnAnswer(scoring),
+    judgeCost: orNull(judging * scale),
     likelyCost: Number.isNaN(likely) ? null : likely * scale,
     highCost: Number.isNaN(high) ? null : high * scale,
   };
