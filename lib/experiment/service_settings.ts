@@ -32,6 +32,10 @@ export function serviceOf(where: string, own: VersionSettings): Service {
       throw new InputError(`${where}.headers.${header} holds a secret. ${advice}`);
     }
   }
+  const texts = Object.values(own.headers ?? {}).map((value) => value.replace(VARIABLE, ""));
+  if ([own.url!, ...texts].some((text) => /\{[\w .]+\}/.test(text))) {
+    throw new InputError(`${where}: only body has {columns}, and only headers have \${VARIABLES}.`);
+  }
   const paths = { answer: own.answerPath, context: own.contextPath, steps: own.stepsPath };
   return {
     url: url.href,

@@ -1,7 +1,6 @@
 /** What the settings may say of one version, and of one scorer. */
 import { z } from "npm:zod@4.6.7";
 import type { Pipeline, ScorerFunction } from "../models/app/function.ts";
-import { isRecord } from "../tables/cells.ts";
 import {
   code,
   count,
@@ -25,13 +24,11 @@ const message = z.looseObject({
   "expected { role, content } or { history: COLUMN }",
 );
 
-/** YAML reads a bare `{question}` as an object with one empty field. */
+/** YAML reads a bare `{question}` as an object with nothing but an empty field. */
 function hasBarePlaceholder(part: unknown): boolean {
   const values = typeof part === "object" ? Object.values(part ?? {}) : [];
-  return values.some((value) =>
-    (isRecord(value) && JSON.stringify(Object.values(value)) === "[null]") ||
-    hasBarePlaceholder(value)
-  );
+  return values.length > 0 &&
+    (values.every((value) => value === null) || values.some(hasBarePlaceholder));
 }
 
 export const version = z.preprocess(
