@@ -1,4 +1,5 @@
 import assert from "node:assert/strict";
+import { readdirSync } from "node:fs";
 import { prep } from "../mod.ts";
 import { failure, fakeServer } from "../testing/server.ts";
 import { BOX_PROMPTS, boxQueries, Workspace } from "../testing/workspace.ts";
@@ -37,9 +38,9 @@ Deno.test("each key goes only to its own server, and reaches no file and no log"
   for (const { headers } of [...other.requests, ...judging.requests]) {
     assert.ok(!headers.has("x-token") && !headers.has("openai-organization"));
   }
-  const files = [...Deno.readDirSync(workspace.path("out"))].map(({ name }) =>
-    workspace.read(`out/${name}`)
-  );
+  const files = readdirSync(workspace.path("out"), { recursive: true, withFileTypes: true })
+    .filter((entry) => entry.isFile())
+    .map(({ parentPath, name }) => Deno.readTextFileSync(`${parentPath}/${name}`));
   assert.match(stderr, /You sent Bearer \[key\]/);
   for (const text of [stdout, stderr, ...files]) assert.doesNotMatch(text, /secret-/);
 });

@@ -1,4 +1,5 @@
 /** An experiment: settings, queries and versions, resolved and checked before any call. */
+import { statSync } from "node:fs";
 import { basename, dirname, extname, resolve } from "node:path";
 import { InputError } from "../errors.ts";
 import { hashOf } from "../hash.ts";
@@ -23,7 +24,7 @@ import {
   type GivenSettings,
   type Settings,
 } from "./settings.ts";
-import { defaultOut } from "./series.ts";
+import { defaultOut, seriesFolders } from "./series.ts";
 import { type Part, readStoredExperiment, type StoredExperiment } from "./stored_experiment.ts";
 import { identityOf, resolveVersion, type Version } from "./versions.ts";
 
@@ -162,9 +163,25 @@ async function queriesOf(
 ): Promise<Pick<Experiment, "queries" | "columns">> {
   const source = settings.queries ?? shownPath(settings.queriesFile ?? "the queries");
   const { queries, columns, hasIds } = await readQueries(source, settings);
-  const earlier = hasIds ? undefined : await readStoredExperiment(out);
-  if (earlier) carryIdsOver(queries, earlier.queries, inputColumns(versions, columns));
+  const earlier = hasIds ? undefined : await lastInSeries(out);
+  if (earlier) {
+    // A column that is new cannot tell which query is which.
+    const inputs = inputColumns(versions, columns).filter((name) => earlier.columns.includes(name));
+    if (inputs.length > 0) carryIdsOver(queries, earlier.queries, inputs);
+  }
   return { queries, columns };
+}
+
+/** What this folder holds or, where it is new, the folder of its series that was used last. */
+async function lastInSeries(out: string): Promise<StoredExperiment | undefined> {
+  const changedAt = (folder: string): number =>
+    statSync(journalPath(folder), { throwIfNoEntry: false })?.mtimeMs ?? 0;
+  const others = seriesFolders(out).slice(1).sort((a, b) => changedAt(b) - changedAt(a));
+  for (const folder of [out, ...others]) {
+    // A damaged one has no ids to offer, and a run must be able to mend it.
+    const stored = await readStoredExperiment(folder).catch(() => undefined);
+    if (stored?.settings.versions) return stored;
+  }
 }
 
 /** Whether reading the queries under these settings would give what was read before. */

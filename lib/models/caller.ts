@@ -4,7 +4,7 @@ import { hashOf } from "../hash.ts";
 import { afterThinking } from "../text/thinking.ts";
 import type { Budget } from "./budget.ts";
 import { type Call, CallFailed, callId, NoReply, type Reply } from "../calls.ts";
-import type { Entry, Journal, Purpose } from "../store/journal.ts";
+import type { Entry, Filing, Found, Journal, Purpose } from "../store/journal.ts";
 import { type Cost, costOf, type Tariff } from "./prices.ts";
 import { requestKey, type Reuse } from "./reuse.ts";
 
@@ -70,14 +70,6 @@ interface Standing {
   failed: Set<string>;
 }
 
-/** Where a call goes in the journal, which has `attempts` at it already. */
-interface Filing {
-  key: string;
-  inSeries: string;
-  generation: number;
-  attempts: number;
-}
-
 export class Caller {
   #options: CallerOptions;
   #unsettled = new Set<Promise<unknown>>();
@@ -111,28 +103,27 @@ export class Caller {
     const logicalRequest = { ...request, model: undefined };
     const key = hashOf(purpose, identity, logicalRequest, query, round, version ?? scorer);
     const inSeries = reuse && version !== undefined
-      ? requestKey({ identity, request, query, round }, reuse.scope.samples[version])
+      ? requestKey({ identity, request, query, round }, reuse.scope)
       : key;
-    const { accepted, request: storedAs, failures, generation } = journal.find(key, purpose);
-    const filed = { key, inSeries, generation, attempts: failures + (accepted ? 1 : 0) };
-    const own = (storedAs ?? inSeries) === inSeries ? accepted : undefined;
+    const { accepted: own, ...found } = journal.find(key, purpose);
+    const filed = { key, purpose, request: inSeries, ...found };
 
     const ask = (): Promise<Answer<T>> => this.#askAnew(question, filed);
     const replay = async (entry: Entry): Promise<Answer<T>> => {
       const answer = readReply(question, entry.reply!, entry.at);
       if (answer instanceof Error) return await ask();
-      // The journal keeps a copy, so that its folder stands alone.
-      if (entry !== own) await journal.record(key, purpose, 0, { ...entry, version }, inSeries);
+      // The try keeps a copy, so that its folder stands alone and a rerun replays the very same.
+      if (entry !== own?.entry) await journal.record(filed, entry, "reused");
+      else if (!own.request) await journal.adopt(own.id, filed, entry);
       noteAnswer(this.#standingOf(question));
       onCall({ ...entry, version, purpose, cost: answer.cost.billed, replayed: true });
       return answer;
     };
-    if (own && (!reuse || reuse.isOwn(own))) return await replay(own);
-    if (!reuse) return await ask();
-    return await reuse.unlessChanged(servedAt(question), reuse.candidate(purpose, inSeries, own), {
-      reuse: replay,
-      ask,
-    });
+    const isTimed = purpose === "answer" && reuse?.scope.isTimed;
+    if (own && !(own.reused && isTimed)) return await replay(own.entry);
+    if (!reuse || isTimed) return await ask();
+    const candidate = reuse.candidate(filed, version);
+    return await reuse.unlessChanged(servedAt(question), candidate, { reuse: replay, ask });
   }
 
   #standingOf({ version, scorer }: { version?: string; scorer?: string }): Standing {
@@ -140,7 +131,10 @@ export class Caller {
     return this.#standings.getOrInsertComputed(asked, () => ({ answers: 0, failed: new Set() }));
   }
 
-  async #askAnew<Request, T>(question: Question<Request, T>, filed: Filing): Promise<Answer<T>> {
+  async #askAnew<Request, T>(
+    question: Question<Request, T>,
+    filed: Filing & Found,
+  ): Promise<Answer<T>> {
     const { purpose, request } = question;
     const { key, generation, attempts } = filed;
     const standing = this.#standingOf(question);
@@ -169,7 +163,7 @@ export class Caller {
   }
 
   async #attempt<Request, T>(
-    { key, inSeries }: Filing,
+    filed: Filing,
     question: Question<Request, T>,
     call: Call<Request>,
   ): Promise<{ outcome: Answer<T> | Error; reply?: Reply }> {
@@ -196,7 +190,7 @@ export class Caller {
 
       const error = failed ? outcome.message : undefined;
       const entry = { query, round, version, at, reply, error };
-      await journal.record(key, purpose, charge, entry, inSeries);
+      await journal.record(filed, entry, charge);
       if (reply) reuse?.noteServed(servedAt(question), reply.model);
       onCall({ ...entry, purpose, cost, replayed: false });
       return { outcome, reply };

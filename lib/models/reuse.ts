@@ -2,88 +2,84 @@
 import { setImmediate as nextTurn } from "node:timers/promises";
 import { hashOf } from "../hash.ts";
 import { EarlierCalls } from "../store/earlier_calls.ts";
-import type { Entry, Journal, Purpose } from "../store/journal.ts";
+import type { Entry, Filing, Journal, Purpose } from "../store/journal.ts";
 
 /** A try's place in its series. */
 export interface TryScope {
   /** The same for as long as the versions are. */
   id: string;
-  /** Of the whole series, its own among them. */
+  /** Of the whole series, its own first. */
   folders: string[];
-  /** By version: what tells its answers from those of another version with the same text. */
-  samples: Record<string, unknown>;
-  /** What must be asked now, whatever the series has. */
+  seed: number;
+  /** The versions that share their text with another. They must not share an answer, nor a seed. */
+  twins: string[];
+  /** Whether latency decides, so that no answer of another time will do. */
+  isTimed: boolean;
+  /** What `--fresh` has just set aside. */
   fresh: Purpose[];
-}
-
-/** It is stored, so that a resumed try and a rerun take the very same replies. Times are ISO 8601. */
-export interface TryState {
-  began: string;
-  /** Older replies are not reused. */
-  since: Record<Purpose, string>;
-  /** By route: the model that has answered in this try, as its server names it. */
-  served: Record<string, string | null>;
 }
 
 const DAY_MS = 86_400_000;
 
-export function stateOf(journal: Journal, { id, fresh }: TryScope): TryState {
-  const now = new Date().toISOString();
-  const dayAgo = new Date(Date.now() - DAY_MS).toISOString();
-  const state = journal.read<TryState>("try", id) ?? {
-    // The calls that release 0.1.0 stored belong to the first try that finds them.
-    began: journal.read("tryless calls") ? "" : now,
-    since: { answer: dayAgo, judge: dayAgo },
-    served: {},
-  };
-  for (const purpose of fresh) state.since[purpose] = now;
-  return state;
+/** Older replies are not reused: those of yesterday, and those from before the try's last `--fresh`. */
+export function reusableSince(journal: Journal, scope: TryScope, purpose: Purpose): string {
+  const afresh = scope.fresh.includes(purpose)
+    ? Date.now()
+    : journal.read<number>(`fresh ${purpose}`, scope.id) ?? 0;
+  return new Date(Math.max(afresh, Date.now() - DAY_MS)).toISOString();
 }
 
 /** What an answer's call is known by in a series: no version's name, nor the seed made from it. */
 export function requestKey(
-  { identity, request, query, round }: {
-    identity: string;
-    request: unknown;
-    query: string;
-    round: number;
-  },
-  sample: unknown,
+  asked: { identity: string; request: unknown; query: string; round: number },
+  { seed }: TryScope,
 ): string {
-  return hashOf(
-    identity,
-    { ...request as object, model: undefined, seed: undefined },
-    query,
-    round,
-    sample,
-  );
+  const { identity, request, query, round } = asked;
+  return hashOf(identity, { ...request as object, model: undefined, seed }, query, round);
+}
+
+/** A version takes what it asked for itself. Another's was sampled with that one's seed. */
+export function chooseAmong(
+  replies: Iterable<Entry>,
+  version: string | undefined,
+  { twins }: TryScope,
+): Entry | undefined {
+  let latest;
+  for (const reply of replies) {
+    if (reply.version === version) return reply;
+    latest ??= reply;
+  }
+  return twins.includes(version!) ? undefined : latest;
 }
 
 export class Reuse {
-  #state: TryState;
+  #since: Record<Purpose, string>;
   #earlier?: EarlierCalls;
+  /** By route: the model that answered last, as its server names it. */
+  #serving = new Map<string, string | undefined>();
   /** By route, until its model is known: the calls under way. */
   #asking = new Map<string, Set<Promise<unknown>>>();
 
-  constructor(private readonly journal: Journal, readonly scope: TryScope) {
-    this.#state = stateOf(journal, scope);
-    journal.write([{ kind: "try", name: scope.id, value: this.#state }, {
-      kind: "tryless calls",
-      value: false,
-    }]);
+  constructor(journal: Journal, readonly scope: TryScope) {
+    journal.enterTry(scope.id);
+    journal.write(
+      scope.fresh.map((purpose) => ({
+        kind: `fresh ${purpose}`,
+        name: scope.id,
+        value: Date.now(),
+      })),
+    );
+    const [answer, judge] = (["answer", "judge"] as const).map((purpose) =>
+      reusableSince(journal, scope, purpose)
+    );
+    this.#since = { answer, judge };
   }
 
-  /** Whether this very try asked it. */
-  isOwn({ at }: Entry): boolean {
-    return at >= this.#state.began;
-  }
-
-  /** The reply to reuse, if its model still serves: the journal's own, or else the series' latest. */
-  candidate(purpose: Purpose, request: string, own?: Entry): Entry | undefined {
-    const { since } = this.#state;
-    this.#earlier ??= new EarlierCalls(this.scope.folders, Object.values(since).sort()[0]);
-    const found = own && own.at >= since[purpose] ? own : this.#earlier.find(request);
-    return found && found.at >= since[purpose] ? found : undefined;
+  /** The series' reply, which will do if its model still serves. */
+  candidate({ purpose, request }: Filing, version?: string): Entry | undefined {
+    this.#earlier ??= new EarlierCalls(this.scope.folders, Object.values(this.#since).sort()[0]);
+    const recent = this.#earlier.find(request).filter(({ at }) => at >= this.#since[purpose]);
+    return chooseAmong(recent, version, this.scope);
   }
 
   /**
@@ -95,18 +91,17 @@ export class Reuse {
     candidate: Entry | undefined,
     { reuse, ask }: { reuse(entry: Entry): Promise<T>; ask(): Promise<T> },
   ): Promise<T> {
-    const { served } = this.#state;
     const model = candidate?.reply?.model;
     const asking = this.#asking.getOrInsertComputed(route, () => new Set());
-    while (model && !(route in served)) {
+    while (model && !this.#serving.has(route)) {
       await nextTurn();
       const [first] = asking;
       if (!first) break;
       await first;
     }
-    if (candidate && (!model || served[route] === model)) return await reuse(candidate);
+    if (candidate && (!model || this.#serving.get(route) === model)) return await reuse(candidate);
     const answer = ask();
-    if (!(route in served)) {
+    if (!this.#serving.has(route)) {
       const ended: Promise<unknown> = answer.catch(() => {}).finally(() => asking.delete(ended));
       asking.add(ended);
     }
@@ -114,9 +109,7 @@ export class Reuse {
   }
 
   noteServed(route: string, model?: string): void {
-    if (route in this.#state.served) return;
-    this.#state.served[route] = model ?? null;
-    this.journal.write([{ kind: "try", name: this.scope.id, value: this.#state }]);
+    this.#serving.set(route, model);
   }
 
   [Symbol.dispose](): void {

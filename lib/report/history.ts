@@ -26,7 +26,7 @@ export interface Flip {
 }
 
 /** A try, and the edit that it tested. */
-export interface Step extends Omit<Try, "chances" | "queries" | "scoresOf"> {
+export interface Step extends Omit<Try, "id" | "chances" | "queries" | "scoresOf"> {
   queries: number;
   /** What its challenger was made from: the challenger of the try before, or its own baseline. */
   from: { try: number; version: TriedVersion };

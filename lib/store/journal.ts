@@ -1,37 +1,11 @@
-import { existsSync } from "node:fs";
+/** An experiment's record: a log of calls that only grows, and named JSON documents. */
 import { join } from "node:path";
 import { nextTick } from "node:process";
-import {
-  DatabaseSync,
-  type SQLInputValue,
-  type StatementResultingChanges,
-  type StatementSync,
-} from "node:sqlite";
-import { InputError, messageOf, RunError } from "../errors.ts";
+import type { SQLInputValue } from "node:sqlite";
+import { InputError } from "../errors.ts";
 import type { Reply } from "../calls.ts";
 import { parseJson } from "../text/json.ts";
-import { MIGRATIONS } from "./migrations.ts";
-
-/** Old journals must always open: a new format is a migration, and a fixture in `testdata/`. */
-const FORMAT_VERSION = MIGRATIONS.length + 1;
-/** "prab", which marks the file as ours. */
-const APPLICATION_ID = 0x70726162;
-
-// Format 1, which the migrations bring up to date. Text is stored as JSON, because SQLite cuts a string at NUL.
-const SCHEMA = `
-  CREATE TABLE calls (
-    id INTEGER PRIMARY KEY,
-    key TEXT NOT NULL,
-    purpose TEXT NOT NULL,
-    generation INTEGER NOT NULL,
-    accepted INTEGER NOT NULL,
-    charge REAL NOT NULL,
-    entry TEXT NOT NULL
-  );
-  CREATE TABLE documents (kind TEXT, name TEXT, json TEXT NOT NULL, PRIMARY KEY (kind, name));
-  PRAGMA application_id = ${APPLICATION_ID};
-  PRAGMA user_version = 1;
-`;
+import { type Access, JournalFile } from "./journal_file.ts";
 
 const IS_CURRENT = "generation = CASE purpose WHEN 'answer' THEN ? ELSE ? END";
 
@@ -39,7 +13,7 @@ export type Purpose = "answer" | "judge";
 
 /** One finished call. With both a reply and an error, it was paid for and then rejected. */
 export interface Entry {
-  /** Where it belongs, for someone who reads the journal. */
+  /** Who asked for it. A reply that is reused keeps these. */
   query: string;
   round: number;
   version?: string;
@@ -55,60 +29,55 @@ export interface Document {
   value: unknown;
 }
 
-/** By generation and key: how many calls there are, and the row of the last if it was accepted. */
-type CallIndex = Map<string, { calls: number; acceptedId?: number }>;
-type IndexedCall = { id: number; key: string; generation: number; accepted: number };
+/** Where a call is filed. */
+export interface Filing {
+  key: string;
+  purpose: Purpose;
+  /** What a series knows it by. */
+  request: string;
+}
 
-function addTo(index: CallIndex, { id, key, generation, accepted }: IndexedCall): void {
-  const name = `${generation}-${key}`;
-  index.set(name, {
-    calls: (index.get(name)?.calls ?? 0) + 1,
-    acceptedId: accepted ? id : undefined,
-  });
+/** What the journal has under one key. */
+export interface Found {
+  generation: number;
+  /** The calls of every try, whether accepted or not. */
+  attempts: number;
+  /** That of the current try. With no `request`, it was stored by release 0.1.0. */
+  accepted?: { id: number; entry: Entry; request: string | null; reused: number };
+}
+
+/** By generation and key: how many calls there are, and the row of this try's last if it was accepted. */
+type CallIndex = Map<string, { attempts: number; acceptedId?: number }>;
+type IndexedCall = Record<"id" | "generation" | "accepted" | "isOwn", number> & { key: string };
+
+function addTo(index: CallIndex, { id, key, generation, accepted, isOwn }: IndexedCall): void {
+  const calls = index.getOrInsert(`${generation}-${key}`, { attempts: 0 });
+  calls.attempts++;
+  if (isOwn) calls.acceptedId = accepted ? id : undefined;
 }
 
 export function journalPath(folder: string): string {
   return join(folder, "journal.sqlite");
 }
 
-/**
- * An experiment's SQLite file: an append-only log of calls, and named JSON documents.
- * One run at a time writes it, and a kill frees its lock. To `read` it is to see it as it is then;
- * to `follow` it, as it grows.
- */
 export class Journal {
-  #path: string;
-  #lock?: Deno.FsFile;
-  #database!: DatabaseSync;
-  #statements = new Map<string, StatementSync>();
-  #generations!: Record<Purpose, number>;
+  #file: JournalFile;
+  #generations: Record<Purpose, number>;
+  /** The try that calls are found and recorded for. */
+  #try = "";
   #index?: CallIndex;
   #committed?: Promise<void>;
   #commitCalls?: () => void;
 
-  constructor(folder: string, access: "write" | "read" | "follow" = "write") {
-    this.#path = journalPath(folder);
-    try {
-      if (access === "write") {
-        Deno.mkdirSync(folder, { recursive: true });
-        this.#lock = Deno.openSync(join(folder, ".lock"), { write: true, create: true });
-        if (!this.#lock.tryLockSync(true)) throw new Error("it is locked");
-      }
-      // A reader finds a missing journal empty, and leaves no file behind.
-      this.#database = new DatabaseSync(
-        this.#lock || existsSync(this.#path) ? this.#path : ":memory:",
-        { timeout: 5000 },
-      );
-      if (this.#format() < FORMAT_VERSION) this.#migrate();
-      this.#database.exec("PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL");
-      // Each checkpoint waits for the disk, and that wait would count as the model's latency.
-      this.#database.exec("PRAGMA wal_autocheckpoint = 10000");
-      if (access === "read") this.#database.exec("PRAGMA query_only = ON; BEGIN");
-      this.#generations = { answer: this.#latest("answer"), judge: this.#latest("judge") };
-    } catch (error) {
-      this[Symbol.dispose]();
-      throw this.#explain(error);
-    }
+  constructor(folder: string, access: Access = "write") {
+    using opening = new DisposableStack();
+    this.#file = opening.use(new JournalFile(journalPath(folder), access));
+    this.#generations = { answer: this.#latest("answer"), judge: this.#latest("judge") };
+    opening.move();
+  }
+
+  get generations(): Record<Purpose, number> {
+    return { ...this.#generations };
   }
 
   /** Sets earlier calls aside. They stay current if no new call is ever accepted. */
@@ -116,42 +85,37 @@ export class Journal {
     this.#generations[purpose]++;
   }
 
-  /** The accepted call with this key, and how many others were recorded under it. */
-  find(
-    key: string,
-    purpose: Purpose,
-  ): { accepted?: Entry; request?: string | null; failures: number; generation: number } {
+  enterTry(id: string): void {
+    [this.#try, this.#index] = [id, undefined];
+  }
+
+  find(key: string, purpose: Purpose): Found {
     const generation = this.#generations[purpose];
-    const { calls = 0, acceptedId } = this.#indexed().get(`${generation}-${key}`) ?? {};
-    const call = acceptedId ? this.acceptedCall(acceptedId) : undefined;
+    const { attempts = 0, acceptedId } = this.#indexed().get(`${generation}-${key}`) ?? {};
     return {
-      accepted: call?.entry,
-      request: call?.request,
-      failures: calls - (call ? 1 : 0),
       generation,
+      attempts,
+      accepted: acceptedId ? this.acceptedCall(acceptedId) : undefined,
     };
   }
 
   /** A damaged entry is none: it costs one call, and not the run. */
-  acceptedCall(id: number): { entry: Entry; request: string | null } | undefined {
-    const [{ json, request }] = this.#query<{ json: string; request: string | null }>(
-      "SELECT entry AS json, request FROM calls WHERE id = ?",
-      id,
-    );
+  acceptedCall(id: number): Found["accepted"] {
+    const [{ json, request, reused }] = this.#file.query<
+      { json: string; request: string | null; reused: number }
+    >("SELECT entry AS json, request, reused FROM calls WHERE id = ?", id);
     const entry = parseJson(json) as Entry | undefined;
-    return typeof entry?.reply?.text === "string" && Date.parse(entry.at)
-      ? { entry, request }
-      : undefined;
+    const isWhole = typeof entry?.reply?.text === "string" && Date.parse(entry.at);
+    return isWhole ? { id, entry, request, reused } : undefined;
   }
 
-  /** The current accepted calls from this time on, with what a series knows each by. */
-  acceptedSince(at: string): { id: number; request: string; at: string }[] {
-    const { answer, judge } = this.#generations;
-    return this.#query(
-      `SELECT id, request, at FROM calls WHERE accepted AND at >= ? AND ${IS_CURRENT}`,
+  /** The current accepted calls that were made from this time on, or that one try has. */
+  acceptedSince(at: string, orOfTry?: string): { id: number; request: string; at: string }[] {
+    return this.#current(
+      "id, request, at",
+      "accepted AND (at >= ? OR try = ?)",
       at,
-      answer,
-      judge,
+      orOfTry ?? null,
     );
   }
 
@@ -160,41 +124,47 @@ export class Journal {
    * Replies that arrive together share a commit, which is made before any further request goes out.
    */
   record(
-    key: string,
-    purpose: Purpose,
-    charge: number,
+    { key, purpose, request }: Filing,
     entry: Entry,
-    request = key,
+    charge: number | "reused",
   ): Promise<void> {
     const committed = this.#committed ??= this.#beginCalls();
     const [generation, accepted] = [this.#generations[purpose], entry.error === undefined ? 1 : 0];
     const index = this.#indexed();
-    const { lastInsertRowid } = this.#change(
-      `INSERT INTO calls (key, purpose, generation, accepted, charge, entry, request, at)
-       VALUES (?,?,?,?,?,?,?,?)`,
-      ...[key, purpose, generation, accepted, charge, JSON.stringify(entry), request, entry.at],
+    const { lastInsertRowid } = this.#file.change(
+      `INSERT INTO calls (key, purpose, generation, accepted, entry, request, at, try, charge, reused)
+       VALUES (?,?,?,?,?,?,?,?,?,?)`,
+      ...[key, purpose, generation, accepted, JSON.stringify(entry), request, entry.at, this.#try],
+      ...charge === "reused" ? [0, 1] : [charge, 0],
     );
-    addTo(index, { id: Number(lastInsertRowid), key, generation, accepted });
+    addTo(index, { id: Number(lastInsertRowid), key, generation, accepted, isOwn: 1 });
     return committed;
   }
 
-  /** USD charged in the current generations: in all, and for calls that gave nothing usable. */
-  charges(): { total: number; wasted: number } {
-    return this.#query<{ total: number; wasted: number }>(
-      `SELECT total(charge) AS total, total(charge * (1 - accepted)) AS wasted FROM calls
-       WHERE ${IS_CURRENT}`,
-      this.#generations.answer,
-      this.#generations.judge,
+  /** A call that release 0.1.0 stored belongs to the first try that asks for it. */
+  adopt(id: number, { request }: Filing, { at }: Entry): Promise<void> {
+    const committed = this.#committed ??= this.#beginCalls();
+    const sql = "UPDATE calls SET request = ?, at = ?, try = ? WHERE id = ?";
+    this.#file.change(sql, request, at, this.#try, id);
+    return committed;
+  }
+
+  /** USD charged in the current generations, by every try. */
+  charged(): number {
+    return this.#current<{ total: number }>("total(charge) AS total", "1")[0].total;
+  }
+
+  /** USD that a try was charged: in every generation, and for current calls that gave nothing usable. */
+  chargedTo(id: string): { ever: number; wasted: number } {
+    return this.#file.query<{ ever: number; wasted: number }>(
+      `SELECT total(charge) AS ever, total(charge * (NOT accepted AND ${IS_CURRENT})) AS wasted
+       FROM calls WHERE try = ? OR try IS NULL`,
+      ...[this.#generations.answer, this.#generations.judge, id],
     )[0];
   }
 
-  /** USD charged in every generation. */
-  chargedEver(): number {
-    return this.#query<{ total: number }>("SELECT total(charge) AS total FROM calls")[0].total;
-  }
-
   read<T>(kind: string, name = ""): T | undefined {
-    const [found] = this.#query<{ json: string }>(
+    const [found] = this.#file.query<{ json: string }>(
       "SELECT json FROM documents WHERE kind = ? AND name = ?",
       kind,
       JSON.stringify(name),
@@ -206,7 +176,7 @@ export class Journal {
 
   damaged(kind: string): InputError {
     return new InputError(
-      `${this.#path} is damaged in its ${kind}. Run the experiment again with its queries and ` +
+      `${this.#file.path} is damaged in its ${kind}. Run the experiment again with its queries and ` +
         "prompts: the calls in it are not paid for twice.",
     );
   }
@@ -214,33 +184,39 @@ export class Journal {
   /** Stores documents together or not at all; `ifChanged` too, when any of them is new. */
   write(documents: Iterable<Document>, ifChanged?: Document): void {
     this.#commitCalls?.();
-    this.#change("BEGIN");
+    this.#file.change("BEGIN");
     let changes = 0;
     for (const document of documents) changes += this.#put(document);
     if (changes > 0 && ifChanged) this.#put(ifChanged);
-    this.#change("COMMIT");
+    this.#file.change("COMMIT");
   }
 
   [Symbol.dispose](): void {
-    this.#database?.close();
-    this.#lock?.close();
+    this.#file[Symbol.dispose]();
+  }
+
+  #current<T>(columns: string, where: string, ...values: SQLInputValue[]): T[] {
+    const { answer, judge } = this.#generations;
+    const sql = `SELECT ${columns} FROM calls WHERE ${IS_CURRENT} AND ${where}`;
+    return this.#file.query<T>(sql, answer, judge, ...values);
   }
 
   /** Kept in memory: an index of random keys in the file would double the writes of each commit. */
   #indexed(): CallIndex {
     if (this.#index) return this.#index;
     const index: CallIndex = new Map();
-    const sql = "SELECT id, key, generation, accepted FROM calls ORDER BY id";
-    for (const call of this.#query<IndexedCall>(sql)) addTo(index, call);
+    const sql =
+      "SELECT id, key, generation, accepted, coalesce(try = ?, 1) AS isOwn FROM calls ORDER BY id";
+    for (const call of this.#file.query<IndexedCall>(sql, this.#try)) addTo(index, call);
     return this.#index = index;
   }
 
   #beginCalls(): Promise<void> {
-    this.#change("BEGIN");
+    this.#file.change("BEGIN");
     const { promise, resolve } = Promise.withResolvers<void>();
     this.#commitCalls = () => {
       this.#committed = this.#commitCalls = undefined;
-      resolve(Promise.try(() => void this.#change("COMMIT")));
+      resolve(Promise.try(() => void this.#file.change("COMMIT")));
     };
     // A tick runs after the promises that are ready now, and before the event loop's next turn.
     nextTick(() => this.#commitCalls?.());
@@ -251,7 +227,7 @@ export class Journal {
 
   #put({ kind, name = "", value }: Document): number {
     return Number(
-      this.#change(
+      this.#file.change(
         `INSERT INTO documents VALUES (?,?,?)
        ON CONFLICT DO UPDATE SET json = excluded.json WHERE json != excluded.json`,
         kind,
@@ -261,70 +237,10 @@ export class Journal {
     );
   }
 
-  /** 0 for a new file. */
-  #format(): number {
-    const [{ application, version, tables }] = this.#query<Record<string, number>>(
-      `SELECT application_id AS application, user_version AS version,
-       (SELECT count(*) FROM sqlite_schema) AS tables FROM pragma_application_id, pragma_user_version`,
-    );
-    if (tables === 0 && version === 0) return 0;
-    if (version > FORMAT_VERSION) {
-      throw new InputError(
-        `${this.#path} was written by a newer promptab (format ${version}; this one reads ` +
-          `${FORMAT_VERSION}). Upgrade promptab, or choose another --out.`,
-      );
-    }
-    if (application !== APPLICATION_ID) throw new Error("file is not a database");
-    return version;
-  }
-
-  #migrate(): void {
-    this.#database.exec("BEGIN IMMEDIATE");
-    if (this.#format() === 0) this.#database.exec(SCHEMA);
-    for (const sql of MIGRATIONS.slice(this.#format() - 1)) this.#database.exec(sql);
-    this.#database.exec(`PRAGMA user_version = ${FORMAT_VERSION}; COMMIT`);
-  }
-
   #latest(purpose: Purpose): number {
-    return this.#query<{ latest: number | null }>(
+    return this.#file.query<{ latest: number | null }>(
       "SELECT max(generation) AS latest FROM calls WHERE purpose = ? AND accepted",
       purpose,
     )[0].latest ?? 1;
-  }
-
-  #prepared(sql: string): StatementSync {
-    return this.#statements.getOrInsertComputed(sql, () => this.#database.prepare(sql));
-  }
-
-  #query<T>(sql: string, ...values: SQLInputValue[]): T[] {
-    try {
-      return this.#prepared(sql).all(...values) as T[];
-    } catch (error) {
-      throw this.#explain(error);
-    }
-  }
-
-  #change(sql: string, ...values: SQLInputValue[]): StatementResultingChanges {
-    try {
-      return this.#prepared(sql).run(...values);
-    } catch (error) {
-      throw this.#explain(error);
-    }
-  }
-
-  #explain(error: unknown): Error {
-    if (error instanceof InputError || error instanceof RunError) return error;
-    const cause = messageOf(error);
-    if (/locked/.test(cause)) {
-      return new RunError(
-        `Another run is using ${this.#path}. Wait for it, or choose another --out.`,
-      );
-    }
-    if (/not a database|malformed/.test(cause)) {
-      return new InputError(
-        `${this.#path} is damaged, or is not a promptab journal. Choose another --out.`,
-      );
-    }
-    return new RunError(`Cannot write ${this.#path}: ${cause}. The calls in it are kept.`);
   }
 }

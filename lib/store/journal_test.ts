@@ -1,6 +1,7 @@
 import assert from "node:assert/strict";
 import { DatabaseSync } from "node:sqlite";
-import { analyze, run, runAbTest } from "../mod.ts";
+import { setTimeout as delay } from "node:timers/promises";
+import { analyze, plan, run, runAbTest } from "../mod.ts";
 import { Journal } from "./journal.ts";
 import { seededRandom } from "../stats/random.ts";
 import { completion, failure, fakeServer } from "../testing/server.ts";
@@ -27,14 +28,15 @@ function experimentIn(workspace, server, queries, settings = {}) {
 
 const never = () => new Promise((resolve) => Deno.unrefTimer(setTimeout(resolve, 7000, "late")));
 
-for (const signal of ["SIGKILL", "SIGINT"]) {
-  Deno.test(`of 10 calls, ${signal} after 7 with one failed leaves 4 to make`, async () => {
+// An interrupt waits for the call under way, and a kill loses it.
+for (const [signal, left] of [["SIGKILL", 4], ["SIGINT", 3]]) {
+  Deno.test(`of 10 calls, ${signal} after 7 with one failed leaves ${left} to make`, async () => {
     using workspace = new Workspace();
     await using server = fakeServer(({ prompt }) => {
       if (server.requests.length === 3) return failure(400, { message: "Not this one." });
       if (server.requests.length !== 8) return boxAnswer(prompt);
       process.kill(signal);
-      return never();
+      return signal === "SIGKILL" ? never() : delay(500, "late");
     });
     const args = ["run", ...experimentIn(workspace, server, 5, { concurrency: 1 })];
     const process = workspace.spawn(args);
@@ -43,7 +45,7 @@ for (const signal of ["SIGKILL", "SIGINT"]) {
       assert.deepEqual([stopped.code, /Interrupted/.test(stopped.stderr)], [1, true]);
     }
     assert.equal((await workspace.ab(args)).code, 0);
-    assert.equal(server.requests.length, 8 + 4);
+    assert.equal(server.requests.length, 8 + left);
     assert.equal(workspace.read("out/raw_results.csv").match(/^q\d,v\d,\w/gm).length, 10);
   });
 }
@@ -180,6 +182,7 @@ Deno.test("a journal of format 1 opens, and replays every call", async () => {
   assert.deepEqual([verdict.winner, verdict.queries, verdict.versions.v1.mean], ["v2", 12, 0.25]);
   const { code, stderr } = await workspace.ab(["run", "--out", "."]);
   assert.deepEqual([code, /0 new calls · 24 replayed/.test(stderr)], [0, true], stderr);
+  assert.equal((await plan({ out })).reused.answers, 24);
 });
 
 Deno.test("a damaged call is asked again, and damaged rows are named and can be mended", async () => {
@@ -203,7 +206,7 @@ Deno.test("the journal can be read while a run writes it", async () => {
   const counts = [];
   await using server = fakeServer(() => {
     using journal = new Journal(workspace.path("out"), "read");
-    counts.push(journal.charges().total > 0);
+    counts.push(journal.charged() > 0);
     return "Nails.";
   });
   await workspace.ab(["run", ...experimentIn(workspace, server, 1, { concurrency: 1 })]);

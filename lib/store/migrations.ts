@@ -3,8 +3,8 @@ export const FORMER_HOSTED_MODEL = "gpt-4o-mini";
 
 /** The SQL that takes a journal from format 1 to 2, from 2 to 3, and so on. */
 export const MIGRATIONS: string[] = [
-  // Format 2 stores the default model, the deciding metric and what a series knows a call by, and
-  // marks a score that does not apply. In the JSON text a quote within an answer is escaped, so only keys can match.
+  // Format 2 stores the default model, the deciding metric and a call's place in its series, and
+  // marks a score that does not apply. A quote within an answer is escaped, so only keys can match.
   `UPDATE documents SET json = json_insert(json,
       '$.settings.hostedModel', '${FORMER_HOSTED_MODEL}',
       '$.decides', coalesce(
@@ -19,5 +19,6 @@ export const MIGRATIONS: string[] = [
     WHERE kind = 'rows';
   ALTER TABLE calls ADD COLUMN request TEXT;
   ALTER TABLE calls ADD COLUMN at TEXT;
-  INSERT INTO documents SELECT 'tryless calls', '""', 'true' FROM calls LIMIT 1`,
+  ALTER TABLE calls ADD COLUMN try TEXT;
+  ALTER TABLE calls ADD COLUMN reused INTEGER NOT NULL DEFAULT 0`,
 ];

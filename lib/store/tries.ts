@@ -27,6 +27,8 @@ export interface TriedVersion {
 export interface Findings {
   /** ISO 8601: when its last answer came. */
   at: string;
+  /** A hash of its versions. */
+  id: string;
   /** The name of its folder. */
   folder: string;
   /** Each challenger with its baseline, queries and answers, hashed: one chance to be lucky. */

@@ -57,8 +57,7 @@ export class BatchLedger {
   }
 
   get generations(): Record<Purpose, number> {
-    const [answer, judge] = PURPOSES.map((purpose) => this.#journal.find("", purpose).generation);
-    return { answer, judge };
+    return this.#journal.generations;
   }
 
   /** The batches whose results are still with the provider. */
@@ -135,6 +134,6 @@ export function isRecorded(journal: Journal, callId: string): boolean {
   const { key, generation, attempt } = partsOf(callId);
   return PURPOSES.some((purpose) => {
     const found = journal.find(key, purpose);
-    return found.generation === generation && found.failures + (found.accepted ? 1 : 0) >= attempt;
+    return found.generation === generation && found.attempts >= attempt;
   });
 }

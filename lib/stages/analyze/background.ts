@@ -12,7 +12,7 @@ import { type Progress, storedRows } from "../../store/run.ts";
 import type { Prepared } from "../prep/prep.ts";
 import { runOptionsOf } from "../run/experiment_run.ts";
 import { recordOwnTry } from "../history/record.ts";
-import { placeInSeries } from "../run/tries.ts";
+import { placeInSeries, scopeOf } from "../run/tries.ts";
 import type { Background } from "./analyze.ts";
 import { appNotes } from "./app_notes.ts";
 import { runNotes } from "./notes.ts";
@@ -22,11 +22,12 @@ export function backgroundOf(
   progress: Progress,
   journal: Journal,
 ): Background {
-  const { wasted } = journal.charges();
+  const { id } = scopeOf(experiment);
+  const { wasted, ever: charged } = journal.chargedTo(id);
   const place = placeInSeries(experiment, journal);
   // Rows that a caller has held on to may no longer be the folder's.
   const isCurrent = hashOf(storedRows(journal).progress) === hashOf(progress);
-  const [charged, { scoresOf }] = [journal.chargedEver(), progress];
+  const { scoresOf } = progress;
   const { scoring, versions } = experiment;
   const judgeName = scoring.model?.name ?? null;
   // A server reports a fuller name than it was asked by, and the report compares the two.
@@ -37,7 +38,7 @@ export function backgroundOf(
     earlierTries: place.earlierTries,
     incomplete: progress.incomplete,
     record: (analysis) =>
-      isCurrent ? recordOwnTry(analysis, { place, charged, scoresOf }) : Promise.resolve(),
+      isCurrent ? recordOwnTry(analysis, { id, place, charged, scoresOf }) : Promise.resolve(),
     facts: async (rowFacts, verdict) => ({
       versions: versions.map((version) => ({
         model: version.model?.name,

@@ -64,7 +64,7 @@ export async function historyOfSeries({ name, folder, tries }: Series): Promise<
 }
 
 async function stepOf(tried: Try, last?: Try): Promise<Step> {
-  const { chances: _, scoresOf: __, queries, ...kept } = tried;
+  const { chances: _, scoresOf: __, id: ___, queries, ...kept } = tried;
   const [baseline, challenger] = tried.versions;
   const followsLast = last && last.metric.name === tried.metric.name &&
     !editBetween(last.versions[0], baseline) && editBetween(last.versions[1], challenger) &&

@@ -3,24 +3,34 @@ import { basename, join } from "node:path";
 import { tidy } from "../../models/prices.ts";
 import { mainComparison } from "../../report/main_comparison.ts";
 import { SCORED_CSV } from "../../store/run.ts";
-import { isSameTry, readTries, recordTry, type TriedVersion } from "../../store/tries.ts";
+import {
+  type Findings,
+  isSameTry,
+  readTries,
+  recordTry,
+  type TriedVersion,
+} from "../../store/tries.ts";
 import type { Analysis } from "../analyze/analyze.ts";
 import { type Place, triesFolder } from "../run/tries.ts";
 import { lastAnsweredAt, writeHistoryLine } from "./line.ts";
 
-/** `charged` is all the USD that the folder's journal has seen, for this try and any other. */
+/** `charged` is all the USD that these versions have cost, also in tries with fewer queries or rounds. */
 export async function recordOwnTry(
   analysis: Analysis,
-  { place, charged, scoresOf }: { place: Place; charged: number; scoresOf: string | null },
+  { id, place, charged, scoresOf }: Pick<Findings, "id" | "scoresOf"> & {
+    place: Place;
+    charged: number;
+  },
 ): Promise<void> {
   const { out, verdict, facts } = analysis;
   const { baseline, order, metrics: [metric], outcome, winner, recommended, noiseFloor } = verdict;
   const folder = basename(out);
   const inFolder = readTries(triesFolder(out)).filter((each) => each.folder === folder);
-  const others = inFolder.filter((each) => !isSameTry(each, place));
+  const others = inFolder.filter((each) => each.id === id && !isSameTry(each, place));
   const number = await recordTry(triesFolder(out), {
     ...{
       at: lastAnsweredAt(facts),
+      id,
       folder,
       metric,
       scoresOf,

@@ -1,7 +1,7 @@
 /** Which of an experiment's answers its series has already, for the plan. */
 import type { Experiment } from "../../experiment/experiment.ts";
 import type { Version } from "../../experiment/versions.ts";
-import { requestKey, stateOf } from "../../models/reuse.ts";
+import { chooseAmong, requestKey, reusableSince } from "../../models/reuse.ts";
 import { identityOfApp } from "../../models/routes.ts";
 import type { Query } from "../../records.ts";
 import { EarlierCalls } from "../../store/earlier_calls.ts";
@@ -9,32 +9,41 @@ import { Journal } from "../../store/journal.ts";
 import { appRequestsOf, requestsOf } from "../run/answering.ts";
 import { scopeOf } from "../run/tries.ts";
 
+/** A year after every call. */
+const NEVER = "9999";
+
 export interface AnswersHad extends Disposable {
   /** The share of the rounds. */
   shareOf(version: Version, query: Query): number;
 }
 
 export function answersHad(experiment: Experiment): AnswersHad {
-  const { out, rounds } = experiment;
+  const { out, rounds, versions, settings } = experiment;
   const scope = scopeOf(experiment);
   using journal = new Journal(out, "read");
-  const earlier = new EarlierCalls(scope.folders, stateOf(journal, scope).since.answer);
+  const since = scope.isTimed ? NEVER : reusableSince(journal, scope, "answer");
+  const earlier = new EarlierCalls(settings.fresh ? [] : scope.folders, since, scope.id);
+  const builders = new Map(versions.map((version) => [version, buildersOf(version)]));
   return {
     shareOf(version, query) {
+      if (earlier.isEmpty) return 0;
       const identity = version.kind === "chat"
         ? version.model.identity
         : identityOfApp(version.code);
-      // Whether a function takes its settings is not known until it is loaded.
-      const builders = version.kind === "chat"
-        ? [requestsOf(version)]
-        : [false, true].map((takesSettings) => appRequestsOf(version, { takesSettings }));
       const isHad = (round: number): boolean =>
-        builders.some((requestFor) => {
+        builders.get(version)!.some((requestFor) => {
           const asked = { identity, request: requestFor(query, 0, round), query: query.id, round };
-          return earlier.has(requestKey(asked, scope.samples[version.name]));
+          return chooseAmong(earlier.find(requestKey(asked, scope)), version.name, scope);
         });
       return Array.from({ length: rounds }, (_, index) => index + 1).filter(isHad).length / rounds;
     },
     [Symbol.dispose]: () => earlier[Symbol.dispose](),
   };
+}
+
+/** Whether a function takes its settings is not known until it is loaded. */
+function buildersOf(version: Version): ReturnType<typeof appRequestsOf | typeof requestsOf>[] {
+  return version.kind === "chat"
+    ? [requestsOf(version)]
+    : [false, true].map((takesSettings) => appRequestsOf(version, { takesSettings }));
 }

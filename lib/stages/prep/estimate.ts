@@ -24,8 +24,8 @@ export interface CostEstimate {
   highCost: number | null;
 }
 
-/** Enough to estimate from, however many queries there are. */
-const SAMPLE_SIZE = 200;
+/** Up to here every query is counted, and beyond it this many stand for the rest. */
+const SAMPLE_SIZE = 1000;
 const USUAL_ANSWER_TOKENS = 150;
 const JUDGE_INSTRUCTION_TOKENS = 270;
 const JUDGE_REPLY_TOKENS = 100;

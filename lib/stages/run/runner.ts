@@ -29,7 +29,7 @@ export class Runner {
   constructor(journal: Journal, readonly settings: FullSettings, answers: number, reuse?: Reuse) {
     const { budget, quiet, verbose, fresh } = settings;
     this.howToGoOn = fresh ? "run again without --fresh" : "run again";
-    if (budget !== undefined) this.budget = new Budget(budget, journal.charges().total);
+    if (budget !== undefined) this.budget = new Budget(budget, journal.charged());
     this.display = new ProgressDisplay(answers, quiet);
     const run = { journal, budget: this.budget, signal: this.stop.signal };
     this.routes = new Routes(settings, this.display, run);
