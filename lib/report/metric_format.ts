@@ -66,7 +66,8 @@ export function floorPhrase(
   return `${floor.toPrecision(3)} (${points})`;
 }
 
-/** "95% interval", at the level that is left after any correction. */
-export function intervalName({ comparisons }: Verdict): string {
-  return `${formatPercent(1 - comparisons[0].alpha)} interval`;
+/** "95% interval", at the level that is left to the best challenger after any correction. */
+export function intervalName({ comparisons, ranking }: Verdict): string {
+  const { alpha } = comparisons.find(({ version }) => version === ranking[0].version)!;
+  return `${formatPercent(1 - alpha)} interval`;
 }

@@ -15,6 +15,8 @@ import {
 } from "../text/format.ts";
 import { floorPhrase, labelOf, metricFormat, metricNames, summaryFormat } from "./metric_format.ts";
 import { summaryBlocks } from "./summary.ts";
+import { classBlocks } from "./wording/classes.ts";
+import { scorecard, scorecardLines } from "./wording/scorecard.ts";
 import { testBlocks } from "./wording/tests.ts";
 
 export interface ReportInput {
@@ -24,7 +26,7 @@ export interface ReportInput {
 }
 
 export type Sections = Record<
-  "verdict" | "scores" | "rounds" | "categories" | "tests" | "setup",
+  "verdict" | "checks" | "classes" | "scores" | "rounds" | "categories" | "tests" | "setup",
   Block[]
 >;
 
@@ -46,6 +48,7 @@ function answerCounts({ order, versions }: Verdict): Block {
     "Unscored": ({ unscored }) => formatCount(unscored),
     "Cut off": ({ cutOff }) => formatCount(cutOff),
     "Declined": ({ columns }) => formatPercent(columns.abstained?.mean),
+    "Latency, 95th percentile": ({ latencyP95 }) => summaryFormat("latency_sec")(latencyP95),
     "Total cost": ({ cost }) => formatUsd(cost),
     "Judge's cost": ({ judgeCost }) => formatUsd(judgeCost),
   };
@@ -65,6 +68,19 @@ function statistics(verdict: Verdict): Block {
     })
   );
   return table(["Per answer", "Version", "Mean", "Median", "Standard deviation"], rows);
+}
+
+/** Every line of the scorecard, where the first screen leaves some out. */
+function checks(verdict: Verdict): Block[] {
+  if (scorecardLines(verdict).length === verdict.checks.length) return [];
+  return [
+    heading("All checks"),
+    paragraph(
+      "A check is broken when a version is clearly worse there, and open when it may be. One that ",
+      "holds has found no harm: on few queries, that is no proof that there is none.",
+    ),
+    ...scorecard(verdict, { all: true }),
+  ];
 }
 
 function scores(verdict: Verdict, charts: Charts): Block[] {
@@ -125,7 +141,7 @@ function categories(verdict: Verdict, charts: Charts): Block[] {
     paragraph(
       `Mean ${labelOf(verdict.metric)} in each category`,
       shown.length < all.length ? ` (the largest of ${counted(all.length, "category")})` : "",
-      ". These are not tested: a small category can differ a lot by chance.",
+      ". A small category can differ a lot by chance: the checks say which differences count.",
     ),
     charts.categories,
     table(
@@ -164,9 +180,11 @@ function setup({ versions = [], settings }: RunFacts): Block[] {
 /** A section with nothing to say is empty. */
 export async function reportSections({ verdict, table, facts }: ReportInput): Promise<Sections> {
   const charts = await drawCharts({ verdict, table });
-  const [headline, findings, ...details] = summaryBlocks({ verdict, facts });
+  const [headline, findings, ...details] = summaryBlocks({ verdict, facts }, { allNotes: true });
   return {
     verdict: present(headline, findings, charts.difference, ...details),
+    checks: checks(verdict),
+    classes: classBlocks(verdict),
     scores: scores(verdict, charts),
     rounds: rounds(verdict, charts),
     categories: categories(verdict, charts),

@@ -2,27 +2,44 @@
 import type { Verdict } from "../stats/verdict.ts";
 import { type Block, list, paragraph, table, type Text } from "./blocks.ts";
 import type { RunFacts } from "./facts.ts";
-import { counted, formatInterval, formatP, formatUsd, listed, signed } from "../text/format.ts";
+import {
+  counted,
+  formatCount,
+  formatInterval,
+  formatP,
+  formatUsd,
+  listed,
+  signed,
+} from "../text/format.ts";
 import { floorPhrase, intervalName, labelOf, metricFormat } from "./metric_format.ts";
-import { atWhatCost, gateSentence, whatToDo } from "./wording/advice.ts";
+import { atWhatCost, howFast, otherGains, whatToDo } from "./wording/advice.ts";
 import { caveats } from "./wording/caveats.ts";
+import { gateSentence } from "./wording/gate.ts";
 import {
   howMuch,
   howSure,
   outcomePhrase,
+  rankingSentence,
+  restsOn,
   sampleRatioSentence,
   verdictHeadline,
 } from "./wording/outcome.ts";
+import { scorecard } from "./wording/scorecard.ts";
 
-function findings(verdict: Verdict): Text[] {
+/** What could overturn the advice is a check. Of the other notes, the first screen shows these few. */
+const MOST_NOTES = 3;
+
+function findings(verdict: Verdict, labelling: string): Text[] {
   const { gate, rule, sampleRatio, defaultDecision } = verdict;
   const entries: [string, string | false | null | undefined][] = [
     ["The split", sampleRatio?.mismatch && sampleRatioSentence(verdict)],
     ["How much", howMuch(verdict)],
     ["How sure", howSure(verdict)],
     ["Default rule", rule !== "default" && `${outcomePhrase(defaultDecision)}.`],
-    ["Cost", atWhatCost(verdict)],
-    ["What to do", whatToDo(verdict)],
+    ["Ranking", rankingSentence(verdict)],
+    ["Clearly better", otherGains(verdict)],
+    ["Cost", atWhatCost(verdict) + howFast(verdict)],
+    ["What to do", whatToDo(verdict, labelling)],
     ["Gate", gate && gateSentence(gate, verdict)],
   ];
   return entries.flatMap(([label, text]) => text ? [[{ strong: `${label}:` }, ` ${text}`]] : []);
@@ -55,10 +72,13 @@ function scope(verdict: Verdict, { versions = [], judge }: RunFacts): string {
   const models = [...new Set(versions.flatMap(({ model }) => model ?? []))];
   return [
     counted(verdict.queries, "query"),
-    verdict.unit === "group" && ` in ${counted(verdict.units, "group")}`,
+    verdict.unit === "group"
+      ? ` in ${counted(verdict.units, "group")}`
+      : verdict.units < verdict.queries && ` (${formatCount(verdict.units)} distinct)`,
     verdict.design === "paired" ? ", put to every version" : ", split between the versions",
     rounds > 1 && ` in ${rounds} rounds`,
     ".",
+    verdict.tries.number > 1 && ` This is try ${verdict.tries.number} on them.`,
     models.length > 0 && ` Answered by ${listed(models)}.`,
     judge && ` Scored by ${judge.description}.`,
     judge?.model && ` The judge's model is ${judge.model}.`,
@@ -66,15 +86,26 @@ function scope(verdict: Verdict, { versions = [], judge }: RunFacts): string {
   ].filter(Boolean).join("");
 }
 
+/** `allNotes` is for the long report. */
 export function summaryBlocks(
   { verdict, facts = { name: "" } }: { verdict: Verdict; facts?: RunFacts },
+  { allNotes = false } = {},
 ): Block[] {
   const notes = caveats(verdict, facts);
+  const shown = allNotes ? notes : notes.slice(0, MOST_NOTES);
+  const more = shown.length < notes.length
+    ? ` (the report has ${notes.length - shown.length} more)`
+    : "";
+  const labelling = facts.labelCommand ?? "promptab label";
+  const basis = restsOn(verdict);
+  const toCheck = verdict.labels?.used ? [] : [" To check it: ", { code: labelling }];
   return [
     verdictHeadline(verdict),
-    list(findings(verdict)),
+    list(findings(verdict, labelling)),
+    ...scorecard(verdict),
     standings(verdict),
     paragraph(scope(verdict, facts)),
-    ...notes.length > 0 ? [paragraph({ strong: "Keep in mind" }), list(notes)] : [],
+    ...notes.length > 0 ? [paragraph({ strong: "Keep in mind" }, more), list(shown)] : [],
+    ...basis ? [paragraph(basis, ...toCheck)] : [],
   ];
 }

@@ -29,13 +29,13 @@ Deno.test("a win says who, by how much, how sure and at what cost", () => {
 
 Deno.test("a win of the baseline says to keep it", () => {
   const input = inputOf(winning, { baseline: "v2", require: "no-regression" });
-  assertSays(input, "v2, the baseline, wins", "Keep v2.", "failed: a challenger scores worse");
+  assertSays(input, "v2, the baseline, wins", "Keep v2.", "it found harm. v1 scores worse");
 });
 
 Deno.test("of several winners, the first is not called proven the best", () => {
   const cells = (_, v) => ({ faithfulness: [0.2, 0.8, 0.81][v] });
   const input = inputOf(rowsOf(cells, { versions: ["v1", "v2", "v3"] }));
-  assertSays(input, "v3 wins", "97.5% interval", "Also better than v1: v2.");
+  assertSays(input, "v3 wins", "97.5% interval", "v3 cannot be told apart from v2.");
 });
 
 Deno.test("a tie gives the floor in points, the possible loss and the cheaper prompt", () => {
@@ -45,12 +45,11 @@ Deno.test("a tie gives the floor in points, the possible loss and the cheaper pr
     cost: [0.002, 0.001][version],
   });
   assertSays(
-    inputOf(rowsOf(cells, { queries: 20, rounds: 5 }), { require: "no-regression" }),
+    inputOf(rowsOf(cells, { queries: 20, rounds: 5 })),
     "A tie on faithfulness: use v2, which is cheaper",
     "not proven: v2 could be worse by up to",
     "v2 costs $1.00 per 1,000 requests, against $2.00 for v1",
     "Noise floor: 0.0245 (0.49 points out of 20)",
-    "too small to rule out a loss",
   );
 });
 
@@ -58,8 +57,8 @@ Deno.test("a trade-off says what is lost", () => {
   const cells = (_, v) => ({ faithfulness: [0.5, 1][v], answer: ["At 8.", "I don't know."][v] });
   assertSays(
     inputOf(rowsOf(cells)),
-    "Trade-off: v2 is better on faithfulness, but declines to answer more often",
-    "Neither is recommended. v2 answers 0% of the time",
+    "Trade-off: v2 scores better on faithfulness, but answers fewer queries",
+    "Keep v1 for now. v2 answers 0% of the time (60 declined), against 100% for v1.",
   );
 });
 
@@ -123,12 +122,18 @@ Deno.test("length, cut-offs, disagreeing orders and the run's notes stand by the
     preferred: 0.5,
     preferred_disagreed: Number(at < 30),
   }));
+  const scorers = { preferred: { pairwise: "?" } };
+  const input = inputOf(rows, { scorers }, { notes: ["Stopped early."] });
   assertSays(
-    inputOf(rows, { scorers: { preferred: { pairwise: "?" } } }, { notes: ["Stopped early."] }),
+    input,
     "v2's answers are much longer than v1's (300 characters against 100)",
-    "cut off at different rates (30 of 60 for v1)",
-    "disagreed on 25% of 60 pairs",
+    "cut off at the token limit: 30 of 60 for v1",
     "Stopped early.",
+    "the report has 1 more",
+  );
+  assert.match(
+    toMarkdown(summaryBlocks(input, { allNotes: true })),
+    /disagreed on 25% of 60 pairs/,
   );
 });
 
@@ -138,7 +143,9 @@ Deno.test("any experiment gets a whole report, with no hole in a sentence or cha
     queries: fc.constantFrom(2, 7, 40),
     rounds: fc.constantFrom(1, 2),
     rule: fc.constantFrom("default", "classic", "floor"),
-    require: fc.constantFrom("win", "no-regression"),
+    require: fc.constantFrom("win", "no-regression", "not-worse"),
+    earlierTries: fc.constantFrom(0, 3),
+    label: fc.constantFrom(null, 0, 1),
     range: fc.constantFrom("0:1", "none"),
     split: fc.boolean(),
     lowerIsBetter: fc.boolean(),
@@ -147,7 +154,7 @@ Deno.test("any experiment gets a whole report, with no hole in a sentence or cha
     scores: fc.array(fc.constantFrom(0, 0.5, 1, 1, null), { minLength: 1, maxLength: 7 }),
   });
   const property = fc.asyncProperty(experiment, async (given) => {
-    const { versions, queries, rounds, split, cost, scores, ...options } = given;
+    const { versions, queries, rounds, split, cost, scores, label, ...options } = given;
     const cells = (query, v, round) =>
       (!split || query % versions.length === v || query === 0) && {
         faithfulness: query + v === 0
@@ -156,6 +163,8 @@ Deno.test("any experiment gets a whole report, with no hole in a sentence or cha
         answer: query % 5 === v ? "I don't know." : "At 8.",
         category: `c${query % 2}`,
         cost,
+        latency_sec: 1 + 3 * v,
+        faithfulness_label: query < 25 ? label : null,
       };
     const sections = await reportSections(
       inputOf(rowsOf(cells, { versions, queries, rounds }), options),

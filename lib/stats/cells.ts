@@ -22,3 +22,32 @@ export function readNumber(cell: unknown): number | null {
   const value = text === "" ? NaN : Number(text);
   return Number.isNaN(value) ? WORDS.get(text.toLowerCase()) ?? null : value;
 }
+
+/** How a reply may fall short of an answer, beside the marks that its row brings. */
+type Shortfall = "failed" | "empty" | "cut_off" | "cut_by_default" | "one_word";
+
+/** A script without spaces says more in fewer characters. */
+const ONE_WORD = /^\s*(?:[^\s\u0e00-\u0eff\u2e80-\ud7ff]{1,24}|\S{1,4})\s*$/;
+
+export function shortfallOf(row: Row): Shortfall | undefined {
+  const { answer } = row;
+  if (!isBlank(row.error)) return "failed";
+  if (row.finish_reason === "length") {
+    return Number(row.cut_by_default) === 1 ? "cut_by_default" : "cut_off";
+  }
+  // A log may keep an answer's length, and not its text.
+  if (answer === null) return row.output_chars ? undefined : "empty";
+  if (typeof answer !== "string") return;
+  return !/\S/.test(answer) ? "empty" : ONE_WORD.test(answer) ? "one_word" : undefined;
+}
+
+/** The cell `correctness_fields`: whether each field of a JSON answer is right, by its path. */
+export function fieldsIn(cell: unknown): [path: string, right: unknown][] {
+  try {
+    return Object.entries(typeof cell === "string" ? JSON.parse(cell) : cell)
+      .filter(([, right]) => right === 0 || right === 1);
+  } catch {
+    // A log's own column of that name says nothing here.
+    return [];
+  }
+}

@@ -52,3 +52,25 @@ export class Names {
     return index;
   }
 }
+
+/** A column of few distinct texts, such as the category. */
+export class TextColumn {
+  readonly names: Names = new Names();
+  #ofRow = new Column(Uint32Array);
+
+  set(row: number, text: string): void {
+    this.#ofRow.set(row, this.names.indexOf(text) + 1);
+  }
+
+  /** Indexes into `names`; -1 where the row has none. */
+  at(row: number): number {
+    return this.#ofRow.get(row) - 1;
+  }
+
+  /** Each text with its rows, sorted by text. */
+  groups(): [text: string, rows: number[]][] {
+    const groups = this.names.list.map((name): [string, number[]] => [name, []]);
+    for (let row = 0; row < this.#ofRow.length; row++) groups[this.at(row)]?.[1].push(row);
+    return groups.sort(([a], [b]) => a < b ? -1 : 1);
+  }
+}

@@ -1,6 +1,17 @@
 /** One challenger against the baseline, under the default test. */
-import { moments, orNull, tabulate, total } from "./descriptive.ts";
-import { guardOf } from "./guard.ts";
+import { moments, orNull } from "./descriptive.ts";
+import {
+  blanksOf,
+  estimateOf,
+  type Evidence,
+  sidesOf,
+  withoutCutOffs,
+  worstCasesOf,
+} from "./evidence.ts";
+import { type Labelled, labelShare } from "./labels.ts";
+import { timedApart } from "./latency.ts";
+import { INVALID_BELOW, restOf } from "./layout.ts";
+import { lookLevels } from "./looks.ts";
 import {
   type Estimate,
   estimate,
@@ -9,66 +20,126 @@ import {
   type Level,
   paddedTest,
   plainTest,
+  significantSign,
   signOf,
 } from "./padded_t.ts";
 import { TOLERANCE } from "./scale.ts";
-import type { Setup } from "./setup.ts";
-import type { Tally } from "./table.ts";
-import { meansOf } from "./units.ts";
-import { INVALID_BELOW } from "./sample_ratio.ts";
-import type { Comparison, Guard, Interval } from "./verdict.ts";
+import { hasLeft, type Setup } from "./setup.ts";
+import { triesShare } from "./tries.ts";
+import type { Sides } from "./units.ts";
+import type { Comparison, Doubt, Interval } from "./verdict.ts";
 
 export type Standing = Comparison["standing"];
 
-export interface Contest {
+/** What an interval must clear. */
+export interface Hurdle {
+  /** For a loss or a tie. */
+  level: Level;
+  /** The share of it that a gain is tested at, after earlier tries. */
+  gainShare: number;
+  /** A lead of no more than this may be the judge's own error. */
+  floor: number;
+}
+
+export interface Contest extends Hurdle {
   version: string;
+  evidence: Evidence;
   /** From the scored rows. */
   observed: Estimate;
-  /** What a conclusion must survive: `observed`, and missing rows at their worst either way. */
+  /** With the missing rows at their worst, either way. */
+  worstCases: Estimate[];
+  /** What a conclusion must survive: those, and the cut-off answers counted as no loss. */
   cases: Estimate[];
+  rest: Estimate | null;
   standing: Standing;
-  guard: Guard | null;
+  doubt: Doubt | null;
   blankRates: Comparison["blankRates"];
 }
 
-export function contestOf(setup: Setup, version: string, refusers: string[]): Contest {
-  const { design, range, ignoreUnscored } = setup;
-  const [a, b] = setup.units.sides(version, setup.scores);
-  const assuming = (ofBaseline?: number, ofChallenger?: number) =>
-    estimate(design, meansOf(a, ofBaseline), meansOf(b, ofChallenger), range !== null);
-  const observed = assuming();
-  const blanks = total(a.missing) + total(b.missing) > 0;
-  const cases = blanks && range && !ignoreUnscored
-    ? [observed, assuming(range[1], range[0]), assuming(range[0], range[1])]
-    : [observed];
-  const standing = standingOf(cases, setup, setup.level);
-  // A run that gave up has not seen enough to presume a tie.
-  const gaveUp = setup.options.look?.stopped === "futility";
-  return {
-    version,
-    observed,
-    cases,
-    standing: gaveUp && standing === "unproven_tie" ? "open" : standing,
-    guard: guardOf(setup, version, refusers),
-    blankRates: blanks && ignoreUnscored ? blankRatesOf(setup, a, b) : null,
+export function contestOf(setup: Setup, version: string, labelled: Labelled | null): Contest {
+  const { options: { metrics: [metric], look }, scores, ignoreUnscored } = setup;
+  const byLabels = metric.method === "label" || labelled?.used === true;
+  const corrects = byLabels && metric.method !== "label";
+  const evidence = { metric, column: scores, labelled: corrects ? labelled : null };
+  const observed = estimateOf(setup, version, evidence);
+  const worstCases = ignoreUnscored ? [] : worstCasesOf(setup, version, evidence);
+  const uncut = withoutCutOffs(setup, version, evidence);
+  const cases = [observed, ...worstCases, ...uncut ? [estimateOf(setup, version, uncut)] : []];
+  const rest = setup.overlaps && !byLabels
+    ? restOf(setup, sidesOf(setup, version, scores), setup.range !== null)
+    : null;
+
+  const leftAt = hasLeft(setup, version) ? look!.dropped![version] : undefined;
+  const share = labelShare(setup, labelled);
+  const alpha = leftAt
+    ? lookLevels(setup.overallAlpha / setup.challengers.length)[leftAt - 1]
+    : setup.level.alpha;
+  const hurdle = {
+    level: { ...setup.level, alpha: alpha * share },
+    gainShare: triesShare(setup),
+    floor: byLabels ? 0 : metric.floor ?? 0,
   };
+  const found = { version, evidence, observed, worstCases, cases, rest, ...hurdle };
+  // What gave up, or stops when it likes, has not seen enough to presume a tie.
+  const isPartial = look?.stopped === "futility" || leftAt !== undefined || share < 1;
+  const doubt = metric.method === "label" && !labelled?.used
+    ? "too_few_labels"
+    : doubtOf(setup, found, isPartial);
+  const blanks = ignoreUnscored && blanksOf(setup, version, evidence);
+  return {
+    ...found,
+    standing: doubt ? "open" : standingOf(cases, setup, hurdle),
+    doubt,
+    blankRates: blanks ? blankRatesOf(setup, blanks) : null,
+  };
+}
+
+type Found = Omit<Contest, "standing" | "doubt" | "blankRates">;
+
+/** Raises the demands one by one, and names the first that leaves the contest open. */
+function doubtOf(setup: Setup, found: Found, isPartial: boolean): Doubt | null {
+  const { version, observed, worstCases, cases, rest, level, floor } = found;
+  if (observed.n < FEWEST_UNITS) return "too_few";
+  if (setup.metric === "latency_sec" && timedApart(setup, version)) return "different_times";
+  const standing = standingOf(cases, setup, found);
+  if (standing !== "open") {
+    if (isPartial && standing === "unproven_tie") return "too_noisy";
+    const otherSign = rest ? significantSign(paddedTest(rest, level)) : 0;
+    const agrees = standing.endsWith("tie")
+      ? Math.abs(rest?.difference ?? 0) <= (setup.margin ?? 0)
+      : otherSign === Math.sign(observed.difference);
+    return otherSign === 0 || agrees ? null : "overlap";
+  }
+  const lenient = { level, gainShare: 1, floor: 0 };
+  const isOpen = (some: Estimate[], hurdle = lenient) => standingOf(some, setup, hurdle) === "open";
+  if (isOpen([observed])) return "too_noisy";
+  if (isOpen([observed, ...worstCases])) return "missing_scores";
+  if (isOpen(cases)) return "cut_off";
+  return isOpen(cases, { ...lenient, floor }) ? "judge_floor" : "tries";
 }
 
 const FEWEST_UNITS_FOR_A_TIE = 20;
 
-export function standingOf(cases: Estimate[], setup: Setup, level: Level): Standing {
-  if (cases[0].n < FEWEST_UNITS) return "open";
+export function standingOf(cases: Estimate[], setup: Setup, hurdle: Hurdle): Standing {
+  const [{ level, floor }, { n, units, difference, variance }] = [hurdle, cases[0]];
+  if (n < FEWEST_UNITS) return "open";
   const interval = intervalOf(cases, level);
   const gain = signOf(interval) * setup.direction;
-  if (gain !== 0 && Math.abs(cases[0].difference) <= setup.floor) return "open";
-  if (gain !== 0) return gain > 0 ? "better" : "worse";
+  if (gain !== 0 && Math.abs(difference) <= floor) return "open";
+  if (gain < 0) return "worse";
+  if (gain > 0) return signOf(intervalOf(cases, gainLevelOf(hurdle))) === 0 ? "open" : "better";
   const { margin, range } = setup;
   if (margin === null) return "open";
-  if (within(margin, interval)) return "proven_tie";
-  const probable = range !== null && cases[0].units >= FEWEST_UNITS_FOR_A_TIE &&
+  // A judge with an error of its own proves no tie, unless it saw no difference anywhere.
+  if (within(margin, interval)) return floor > 0 && variance > 0 ? "unproven_tie" : "proven_tie";
+  const probable = range !== null && units >= FEWEST_UNITS_FOR_A_TIE &&
     within(margin / 2, cases.map(({ difference }) => difference)) &&
     within(0.1 * level.width, intervalOf(cases, { ...level, padFactor: 0 }));
   return probable ? "unproven_tie" : "open";
+}
+
+function gainLevelOf({ level, gainShare }: Hurdle): Level {
+  return { ...level, alpha: level.alpha * gainShare };
 }
 
 /** The least and the most that the challenger may gain, whichever way the metric points. */
@@ -77,21 +148,25 @@ export function gainsOf(cases: Estimate[], setup: Setup, level: Level): Interval
   return setup.direction > 0 ? [low, high] : [-high, -low];
 }
 
+/** What the judge's own error may add to a loss. Equal scores throughout leave it no room. */
+export function unseenLoss({ floor, observed: { variance, difference } }: Contest): number {
+  return variance > 0 || difference !== 0 ? floor : 0;
+}
+
 export function comparisonOf(contest: Contest, setup: Setup): Omit<Comparison, "cost"> {
-  const { version, observed, cases, standing, guard, blankRates } = contest;
-  const { baseline, metric, level } = setup;
+  const { version, observed, worstCases, rest, standing, doubt, blankRates } = contest;
+  const { baseline, metric } = setup;
+  const isGain = observed.difference * setup.direction > 0 && !standing.endsWith("tie");
+  const level = isGain ? gainLevelOf(contest) : contest.level;
   const result = paddedTest(observed, level);
   return {
-    version,
-    baseline,
-    metric,
-    ...result,
-    alpha: level.alpha,
-    standing,
+    ...{ version, baseline, metric, ...result, alpha: level.alpha, standing, doubt },
+    rest: rest && paddedTest(rest, contest.level),
     plain: plainTest(observed, level.alpha),
-    worstCase: cases.length > 1 && result.interval ? intervalOf(cases, level) : null,
+    worstCase: worstCases.length > 0 && result.interval
+      ? intervalOf([observed, ...worstCases], level)
+      : null,
     blankRates,
-    guard,
   };
 }
 
@@ -99,23 +174,13 @@ function within(limit: number, values: number[]): boolean {
   return values.every((value) => Math.abs(value) <= limit + TOLERANCE);
 }
 
-/** Compares units, not rows: one user's rows tend to be blank together. */
-function blankRatesOf({ design }: Setup, ...sides: [Tally, Tally]): Comparison["blankRates"] {
-  const [a, b] = sides.map(({ scored, missing }) =>
-    tabulate(scored.length, (unit) => missing[unit] / (scored[unit] + missing[unit]))
-  );
-  const shares = estimate(design, a, b, false);
-  const { p } = paddedTest(shares, {
-    alpha: INVALID_BELOW,
-    padFactor: 0,
-    width: 0,
-    ongoing: false,
-  });
-  const differ = p !== null && p < INVALID_BELOW;
+function blankRatesOf({ design }: Setup, [a, b]: Sides): Comparison["blankRates"] {
+  const level = { alpha: INVALID_BELOW, padFactor: 0, width: 0, ongoing: false };
+  const { p } = paddedTest(estimate(design, a, b, false), level);
   return {
     baseline: orNull(moments(a).mean) ?? 0,
     version: orNull(moments(b).mean) ?? 0,
     p,
-    differ,
+    differ: p !== null && p < INVALID_BELOW,
   };
 }

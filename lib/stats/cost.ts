@@ -1,6 +1,7 @@
 /** Which version is cheaper. */
 import { moments, orNull } from "./descriptive.ts";
-import { estimate, paddedTest, significantSign } from "./padded_t.ts";
+import { compare } from "./layout.ts";
+import { paddedTest, significantSign } from "./padded_t.ts";
 import type { Setup } from "./setup.ts";
 import type { Comparison, Decision, Verdict } from "./verdict.ts";
 
@@ -11,9 +12,9 @@ export function costBasisOf({ table, order }: Setup): Verdict["costBasis"] {
 }
 
 export function costTest(setup: Setup, basis: string, version: string): Comparison["cost"] {
-  const { table, units, baseline, design, level } = setup;
+  const { table, units, baseline, level } = setup;
   const [a, b] = [baseline, version].map((name) => units.means(name, table.column(basis)));
-  const result = paddedTest(estimate(design, a, b, false), { ...level, width: 0 });
+  const result = paddedTest(compare(setup, [a, b], false), { ...level, width: 0 });
   const sign = significantSign(result);
   return {
     ...result,

@@ -1,5 +1,5 @@
 /** What a usual recipe concludes by itself, and why that differs from the default rule. */
-import { decisive, leadersOf, type Ruling, type Trial } from "./outcome.ts";
+import { decisive, leadersOf, type Ruling, statusOf, type Trial } from "./outcome.ts";
 import type { ClassicComparison, CrossCheck, Decision } from "./verdict.ts";
 
 /** `classic` holds the tests of the classic recipe; without it, the ruling is the floor's. */
@@ -29,10 +29,10 @@ function disagreementOf(
   classic?: ClassicComparison[],
 ): CrossCheck["disagreement"] {
   if (trial.invalid) return "invalid_data";
-  if (winner !== null && winner === leader) return "ignores_guard";
-  if (trial.contests.some(({ guard }) => winner !== null && guard?.tripped.includes(winner))) {
-    return "ignores_guard";
-  }
+  if (reason === "judge_floor" || trial.labelled?.used) return "ignores_judge";
+  if (reason === "tries") return "no_allowance";
+  if (winner !== null && statusOf(trial, winner) !== "held") return "ignores_checks";
+  if (winner === null && reason.endsWith("_check")) return "ignores_checks";
   if (reason === "missing_scores") return "ignores_missing";
   if (winner === null && leader === null) return "absence_of_evidence";
   if (!classic) return winner === null ? "floor_ignores_size" : "ignores_query_sampling";

@@ -1,13 +1,27 @@
 import { classicCheck } from "./classic.ts";
-import { comparisonOf, gainsOf } from "./contest.ts";
+import { comparisonOf, type Contest, gainsOf, unseenLoss } from "./contest.ts";
 import { costBasisOf, costTest } from "./cost.ts";
 import { crossCheck } from "./cross_check.ts";
+import { orNull } from "./descriptive.ts";
+import { estimateOf } from "./evidence.ts";
+import { gateOf } from "./gate.ts";
+import { nextLookOf } from "./labels.ts";
 import { floorRuling } from "./noise_floor.ts";
-import { conclude, contestsOf, defaultDecision, type Trial, trialOf } from "./outcome.ts";
-import { gateOf, settleOf } from "./settle.ts";
-import { categoriesOf, cutOffRatesDiffer, summarise } from "./summaries.ts";
+import {
+  conclude,
+  contestsOf,
+  defaultDecision,
+  failsOutright,
+  gainOf,
+  mostPromising,
+  type Trial,
+  trialOf,
+} from "./outcome.ts";
+import { paddedTest, significantSign } from "./padded_t.ts";
+import { freshQueriesFor, settleOf } from "./settle.ts";
+import { categoriesOf, summarise } from "./summaries.ts";
 import type { Table } from "./table.ts";
-import type { Decision, TrialOptions, Verdict } from "./verdict.ts";
+import type { Decision, Labels, Place, TrialOptions, Verdict } from "./verdict.ts";
 
 /** The verdict on a table of scores. `docs/statistics.md` has the method. */
 export function decideTable(table: Table, options: TrialOptions): Verdict {
@@ -25,7 +39,12 @@ export function decideTable(table: Table, options: TrialOptions): Verdict {
   const classic = classicCheck(trial, costBasis);
   const rulings = { classic: classic.ruling, floor: floorRuling(trial, versions) };
   const rule = options.rule ?? "default";
-  const decision = rule === "default" ? byDefault : conclude(trial, rulings[rule]);
+  const concluded = rule === "default" ? byDefault : conclude(trial, rulings[rule]);
+  const gate = gateOf(trial, concluded);
+  const isBarred = gate?.passed === false && (concluded.recommended ?? baseline) !== baseline;
+  const decision = isBarred
+    ? { ...concluded, leader: concluded.recommended, recommended: null, recommendedBecause: null }
+    : concluded;
   const { recommended } = decision;
 
   return {
@@ -40,7 +59,7 @@ export function decideTable(table: Table, options: TrialOptions): Verdict {
     design: trial.design,
     baseline,
     order,
-    unit: units.grouped ? "group" : "query",
+    unit: table.queries.hasGroups ? "group" : "query",
     units: units.count,
     queries: table.queryIds.length,
     ongoing: trial.level.ongoing,
@@ -56,6 +75,13 @@ export function decideTable(table: Table, options: TrialOptions): Verdict {
       .filter(({ version }) => recommended === baseline || recommended === version)
       .every(({ cost }) => cost?.cheaper === recommended),
     settle: settleOf(trial, byDefault),
+    tries: {
+      number: (options.earlierTries ?? 0) + 1,
+      freshQueries: byDefault.reason === "tries"
+        ? freshQueriesFor(trial, mostPromising(trial)!)
+        : null,
+    },
+    ranking: rankingOf(trial),
     classic: {
       ...crossCheck(trial, rulings.classic, byDefault, classic.comparisons),
       comparisons: classic.comparisons,
@@ -63,10 +89,12 @@ export function decideTable(table: Table, options: TrialOptions): Verdict {
     floor: crossCheck(trial, rulings.floor, byDefault),
     sampleRatio: trial.sampleRatio,
     unequalRounds: summaries.some(({ rounds }) => rounds !== summaries[0].rounds),
-    cutOffRatesDiffer: cutOffRatesDiffer(summaries),
-    checks: [],
-    labels: null,
-    gate: gateOf(trial, decision),
+    mix: trial.mix,
+    checks: trial.checks.filter((check) =>
+      check.version !== baseline || decision.leader === baseline || failsOutright(check)
+    ),
+    labels: labelSummary(trial, byDefault),
+    gate,
     categories: categoriesOf(trial),
   };
 }
@@ -74,9 +102,47 @@ export function decideTable(table: Table, options: TrialOptions): Verdict {
 function tieOf(trial: Trial, { outcome, reason, recommended }: Decision): Verdict["tie"] {
   if (outcome !== "tie") return null;
   const kept = recommended ?? trial.baseline;
-  const losses = contestsOf(trial, kept).map(({ cases, version }) => {
-    const [least, most] = gainsOf(cases, trial, trial.level);
-    return version === kept ? -least : most;
+  const losses = contestsOf(trial, kept).map((contest) => {
+    const [least, most] = gainsOf(contest.cases, trial, contest.level);
+    return (contest.version === kept ? -least : most) + unseenLoss(contest);
   });
   return { proven: reason === "within_margin", possibleLoss: Math.max(0, ...losses) };
+}
+
+/** Those that stayed in the longest come first, and among them the largest gain. */
+function rankingOf(trial: Trial): Place[] {
+  const dropped = new Map(Object.entries(trial.options.look?.dropped ?? {}));
+  const stayed = ({ version }: Contest) => dropped.get(version) ?? Number.MAX_VALUE;
+  const gain = (contest: Contest) => orNull(gainOf(trial, contest)) ?? -Number.MAX_VALUE;
+  const ranked = trial.contests.toSorted((a, b) => stayed(b) - stayed(a) || gain(b) - gain(a));
+  const fromFirst = { ...trial, baseline: ranked[0].version };
+  return ranked.map(({ version, evidence, level, floor }, place) => {
+    const gap = place > 0 && paddedTest(estimateOf(fromFirst, version, evidence), level);
+    const behind = gap && significantSign(gap) === -trial.direction &&
+      Math.abs(gap.difference!) > floor;
+    return { version, leftAt: dropped.get(version) ?? null, behind };
+  });
+}
+
+function labelSummary(trial: Trial, { outcome, reason, leader }: Decision): Labels | null {
+  const { labelled, contests, checks, metric } = trial;
+  if (!labelled) return null;
+  const { count, picked, used } = labelled;
+  const nextLook = nextLookOf(labelled);
+  // More labels would not close a check that is about something else.
+  const helpful = checks.some((check) =>
+    check.version === leader && check.status !== "held" && check.metric === metric
+  );
+  const isDecided = (outcome !== "inconclusive" || reason === "open_check") && !helpful;
+  const differences = contests.map(({ version, evidence, observed }) => {
+    const judged = evidence.metric.method !== "label" &&
+      estimateOf(trial, version, { ...evidence, labelled: null });
+    const corrected = used ? orNull(observed.difference) : null;
+    return [version, { judge: judged ? orNull(judged.difference) : null, corrected }];
+  });
+  return {
+    ...{ metric, queries: count, used, picked, nextLook },
+    settled: used && (isDecided || nextLook === null),
+    differences: Object.fromEntries(differences),
+  };
 }

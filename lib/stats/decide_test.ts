@@ -129,19 +129,20 @@ Deno.test("a refuser is never recommended, under any rule", () => {
           )),
           { rule },
         );
-      assert.deepEqual(ending(against(0.5)), ["tradeoff", "guard", null]);
-      assert.deepEqual([against(1).outcome, against(1).recommended], ["tie", "v1"]);
+      assert.deepEqual(ending(against(0.5)), ["tradeoff", "broken_check", null]);
+      assert.deepEqual([against(1).outcome, against(1).recommended], ["tradeoff", null]);
     }
   }
 });
 
-Deno.test("the guard looks only at the answerable queries", () => {
+Deno.test("correctness is checked on the answerable queries", () => {
   const side = (faithfulness, correct) => (q) => (
     { faithfulness, answerable: half(q), correctness: Number(correct(q)) }
   );
   const verdict = decide(paired(60, side(0.5, half), side(1, (q) => !half(q) || q > 30)));
   assert.deepEqual([verdict.outcome, verdict.leader, verdict.winner], ["tradeoff", "v2", null]);
-  assert.deepEqual(verdict.comparisons[0].guard.tripped, ["v2"]);
+  const [{ name, version, status, part }] = verdict.checks;
+  assert.deepEqual([name, version, status, part], ["correctness", "v2", "broken", "answerable"]);
 });
 
 Deno.test("challengers share the level; the baseline wins only by beating all", () => {
@@ -226,9 +227,9 @@ Deno.test("categories and cut-off answers are reported", () => {
   const side = (finish_reason) => (q) => (
     { faithfulness: half(q), category: half(q) ? "easy" : "hard", finish_reason }
   );
-  const { categories, cutOffRatesDiffer } = decide(paired(10, side("stop"), side("length")));
+  const { categories, versions } = decide(paired(10, side("stop"), side("length")));
   assert.deepEqual(categories[0], { category: "easy", queries: 5, means: { v1: 1, v2: 1 } });
-  assert(cutOffRatesDiffer);
+  assert.deepEqual([versions.v1.cutOff, versions.v2.cutOff], [0, 10]);
 });
 
 Deno.test("bad input is refused with its cause", () => {
@@ -260,6 +261,8 @@ Deno.test("a verdict is plain JSON, whatever the rows and their order", () => {
     round: fc.integer({ min: 1, max: 3 }),
     faithfulness: fc.constantFrom(0, 0.25, 1, 1, 1, null),
     cost: fc.constantFrom(1, 2, null),
+    abstained: fc.constantFrom(0, 0, 0, 1),
+    correctness: fc.constantFrom(0, 1, null),
   });
   const rounded = (verdict) =>
     JSON.stringify(verdict, (_, value) => typeof value === "number" ? +value.toFixed(6) : value);

@@ -1,9 +1,11 @@
-/** Whether a run has seen enough. */
+/** Whether a run has seen enough, and which challengers need be asked no further. */
 import type { Contest } from "./contest.ts";
 import { normalBound, normalCdf } from "./distributions.ts";
+import { gateOf } from "./gate.ts";
 import { lookLevels, LOOKS } from "./looks.ts";
-import { defaultDecision, type Trial, trialOf, trips } from "./outcome.ts";
+import { defaultDecision, gainOf, statusOf, type Trial, trialOf } from "./outcome.ts";
 import { FEWEST_UNITS } from "./padded_t.ts";
+import { hasLeft } from "./setup.ts";
 import type { Table } from "./table.ts";
 import type { Look, TrialOptions } from "./verdict.ts";
 
@@ -12,42 +14,60 @@ export { lookLevels, lookSizes } from "./looks.ts";
 /** A run gives up when its chance of ending with a winner is below this. */
 const FUTILE_BELOW = 0.1;
 
+/** A challenger leaves a race when its own chance is below this. */
+const DROPPED_BELOW = 0.03;
+
 /**
- * Takes one of `lookSizes`' looks at the rows so far. It gives the look back with `stopped` set to
- * the reason to stop, or to `null` to go on (and at the last look). Store it, and pass it to
- * `decide` with the same rows. Only the default rule can stop a run.
+ * Takes one of `lookSizes`' looks at the rows so far; `at.dropped` is the previous look's. It gives
+ * the look back with `stopped` set to the reason to stop, or to `null` to go on (and at the last
+ * look). Store it, and pass it to `decide` with the same rows. Only the default rule can stop a run.
  */
 export function takeLook(table: Table, options: TrialOptions, at: Omit<Look, "stopped">): Look {
-  const look: Look = { number: at.number, plannedUnits: at.plannedUnits, stopped: null };
-  if (look.number === LOOKS) return look;
+  const { number, plannedUnits, dropped } = at;
+  const look: Look = { number, plannedUnits, stopped: null, ...dropped && { dropped } };
+  if (number === LOOKS) return look;
   const trial = trialOf(table, { ...options, look });
   if (trial.invalid) return look;
-  const { outcome } = defaultDecision(trial);
-  if (outcome === "win") return { ...look, stopped: "win" };
+  const decision = defaultDecision(trial);
+  if (decision.outcome === "win") return { ...look, stopped: "win" };
+  // A change that only has to be harmless is not done when it can no longer win.
+  const gate = options.require === "no-regression" && gateOf(trial, decision);
+  if (gate && ["too_small", "open_check"].includes(gate.reason)) return look;
 
-  const { contests } = trial;
-  const hopeless = (contest: Contest) =>
-    contest.standing === "worse" ||
-    winningChance(trial, contest, look.number / LOOKS) < FUTILE_BELOW;
-  if (outcome === "tradeoff") {
-    // Another challenger may yet win without tripping the guard.
-    const over = contests.every((each) => trips(trial, each.version, contests) || hopeless(each));
-    return over ? { ...look, stopped: "tradeoff" } : look;
+  const racing = trial.contests.filter(({ version }) => !hasLeft(trial, version));
+  const chance = (contest: Contest, way: 1 | -1) => chanceOf(trial, contest, way, number / LOOKS);
+  const isOut = (contest: Contest, below: number) =>
+    statusOf(trial, contest.version) === "broken" || chance(contest, 1) < below;
+  if (decision.outcome === "tradeoff" && racing.every((each) => isOut(each, FUTILE_BELOW))) {
+    return { ...look, stopped: "tradeoff" };
   }
-  // A baseline that beats them all is only waiting for the guard.
-  const futile = contests.every(hopeless) && contests.some(({ standing }) => standing !== "worse");
-  return futile ? { ...look, stopped: "futility" } : look;
+
+  // The baseline wins by beating them all, and may then only be waiting for its checks.
+  const canLoseAll = trial.contests.every((each) =>
+    each.standing === "worse" || !hasLeft(trial, each.version)
+  );
+  const isHopeless = (contest: Contest) =>
+    contest.standing === "worse" ||
+    chance(contest, 1) + (canLoseAll ? chance(contest, -1) : 0) < FUTILE_BELOW;
+  if (racing.every(isHopeless) && trial.contests.some(({ standing }) => standing !== "worse")) {
+    return { ...look, stopped: "futility" };
+  }
+
+  const leaving = racing.filter((contest) => isOut(contest, DROPPED_BELOW));
+  if (leaving.length === 0 || leaving.length === racing.length) return look;
+  const left = Object.fromEntries(leaving.map(({ version }) => [version, number]));
+  return { ...look, dropped: { ...dropped, ...left } };
 }
 
-/** The predictive chance that the last look is significant, either way, with `share` of it seen. */
-function winningChance(trial: Trial, { observed }: Contest, share: number): number {
-  const { n, difference, variance } = observed;
+/** The predictive chance of a significant gain (`way` 1) or loss at the last look. */
+function chanceOf(trial: Trial, contest: Contest, way: 1 | -1, shareSeen: number): number {
+  const { n, variance } = contest.observed;
   if (n < FEWEST_UNITS) return 1;
   const { padFactor, width } = trial.level;
-  const lastBound = normalBound(lookLevels(trial.overallAlpha / trial.contests.length)[LOOKS - 1]);
+  const lastLevel = lookLevels(trial.overallAlpha / trial.contests.length)[LOOKS - 1];
+  const lastBound = normalBound(lastLevel * (way > 0 ? contest.gainShare : 1));
   // The pad is that of the full set, as it will be at the last look.
-  const z = difference / Math.sqrt(variance + padFactor * width ** 2 * share / n ** 2) || 0;
-  const beyond = (z: number) =>
-    normalCdf((z - lastBound * Math.sqrt(share)) / Math.sqrt(1 - share));
-  return beyond(z) + beyond(-z);
+  const error = Math.sqrt(variance + padFactor * width ** 2 * shareSeen / n ** 2);
+  const z = way * gainOf(trial, contest) / error || 0;
+  return normalCdf((z - lastBound * Math.sqrt(shareSeen)) / Math.sqrt(1 - shareSeen));
 }

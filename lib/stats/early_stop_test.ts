@@ -34,7 +34,7 @@ Deno.test("a clear gain stops early, and is reported at the look's level", () =>
   }
 });
 
-Deno.test("a win waits for the guard, which turns out to trip", () => {
+Deno.test("a win waits for its checks, one of which turns out to break", () => {
   const rowsOf = (units) =>
     paired(
       units,
@@ -45,7 +45,7 @@ Deno.test("a win waits for the guard, which turns out to trip", () => {
   assert.deepEqual([verdict.outcome, verdict.look.stopped], ["tradeoff", "tradeoff"]);
   assert(verdict.look.number > 1);
   const look = { number: 1, plannedUnits: 400, stopped: "budget" };
-  assert.equal(decide(rowsOf(40), { look }).reason, "guard_unsettled");
+  assert.equal(decide(rowsOf(40), { look }).reason, "open_check");
 });
 
 Deno.test("a futile run stops, and claims no unproven tie", () => {

@@ -38,6 +38,8 @@ export interface Estimate {
   variance: number;
   /** As the textbook has it: the paired t, or Welch's. */
   plain: Uncertainty;
+  /** Set where people's labels have corrected a judge, whose weight takes a degree of freedom. */
+  corrected?: boolean;
 }
 
 /** 3 at α = 0.05. */
@@ -77,7 +79,11 @@ export function enlarged(from: Estimate, factor: number): Estimate {
   return { ...from, n: from.n * factor, units: from.units * factor, variance };
 }
 
-type Spread = Pick<Estimate, "n" | "variance">;
+type Spread = Pick<Estimate, "n" | "variance" | "corrected">;
+
+function degreesOf({ n, corrected }: Spread): number {
+  return n - (corrected ? 2 : 1);
+}
 
 function standardError({ n, variance }: Spread, level: Level): number {
   return Math.sqrt(variance + level.padFactor * (level.width / n) ** 2);
@@ -91,7 +97,7 @@ export function bar(spread: Spread, level: Level): number {
   const { n } = spread;
   const bound = level.ongoing
     ? Math.sqrt((1 + MIXTURE / n) * Math.log((1 + n / MIXTURE) / level.alpha ** 2))
-    : studentBound(level.alpha, n - 1);
+    : studentBound(level.alpha, degreesOf(spread));
   return (bound + (level.slack ?? 0)) * standardError(spread, level);
 }
 
@@ -114,9 +120,9 @@ export function paddedTest(from: Estimate, level: Level): TestResult {
   const t = ratio(difference, standardError(from, level));
   const p = level.ongoing
     ? Math.min(1, Math.sqrt((1 + n / MIXTURE) * Math.exp(-t * t / (1 + MIXTURE / n))))
-    : studentP(t, n - 1);
+    : studentP(t, degreesOf(from));
   const name = `${level.width > 0 ? "padded " : ""}${
-    design === "paired" ? design : "two-sample"
+    from.corrected ? "prediction-powered" : design === "paired" ? design : "two-sample"
   } t`;
   const test = level.ongoing ? `${name}, as a confidence sequence` : name;
   return resultOf(test, from, bar(from, level), p);

@@ -25,7 +25,7 @@ Deno.test("the queries needed for a gain are the fewest that show it", () => {
   assert(queriesNeeded(0.1, { rounds: 3 }) < needed);
   assert.equal(queriesNeeded(0.4, { range: [1, 5] }), needed);
   assert.equal(smallestVisibleGain(5), null);
-  assert.throws(() => queriesNeeded(1, { range: "none" }), /needs a pilot/);
+  assert.throws(() => queriesNeeded(1, { range: null }), /needs a pilot/);
 });
 
 Deno.test("simulation confirms the power that a plan promises", () => {

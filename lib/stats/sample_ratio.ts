@@ -1,12 +1,10 @@
 import { sharesOf, weightsInOrder } from "../split.ts";
 import { total } from "./descriptive.ts";
 import { chiSquareP } from "./distributions.ts";
+import { INVALID_BELOW } from "./layout.ts";
 import type { Setup } from "./setup.ts";
 import type { Tally } from "./table.ts";
 import type { Verdict } from "./verdict.ts";
-
-/** A check of the data with a p below this makes the outcome inconclusive. */
-export const INVALID_BELOW = 0.001;
 
 /** A split that misses its intended shares has lost or misrouted traffic, seldom at random. */
 export function sampleRatioOf(setup: Setup): Verdict["sampleRatio"] {
@@ -20,7 +18,8 @@ export function sampleRatioOf(setup: Setup): Verdict["sampleRatio"] {
     groups.push(occupied(units.ofQueries(tally)));
   }
   // Where many groups lie in several arms, it is their queries that were split.
-  const counts = total(groups) > 1.1 * units.count ? queries : groups;
+  const byGroup = table.queries.hasGroups && total(groups) <= 1.1 * units.count;
+  const counts = byGroup ? groups : queries;
   const expected = shares.map((share) => share * total(counts));
   const p = chiSquareP(counts, expected, order.length - 1);
   const byVersion = (values: number[]) =>

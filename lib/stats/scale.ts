@@ -12,15 +12,12 @@ export interface Scale {
   /** The metric's value in each row. */
   scores: Float64Array;
   range: Interval | null;
-  /** 1 when higher is better, else -1: a difference times this is a gain. */
   direction: 1 | -1;
-  /** A lead of no more than this may be the judge's own error. */
-  floor: number;
 }
 
-export function scaleOf(table: Table, { name: metric, range, better, floor = 0 }: Metric): Scale {
-  // A provider's cache favours whichever version is asked second.
-  const scores = (metric === "cost" ? table.column("uncached_cost") : null) ?? table.column(metric);
+export function scaleOf(table: Table, deciding: Metric): Scale {
+  const { name: metric, range } = deciding;
+  const scores = columnOf(table, metric);
   if (!scores && table.size > 0) {
     const known = table.columnNames.filter((name) => table.column(name));
     throw new InputError(
@@ -28,15 +25,17 @@ export function scaleOf(table: Table, { name: metric, range, better, floor = 0 }
         (known.length > 0 ? `, such as ${known.join(", ")}` : ""),
     );
   }
-  const outside = range && scores ? firstOutside(scores, range) : -1;
-  if (outside >= 0) {
-    throw new InputError(
-      `row ${outside + 1}: ${metric} is ${scores![outside]}, outside its range ` +
-        `${range!.join(":")}; give its range, such as --range 1:5, or --range none`,
-    );
-  }
-  const direction = better === "lower" ? -1 : 1;
-  return { metric, scores: scores ?? new Float64Array(0), range, direction, floor };
+  if (scores) checkRange(metric, scores, range);
+  return { metric, scores: scores ?? new Float64Array(0), range, direction: directionOf(deciding) };
+}
+
+export function checkRange(name: string, values: Float64Array, range: Interval | null): void {
+  const outside = range ? firstOutside(values, range) : -1;
+  if (outside < 0) return;
+  throw new InputError(
+    `row ${outside + 1}: ${name} is ${values[outside]}, outside its range ` +
+      `${range!.join(":")}; give its range, such as --range 1:5, or --range none`,
+  );
 }
 
 export function widthOf(range: Interval | null): number {
@@ -45,14 +44,31 @@ export function widthOf(range: Interval | null): number {
 
 /** The first row whose value is out of range, or -1. */
 export function firstOutside(values: Float64Array, [low, high]: Interval): number {
-  return values.findIndex((value) =>
-    value < low - TOLERANCE || (value > high + TOLERANCE && value !== INAPPLICABLE)
-  );
+  for (let row = 0; row < values.length; row++) {
+    const value = values[row];
+    if (value < low - TOLERANCE || (value > high + TOLERANCE && value !== INAPPLICABLE)) return row;
+  }
+  return -1;
 }
 
-/** It shrinks near an end of the range, so that 2% against 1% is no tie. */
-export function defaultMargin(range: Interval | null, baselineMean: number): number | null {
+/**
+ * It shrinks near an end of the range, so that 2% against 1% is no tie. Near the best end it stays
+ * at 1% of the range, or nothing could ever be as good as a perfect baseline.
+ */
+export function defaultMargin({ range, better }: Metric, baselineMean: number): number | null {
   if (!range || Number.isNaN(baselineMean)) return null;
-  const toNearerEnd = Math.min(baselineMean - range[0], range[1] - baselineMean);
-  return Math.max(0, Math.min(0.05 * widthOf(range), toNearerEnd / 4));
+  const toEnds = [baselineMean - range[0], range[1] - baselineMean];
+  const [toWorst, toBest] = better === "lower" ? toEnds.reverse() : toEnds;
+  const width = widthOf(range);
+  return Math.max(0, Math.min(0.05 * width, toWorst / 4, Math.max(toBest / 4, 0.01 * width)));
+}
+
+/** 1 when higher is better, else -1: a difference times this is a gain. */
+export function directionOf({ better }: Metric): 1 | -1 {
+  return better === "lower" ? -1 : 1;
+}
+
+/** A metric's value in each row. A provider's cache favours whichever version is asked second. */
+export function columnOf(table: Table, metric: string): Float64Array | null {
+  return (metric === "cost" ? table.column("uncached_cost") : null) ?? table.column(metric);
 }

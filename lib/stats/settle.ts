@@ -1,85 +1,97 @@
-/** What it would take: to settle an inconclusive run, or to pass the gate. */
-import { gainsOf, standingOf } from "./contest.ts";
-import { decisive, type Trial, trips } from "./outcome.ts";
-import { enlarged, type Estimate, FEWEST_UNITS, type Level, POWER_Z } from "./padded_t.ts";
-import { TOLERANCE } from "./scale.ts";
+/** What it would take to settle an inconclusive run. */
+import { type Contest, type Hurdle, standingOf } from "./contest.ts";
+import { costBasisOf, costTest } from "./cost.ts";
+import { isLikely } from "./line.ts";
+import { decisive, gainOf, statusOf, type Trial } from "./outcome.ts";
+import { enlarged, type Estimate, FEWEST_UNITS, POWER_Z } from "./padded_t.ts";
 import { smallestCount } from "./search.ts";
-import type { Decision, Gate, Verdict } from "./verdict.ts";
+import { hasLeft, isInterim } from "./setup.ts";
+import { triesShare } from "./tries.ts";
+import type { Decision, Verdict } from "./verdict.ts";
 
-export function settleOf(trial: Trial, { outcome, reason }: Decision): Verdict["settle"] {
+export function settleOf(trial: Trial, { outcome, reason, leader }: Decision): Verdict["settle"] {
   if (outcome !== "inconclusive") return null;
-  const { table, units, options: { look } } = trial;
-  if (trial.invalid) return { moreQueries: null, rerun: reason === "blank_rates" };
+  const { table, units, contests, options: { look, ongoing } } = trial;
+  const promising = leader !== null
+    ? leader !== trial.baseline
+    : contests.some((contest) => isPromising(trial, contest));
+  if (trial.invalid) return { moreQueries: null, rerun: reason === "blank_rates", promising };
   const queries = table.queryIds.length;
-  if (look && (reason === "no_look" || reason === "guard_unsettled")) {
-    const queriesPerUnit = queries / units.count || 1;
-    const moreQueries = Math.ceil((look.plannedUnits - units.count) * queriesPerUnit);
-    return { moreQueries, rerun: false };
+  if (reason === "no_look" || (reason === "open_check" && look?.stopped === "budget")) {
+    const moreQueries = Math.ceil(
+      (look!.plannedUnits - units.count) * (queries / units.count || 1),
+    );
+    return { moreQueries, rerun: false, promising };
+  }
+  if (reason === "open_check") {
+    const needs = trial.checks.filter(({ version, status }) =>
+      version === leader && status === "open"
+    )
+      .map(({ moreQueries }) => moreQueries ?? NaN);
+    return { moreQueries: Math.max(...needs) || null, rerun: false, promising };
   }
 
+  // To look again with more queries is a further try.
+  const gainShare = triesShare(trial, ongoing || isInterim(trial) ? 0 : 1);
+  const racing = contests.filter(({ version }) => !hasLeft(trial, version));
   const needed = queriesNeeded(
     trial,
-    (cases, level) => decisive(cases.map((each) => standingOf(each, trial, level))),
+    racing,
+    (larger) =>
+      decisive(larger.map((each) => standingOf(each.cases, trial, { ...each, gainShare }))),
   );
-  return { moreQueries: needed === null ? null : needed - queries, rerun: rerunMaySettle(trial) };
+  const helps = !["overlap", "different_times", "too_few_labels"].includes(reason);
+  const moreQueries = needed !== null && helps ? needed - queries : null;
+  return { moreQueries, rerun: rerunMaySettle(trial), promising };
+}
+
+/** Whether a challenger is likely to be better, or else cheaper and not likely to be worse. */
+function isPromising(trial: Trial, contest: Contest): boolean {
+  const { version, observed, standing } = contest;
+  if (standing !== "open" || statusOf(trial, version) === "broken") return false;
+  const [gain, basis] = [gainOf(trial, contest), costBasisOf(trial)];
+  if (observed.n < FEWEST_UNITS || isLikely(gain, observed)) return true;
+  return basis !== null && costTest(trial, basis, version)!.cheaper === version &&
+    -gain < (trial.margin ?? 0);
+}
+
+/** The fresh queries on which a lead like this one would win, as a first try, 4 times in 5. */
+export function freshQueriesFor(trial: Trial, contest: Contest): number | null {
+  const level = { ...contest.level, alpha: trial.overallAlpha, slack: POWER_Z };
+  const queries = trial.table.queryIds.length;
+  return smallestCount(0, (count) => {
+    const cases = contest.cases.map((each) => enlarged(each, count / queries));
+    return standingOf(cases, trial, { ...contest, level, gainShare: 1 }) === "better";
+  });
 }
 
 /** Whether scoring the missing rows would decide it, were they like the others. */
 function rerunMaySettle(trial: Trial): boolean {
-  const { contests, level } = trial;
-  if (contests.every(({ cases }) => cases.length === 1)) return false;
-  const complete = contests.map(({ observed, cases }) => cases[1]?.n ?? observed.n);
+  const { contests } = trial;
+  if (contests.every(({ worstCases }) => worstCases.length === 0)) return false;
+  const complete = contests.map(({ observed, worstCases }) => (worstCases[0] ?? observed).n);
   if (complete.some((n) => n < FEWEST_UNITS)) return false;
   // With so few scores, nothing says that it would not.
   if (contests.some(({ observed }) => observed.n < FEWEST_UNITS)) return true;
-  return decisive(
-    contests.map(({ observed }, index) =>
-      standingOf([enlarged(observed, complete[index] / observed.n)], trial, level)
-    ),
-  );
-}
-
-export function gateOf(trial: Trial, { winner }: Decision): Gate | null {
-  const { contests, baseline, direction, options: { require } } = trial;
-  if (!require) return null;
-  const gate = (reason: Gate["reason"]): Gate => (
-    { require, passed: reason === "passed", reason, queriesNeeded: null, marginNeeded: null }
-  );
-  if (trial.invalid) return gate("invalid_data");
-  if (require === "win") return gate(winner !== null && winner !== baseline ? "passed" : "no_win");
-  if (contests.some(({ version }) => trips(trial, version, contests))) return gate("guard");
-
-  const margin = (trial.margin ?? 0) + TOLERANCE;
-  const possibleLoss = (all: Estimate[][], level: Level) =>
-    Math.max(
-      ...all.map((cases) =>
-        cases[0].n < FEWEST_UNITS ? Infinity : -gainsOf(cases, trial, level)[0]
-      ),
-    );
-  const loss = possibleLoss(contests.map(({ cases }) => cases), trial.level);
-  if (loss <= margin && trial.options.look?.number !== 0) return gate("passed");
-  const regressed = contests.some(({ observed, standing }) =>
-    standing === "worse" && -observed.difference * direction > margin
-  );
-  return {
-    ...gate(regressed ? "regression" : "too_small"),
-    queriesNeeded: queriesNeeded(trial, (all, level) => possibleLoss(all, level) <= margin),
-    marginNeeded: loss < Infinity ? loss : null,
-  };
+  return decisive(contests.map((contest, index) => {
+    const whole = enlarged(contest.observed, complete[index] / contest.observed.n);
+    return standingOf([whole], trial, contest);
+  }));
 }
 
 /** The queries in all that would be `enough` 4 times in 5, were the observed differences real. */
-function queriesNeeded(
-  { table, contests, level, overallAlpha }: Trial,
-  enough: (cases: Estimate[][], level: Level) => boolean,
+export function queriesNeeded(
+  { table, challengers, overallAlpha }: Trial,
+  contests: Contest[],
+  enough: (larger: (Hurdle & { cases: Estimate[] })[]) => boolean,
 ): number | null {
   if (contests.some(({ observed }) => observed.n === 0)) return null;
   const queries = table.queryIds.length;
-  const planned = { ...level, alpha: overallAlpha / contests.length, slack: POWER_Z };
-  return smallestCount(queries, (count) => {
-    const larger = contests.map(({ cases }) =>
-      cases.map((each) => enlarged(each, count / queries))
-    );
-    return enough(larger, planned);
-  });
+  const planned = { alpha: overallAlpha / challengers.length, slack: POWER_Z };
+  return smallestCount(queries, (count) =>
+    enough(contests.map((contest) => ({
+      ...contest,
+      level: { ...contest.level, ...planned },
+      cases: contest.cases.map((each) => enlarged(each, count / queries)),
+    }))));
 }

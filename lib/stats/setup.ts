@@ -1,18 +1,18 @@
 /** Checks the options against the data, and fills in their defaults. */
 import { InputError } from "../errors.ts";
 import { moments } from "./descriptive.ts";
+import { type Layout, layoutOf } from "./layout.ts";
 import { lookLevels, LOOKS } from "./looks.ts";
 import { type Level, padFactor } from "./padded_t.ts";
 import { defaultMargin, type Scale, scaleOf, widthOf } from "./scale.ts";
 import type { Table } from "./table.ts";
 import { Units } from "./units.ts";
-import type { Design, TrialOptions } from "./verdict.ts";
+import type { TrialOptions } from "./verdict.ts";
 
-export interface Setup extends Scale {
+export interface Setup extends Scale, Layout {
   table: Table;
   options: TrialOptions;
   units: Units;
-  design: Design;
   order: string[];
   baseline: string;
   challengers: string[];
@@ -20,7 +20,7 @@ export interface Setup extends Scale {
   ignoreUnscored: boolean;
   /** One minus the confidence. */
   overallAlpha: number;
-  /** How each challenger meets the baseline. */
+  /** How each challenger meets the baseline, allowing for their number and for early looks. */
   level: Level;
 }
 
@@ -28,23 +28,22 @@ export function setUp(table: Table, options: TrialOptions): Setup {
   checkOptions(options);
   const { order, baseline } = versionsOf(table, options);
   const scale = scaleOf(table, options.metrics[0]);
-  const design = options.design ?? detectDesign(table, order);
-  const units = new Units(table, design, baseline);
+  const units = new Units(table);
   const challengers = order.filter((version) => version !== baseline);
   const overallAlpha = alphaOf(options.confidence);
   const alpha = overallAlpha / challengers.length;
   const { look, ongoing = false } = options;
   return {
     ...scale,
+    ...layoutOf(table, units, [baseline, ...challengers], options.design),
     table,
     options,
     units,
-    design,
     order,
     baseline,
     challengers,
-    margin: options.margin ??
-      defaultMargin(scale.range, moments(units.means(baseline, scale.scores)).mean),
+    margin: options.margin ?? options.checks?.[scale.metric]?.margin ??
+      defaultMargin(options.metrics[0], moments(units.means(baseline, scale.scores)).mean),
     ignoreUnscored: options.ignoreUnscored === true || scale.range === null,
     overallAlpha,
     level: {
@@ -54,6 +53,16 @@ export function setUp(table: Table, options: TrialOptions): Setup {
       ongoing,
     },
   };
+}
+
+/** Whether the rows are those of a look before the last. */
+export function isInterim({ options: { look } }: Setup): boolean {
+  return look !== undefined && look.number < LOOKS;
+}
+
+/** Whether a challenger has left a race. */
+export function hasLeft({ options }: Setup, version: string): boolean {
+  return Object.hasOwn(options.look?.dropped ?? {}, version);
 }
 
 export function alphaOf(confidence = 0.95): number {
@@ -69,7 +78,7 @@ export function alphaOf(confidence = 0.95): number {
 const CHOICES = {
   design: ["paired", "split"],
   rule: ["default", "classic", "floor"],
-  require: ["win", "no-regression"],
+  require: ["win", "no-regression", "not-worse"],
 };
 
 function checkOptions(options: TrialOptions): void {
@@ -79,7 +88,10 @@ function checkOptions(options: TrialOptions): void {
       throw new InputError(`${name} must be one of ${choices.join(", ")}, not "${choice}"`);
     }
   }
-  const { margin, look, ongoing } = options;
+  const { margin, look, ongoing, earlierTries = 0 } = options;
+  if (!(Number.isInteger(earlierTries) && earlierTries >= 0)) {
+    throw new InputError(`earlierTries must be a whole number, not ${earlierTries}`);
+  }
   if (margin !== undefined && !(margin >= 0 && margin < Infinity)) {
     throw new InputError(`the margin must be 0 or more, not ${margin}`);
   }
@@ -89,7 +101,10 @@ function checkOptions(options: TrialOptions): void {
   if (look && ongoing) throw new InputError("--ongoing is for logs, not for an --early-stop run");
 }
 
-function versionsOf(table: Table, options: TrialOptions): { order: string[]; baseline: string } {
+export function versionsOf(
+  table: Table,
+  options: Pick<TrialOptions, "baseline" | "versions">,
+): { order: string[]; baseline: string } {
   const names = [...new Set([...options.versions ?? [], ...table.versions.list.toSorted()])];
   if (names.length < 2) {
     const found = names.length === 0 ? "there are no rows" : `all rows are of "${names[0]}"`;
@@ -101,18 +116,4 @@ function versionsOf(table: Table, options: TrialOptions): { order: string[]; bas
     throw new InputError(`the baseline "${baseline}" is none of the versions: ${names.join(", ")}`);
   }
   return { baseline, order: options.versions ? names : [...new Set([baseline, ...names])] };
-}
-
-function detectDesign(table: Table, order: string[]): Design {
-  const { queryOfRow, versionOfRow, queryIds, versions } = table;
-  // Counts the versions that a query was asked under, stopping at the first that lacks it.
-  const versionsAsked = new Uint8Array(queryIds.length);
-  let shared = 0;
-  for (let version = 0; version < versions.list.length; version++) {
-    for (let row = 0; row < queryOfRow.length; row++) {
-      if (versionOfRow[row] !== version || versionsAsked[queryOfRow[row]] !== version) continue;
-      if (++versionsAsked[queryOfRow[row]] === order.length) shared++;
-    }
-  }
-  return shared > versionsAsked.length / 2 ? "paired" : "split";
 }

@@ -1,15 +1,14 @@
 /** The descriptive part of a verdict. */
 import { moments, orNull, quantile, total } from "./descriptive.ts";
-import { chiSquareP } from "./distributions.ts";
 import { roundNoise } from "./noise_floor.ts";
-import type { Trial } from "./outcome.ts";
 import { occupied } from "./sample_ratio.ts";
 import type { Setup } from "./setup.ts";
-import { INAPPLICABLE } from "./table.ts";
-import type { CategoryResult, Summary, VersionSummary } from "./verdict.ts";
+import { INAPPLICABLE, type Table } from "./table.ts";
+import type { CategoryResult, ClassResult, Summary, VersionSummary } from "./verdict.ts";
 
-export function summarise(trial: Trial, version: string): VersionSummary {
-  const { table, units, scores, design } = trial;
+export function summarise(setup: Setup, version: string): VersionSummary {
+  const { table, units, scores, design } = setup;
+  const count = (shortfall: string) => table.values(version, `is ${shortfall}`).length;
   const columns = new Map<string, Summary>();
   const totals = new Map<string, number>();
   for (const name of table.columnNames) {
@@ -27,8 +26,8 @@ export function summarise(trial: Trial, version: string): VersionSummary {
     unscored,
     notApplicable: answers - unscored - total(tally.scored),
     absent: design === "paired" ? table.queryIds.length - occupied(tally) : 0,
-    failed: table.values(version, "failed").length,
-    cutOff: table.values(version, "cut_off").length,
+    failed: count("failed"),
+    cutOff: count("cut_off") + count("cut_by_default"),
     rounds: new Set(table.values(version, "round")).size ||
       // Unnumbered repeats of a query are rounds when paired; in a split's log they are traffic.
       (design === "paired" ? tally.rows.reduce((a, b) => Math.max(a, b), 0) : Math.min(answers, 1)),
@@ -36,53 +35,61 @@ export function summarise(trial: Trial, version: string): VersionSummary {
     cost: totals.get("cost") ?? null,
     costPer1000: perAnswer ? perAnswer.mean * 1000 : null,
     judgeCost: totals.get("judge_cost") ?? null,
-    alwaysRefuses: trial.refusers.includes(version),
+    alwaysRefuses: columns.get("abstained")?.mean === 1,
+    latencyP95: orNull(quantile(table.values(version, "latency_sec"), 0.95)),
     columns: Object.fromEntries(columns),
     noise: roundNoise(table, version, scores),
+    classes: classesOf(table, version),
+    fields: Object.fromEntries(
+      [...table.fields].sort()
+        .map((path) => [path, orNull(moments(table.values(version, `field: ${path}`)).mean)]),
+    ),
   };
-}
-
-export function cutOffRatesDiffer(versions: VersionSummary[]): boolean {
-  const arms = versions.map(({ answers, failed, cutOff }) => ({ n: answers - failed, cutOff }))
-    .filter(({ n }) => n > 0);
-  if (arms.length < 2) return false;
-  const rates = arms.map(({ n, cutOff }) => cutOff / n);
-  const overall = total(arms.map(({ cutOff }) => cutOff)) / total(arms.map(({ n }) => n));
-  const p = chiSquareP(
-    arms.flatMap(({ n, cutOff }) => [cutOff, n - cutOff]),
-    arms.flatMap(({ n }) => [n * overall, n * (1 - overall)]),
-    arms.length - 1,
-  );
-  return p < 0.05 || Math.max(...rates) - Math.min(...rates) > 0.05;
 }
 
 export function categoriesOf({ table, scores, order }: Setup): CategoryResult[] {
-  const names = table.categories.list;
-  if (names.length === 0) return [];
-  const { categoryOfRow, versionOfRow, queryOfRow } = table;
-  const versionCount = table.versions.list.length;
-  const sums = new Float64Array(names.length * versionCount);
-  const counts = new Uint32Array(sums.length);
-  const queries = new Uint32Array(names.length);
+  const { versionOfRow, queryOfRow, versions } = table;
   const counted = new Uint8Array(table.queryIds.length);
-  for (let row = 0; row < table.size; row++) {
-    const category = categoryOfRow[row] - 1;
-    if (category < 0) continue;
-    if (!counted[queryOfRow[row]]) queries[category]++;
-    counted[queryOfRow[row]] = 1;
-    if (!(scores[row] < INAPPLICABLE)) continue;
-    const cell = category * versionCount + versionOfRow[row];
-    sums[cell] += scores[row];
-    counts[cell]++;
-  }
-  const meanOf = (category: number, version: string) => {
-    const index = table.versions.list.indexOf(version);
-    const cell = category * versionCount + index;
-    return index < 0 ? null : orNull(sums[cell] / counts[cell]);
-  };
-  return names.map((category, index) => ({
-    category,
-    queries: queries[index],
-    means: Object.fromEntries(order.map((version) => [version, meanOf(index, version)])),
-  })).sort((a, b) => a.category < b.category ? -1 : 1);
+  return table.categories.groups().map(([category, rows]) => {
+    const [sums, counts] = [versions.list.map(() => 0), versions.list.map(() => 0)];
+    let queries = 0;
+    for (const row of rows) {
+      if (!counted[queryOfRow[row]]) queries++;
+      counted[queryOfRow[row]] = 1;
+      if (!(scores[row] < INAPPLICABLE)) continue;
+      sums[versionOfRow[row]] += scores[row];
+      counts[versionOfRow[row]]++;
+    }
+    const means = order.map((version) => {
+      const at = versions.list.indexOf(version);
+      return [version, orNull(sums[at] / counts[at])];
+    });
+    return { category, queries, means: Object.fromEntries(means) };
+  });
+}
+
+function classesOf(table: Table, version: string): ClassResult[] {
+  const { versionOfRow, given } = table;
+  const wanted = table.versions.list.indexOf(version);
+  const timesGiven = new Map<string, number>();
+  const confusion = table.expected.groups().map(([name, rows]) => {
+    const counts = new Map<string, number>();
+    for (const row of rows.filter((row) => versionOfRow[row] === wanted)) {
+      const answer = given.names.list[given.at(row)];
+      for (const each of [counts, timesGiven]) each.set(answer, (each.get(answer) ?? 0) + 1);
+    }
+    return { name, counts };
+  });
+  return confusion.map(({ name, counts }) => {
+    const [right, claimed] = [counts.get(name) ?? 0, timesGiven.get(name) ?? 0];
+    const answers = total([...counts.values()]);
+    return {
+      name,
+      answers,
+      precision: orNull(right / claimed),
+      recall: orNull(right / answers),
+      f1: orNull(2 * right / (claimed + answers)),
+      given: Object.fromEntries([...counts].sort(([a], [b]) => a < b ? -1 : 1)),
+    };
+  });
 }

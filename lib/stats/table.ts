@@ -1,8 +1,9 @@
 import { InputError } from "../errors.ts";
 import { MEASUREMENTS } from "../metrics.ts";
 import type { Row } from "../records.ts";
-import { doesNotApply, isBlank, readNumber } from "./cells.ts";
-import { Column, Names } from "./columns.ts";
+import { doesNotApply, fieldsIn, isBlank, readNumber, shortfallOf } from "./cells.ts";
+import { Column, Names, TextColumn } from "./columns.ts";
+import { type Grouping, Queries } from "./queries.ts";
 
 /** Stands in a column for a score that does not apply. A missing one is NaN. */
 export const INAPPLICABLE = Infinity;
@@ -10,37 +11,41 @@ export const INAPPLICABLE = Infinity;
 /** More than this many means that the wrong column was taken for the version. */
 const MAX_VERSIONS = 100;
 
+/** Paths with an index in them may be all different. */
+const MAX_FIELDS = 100;
+
 const MEASURES = [...MEASUREMENTS.map(({ name }) => name), "answerable"];
 
 /**
  * The numbers of an experiment, column by column, with no answer text. Beside the metrics and the
- * measures it derives the columns `tokens`, `round`, `failed` and `cut_off`.
+ * measures it has `round`, `answered_at` (in seconds), the marks, `is <shortfall>`, each JSON field
+ * as `field: <path>`, and `<metric>_label`, in which a skip is missing and the rest inapplicable.
  */
 export class Table {
   size = 0;
   readonly versions: Names = new Names();
-  readonly categories: Names = new Names();
-  /** The id of each query. An id that is asked in two groups is two queries. */
-  readonly queryIds: string[] = [];
+  readonly queries: Queries = new Queries();
+  readonly queryIds: string[] = this.queries.ids;
+  readonly categories: TextColumn = new TextColumn();
+  /** Of a classifier: the right class, and the one that the answer gave. */
+  readonly expected: TextColumn = new TextColumn();
+  readonly given: TextColumn = new TextColumn();
+  readonly fields: Set<string> = new Set();
   /** The columns that are summarised: the metrics, then the measures. */
   readonly columnNames: string[];
 
-  #queries = new Names();
-  #groups = new Names();
   #rowsOfVersion: Column<Uint32Array>[] = [];
   #queryOfRow = new Column(Uint32Array);
   #versionOfRow = new Column(Uint8Array);
-  /** Both count from 1; 0 is none. */
-  #categoryOfRow = new Column(Uint32Array);
-  #groupOfQuery = new Column(Uint32Array);
   #columns = new Map<string, Column<Float64Array>>();
-  #scores: { name: string; applies: string }[];
+  #scores: Record<"name" | "applies" | "label" | "skipped", string>[];
 
   /** `columns` names those to keep beside the measures. */
   constructor(columns: string[]) {
-    const scores = [...new Set(columns)]
-      .filter((name) => !MEASURES.includes(name));
-    this.#scores = scores.map((name) => ({ name, applies: `${name}_applies` }));
+    const scores = [...new Set(columns)].filter((name) => !MEASURES.includes(name));
+    this.#scores = scores.map((name) => (
+      { name, applies: `${name}_applies`, label: `${name}_label`, skipped: `${name}_skipped` }
+    ));
     this.columnNames = [...scores, ...MEASURES];
   }
 
@@ -50,29 +55,40 @@ export class Table {
     return table;
   }
 
-  add(row: Row): void {
-    const version = this.versions.indexOf(this.#label("version", row.version));
+  /** Gives the index of the row's query. */
+  add(row: Row): number {
+    const version = this.versions.indexOf(this.#name("version", row.version));
     if (version >= MAX_VERSIONS) this.#refuse(`there are over ${MAX_VERSIONS} versions`);
     this.#versionOfRow.set(this.size, version);
     const rows = this.#rowsOfVersion[version] ??= new Column(Uint32Array);
     rows.set(rows.length, this.size);
-    this.#queryOfRow.set(this.size, this.#query(row));
-    if (!isBlank(row.category)) {
-      this.#categoryOfRow.set(this.size, this.categories.indexOf(String(row.category)) + 1);
-    }
-    for (const { name, applies } of this.#scores) {
+    const group = isBlank(row.group) ? undefined : String(row.group);
+    const query = this.queries.indexOf(this.#name("query_id", row.query_id), group);
+    this.#queryOfRow.set(this.size, query);
+    if (!isBlank(row.same_as)) this.queries.markRepeat(query, String(row.same_as));
+    for (const { name, applies, label, skipped } of this.#scores) {
+      if (row[skipped] && Number(row[skipped]) === 1) this.#store(label, NaN, INAPPLICABLE);
+      else this.#put(label, row[label], INAPPLICABLE);
       const cell = row[name];
       if (!Number.isNaN(this.#put(name, cell))) continue;
       if (doesNotApply(row, name, row[applies])) this.#store(name, INAPPLICABLE);
       else if (cell !== undefined) this.#store(name, NaN);
     }
     this.#addMeasures(row);
+    this.#addParts(row);
     this.size++;
+    return query;
   }
 
   /** A value a row: NaN where missing. `null` for a column that never occurred. */
   column(name: string): Float64Array | null {
     return this.#columns.get(name)?.first(this.size) ?? null;
+  }
+
+  /** Makes people's labels the metric's own values, for one that no judge has scored. */
+  scoreByLabels(metric: string): void {
+    const none = () => new Column(Float64Array, INAPPLICABLE);
+    this.#columns.set(metric, this.#columns.getOrInsertComputed(`${metric}_label`, none));
   }
 
   /** Indexes into `queryIds`. */
@@ -85,18 +101,9 @@ export class Table {
     return this.#versionOfRow.first(this.size);
   }
 
-  /** Indexes into `categories`, plus 1; 0 is none. */
-  get categoryOfRow(): Uint32Array {
-    return this.#categoryOfRow.first(this.size);
-  }
-
-  /** The unit of each query: its group or, with none, itself. `null` when there are no groups. */
-  units(): Grouping | null {
-    let count = this.#groups.list.length;
-    if (count === 0) return null;
-    const groups = this.#groupOfQuery.first(this.queryIds.length);
-    const ofQuery = groups.map((group) => group === 0 ? count++ : group - 1);
-    return { ofQuery, count };
+  /** How many rows a version has. */
+  count(version: string): number {
+    return this.#rowsOf(version).length;
   }
 
   /** A version's values in a column, blanks left out. The caller may reorder them. */
@@ -173,54 +180,51 @@ export class Table {
     this.#put("output_chars", row.output_chars ?? text?.length);
     this.#put("abstained", row.abstained);
     this.#put("answerable", row.answerable);
-    if (!isBlank(row.error)) this.#store("failed", 1);
-    if (row.finish_reason === "length") this.#store("cut_off", 1);
+    this.#put("evaded", row.evaded);
+    this.#put("copied", row.copied);
+    if (row.answered_at) this.#store("answered_at", Date.parse(row.answered_at) / 1000);
+    const shortfall = shortfallOf(row);
+    if (shortfall) this.#store(`is ${shortfall}`, 1);
   }
 
-  #query(row: Row): number {
-    const id = this.#label("query_id", row.query_id);
-    const group = isBlank(row.group) ? 0 : this.#groups.indexOf(String(row.group)) + 1;
-    const known = this.queryIds.length;
-    let query = this.#queries.indexOf(id);
-    if (query < known && this.#groupOfQuery.get(query) !== group) {
-      query = this.#queries.indexOf(`${id}\0${group}`);
+  #addParts(row: Row): void {
+    if (!isBlank(row.category)) this.categories.set(this.size, String(row.category));
+    if (!isBlank(row.correctness_expected) && !isBlank(row.correctness_given)) {
+      this.expected.set(this.size, String(row.correctness_expected));
+      this.given.set(this.size, String(row.correctness_given));
     }
-    if (query < known) return query;
-    this.queryIds.push(id);
-    if (group !== 0) this.#groupOfQuery.set(query, group);
-    return query;
+    if (isBlank(row.correctness_fields)) return;
+    for (const [path, right] of fieldsIn(row.correctness_fields)) {
+      if (this.fields.size < MAX_FIELDS) this.fields.add(path);
+      if (this.fields.has(path)) this.#put(`field: ${path}`, right, INAPPLICABLE);
+    }
   }
 
-  #label(name: string, cell: unknown): string {
+  #name(name: string, cell: unknown): string {
     if (isBlank(cell)) this.#refuse(`${name} is blank`);
     return String(cell);
   }
 
   /** Stores a cell, and gives it back as a number: NaN when blank. */
-  #put(name: string, cell: unknown): number {
+  #put(name: string, cell: unknown, blank = NaN): number {
     if (cell === undefined || cell === null) return NaN;
     const value = typeof cell === "number" ? cell : readNumber(cell);
     if (value === null || Math.abs(value) === Infinity) {
       this.#refuse(`${name} must be a number or blank, not "${String(cell).slice(0, 40)}"`);
     }
-    if (!Number.isNaN(value)) this.#store(name, value);
+    if (!Number.isNaN(value)) this.#store(name, value, blank);
     return value;
   }
 
-  #store(name: string, value: number): void {
+  #store(name: string, value: number, blank = NaN): void {
     let column = this.#columns.get(name);
-    if (!column) this.#columns.set(name, column = new Column(Float64Array, NaN));
+    if (!column) this.#columns.set(name, column = new Column(Float64Array, blank));
     column.set(this.size, value);
   }
 
   #refuse(cause: string): never {
     throw new InputError(`row ${this.size + 1}: ${cause}`);
   }
-}
-
-export interface Grouping {
-  ofQuery: Uint32Array;
-  count: number;
 }
 
 /** One version's rows of one column, added up for each query or unit. */

@@ -22,8 +22,8 @@ export interface TrialOptions {
   ignoreUnscored?: boolean;
   /** Keeps the error rate of a log that is analysed again and again. */
   ongoing?: boolean;
-  require?: "win" | "no-regression";
-  /** By metric, or one of `CHECK_NAMES`. A setting takes the place of that check's own rule. */
+  require?: "win" | "no-regression" | "not-worse";
+  /** By metric, or `answering`, `latency_p95` or `categories`. It replaces that check's own rule. */
   checks?: Record<string, CheckSetting>;
   /** Labelling may have stopped as soon as it was settled, so the planned looks apply. */
   labelsInLooks?: boolean;
@@ -73,7 +73,7 @@ export interface Check {
   kind: "answering" | "latency" | "metric" | "category" | "class" | "field";
   /** What is compared: a metric, `answering` (the share answered) or `latency_p95`. */
   metric: string;
-  /** The category, expected class or JSON field. Of a metric: `answerable` or `unanswerable`. */
+  /** The category, expected class or JSON field. Or: `answerable`, `unanswerable`, `answered`. */
   part: string | null;
   /** Pairs, or the smaller arm. */
   n: number;
@@ -88,9 +88,20 @@ export interface Check {
   cause: CheckCause | null;
   /** The declared limit or margin that `cause` speaks of; for `lead`, what is left of the lead. */
   figure: number | null;
+  /** Of `answering`: how many of the version's replies were no answer, by why. */
+  missed?: Partial<Record<Miss, number>>;
   /** Of an open check: further queries that would settle it, if they score like these. */
   moreQueries: number | null;
 }
+
+export type Miss =
+  | "failed"
+  | "cut_by_default"
+  | "cut_off"
+  | "empty"
+  | "declined"
+  | "evaded"
+  | "copied";
 
 export type CheckCause =
   | "worse" // significantly so when broken, perhaps so when open

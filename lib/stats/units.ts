@@ -1,17 +1,26 @@
 import { tabulate } from "./descriptive.ts";
-import { emptyTally, type Grouping, type Table, type Tally } from "./table.ts";
-import type { Design } from "./verdict.ts";
+import type { Grouping } from "./queries.ts";
+import { emptyTally, INAPPLICABLE, type Table, type Tally } from "./table.ts";
 
-/** Adds rows up to the independent units of the statistics: queries, or their groups. */
+/** The baseline's mean in each unit, and a challenger's. */
+export type Sides = [baseline: Float64Array, challenger: Float64Array];
+
+/** Adds rows up to the independent units of the statistics: distinct queries, or their groups. */
 export class Units {
   readonly count: number;
   readonly grouped: boolean;
   #groups: Grouping | null;
 
-  constructor(private table: Table, private design: Design, private baseline: string) {
-    const groups = this.#groups = table.units();
+  constructor(private table: Table) {
+    const groups = this.#groups = table.queries.units();
     this.grouped = groups !== null;
     this.count = groups?.count ?? table.queryIds.length;
+  }
+
+  /** The unit of each row. */
+  get ofRow(): Uint32Array {
+    const [{ queryOfRow }, groups] = [this.table, this.#groups];
+    return groups ? queryOfRow.map((query) => groups.ofQuery[query]) : queryOfRow;
   }
 
   /** A version's mean in each unit, over the queries to `keep`; NaN where it has no value. */
@@ -19,10 +28,38 @@ export class Units {
     return this.table.means(version, column, this.#groups, keep);
   }
 
-  /** The baseline's tally and a challenger's. When paired, what only one was asked the other misses. */
-  sides(version: string, column: Float64Array): [Tally, Tally] {
-    const [a, b] = [this.table.tally(this.baseline, column), this.table.tally(version, column)];
-    for (let query = 0; this.design === "paired" && query < a.rows.length; query++) {
+  /** Two versions' `means` within each set of rows, for the units that occur there. */
+  *meansWithin(versions: string[], column: Float64Array, sets: number[][]): Generator<Sides> {
+    const { ofRow, table: { versionOfRow } } = this;
+    const [first, second] = versions.map((name) => this.table.versions.list.indexOf(name));
+    const sums = new Float64Array(2 * this.count), counts = new Uint32Array(2 * this.count);
+    for (const rows of sets) {
+      const units: number[] = [];
+      for (const row of rows) {
+        const side = versionOfRow[row] === first ? 0 : versionOfRow[row] === second ? 1 : -1;
+        if (side < 0 || !(column[row] < INAPPLICABLE)) continue;
+        const cell = 2 * ofRow[row];
+        if (counts[cell] + counts[cell + 1] === 0) units.push(cell);
+        sums[cell + side] += column[row];
+        counts[cell + side]++;
+      }
+      const meansOfSide = (side: number) =>
+        tabulate(units.length, (at) => sums[units[at] + side] / counts[units[at] + side]);
+      yield [meansOfSide(0), meansOfSide(1)];
+      for (const cell of units) {
+        sums[cell] =
+          sums[cell + 1] =
+          counts[cell] =
+          counts[cell + 1] =
+            0;
+      }
+    }
+  }
+
+  /** Two versions' tallies. With `owed`, what only one was asked the other misses. */
+  tallies(versions: string[], column: Float64Array, owed: boolean): [Tally, Tally] {
+    const [a, b] = versions.map((version) => this.table.tally(version, column));
+    for (let query = 0; owed && query < a.rows.length; query++) {
       if (a.rows[query] === 0) a.missing[query] = b.scored[query] + b.missing[query];
       else if (b.rows[query] === 0) b.missing[query] = a.scored[query] + a.missing[query];
     }

@@ -1,30 +1,41 @@
 /** What `decide` takes and gives. A verdict is plain JSON; what is unknown is `null`, never 0. */
 
 import type { Metric } from "../metrics.ts";
-import type { Check, Design, Interval, Labels, Look, Rule } from "./terms.ts";
+import type { CategoryResult, VersionSummary } from "./figures.ts";
+import type { Check, Design, Interval, Labels, Look, Rule, TrialOptions } from "./terms.ts";
 
+export type * from "./figures.ts";
 export type * from "./terms.ts";
 
 export type Outcome = "win" | "tie" | "inconclusive" | "tradeoff";
+
+/** Why a challenger neither wins, loses nor ties. */
+export type Doubt =
+  | "too_few" // under 6 pairs or 6 an arm (classic: an empty half)
+  | "too_few_labels" // only people score the metric, and under 20 queries are labelled
+  | "too_noisy" // the interval holds both 0 and a difference that matters
+  | "missing_scores" // the scored rows decide it, but not in the worst case
+  | "cut_off" // the difference is made of answers cut off at a limit that the user never set
+  | "judge_floor" // the lead is within its judge's own error
+  | "tries" // the lead would have won as a first try
+  | "overlap" // the queries that the versions share, and the others, disagree
+  | "different_times"; // latency decides, and the versions were not timed together
 
 /** Why the outcome is what it is. */
 export type Reason =
   | "significant" // win: the interval excludes 0 (classic: p is below the level)
   | "above_floor" // win under the floor rule
-  | "guard" // tradeoff: `leader` would win, but trips the guard
+  | "broken_check" // tradeoff: `leader` would be recommended, but breaks a check
   | "within_margin" // proven tie
   | "probably_within_margin" // unproven tie: see `possibleLoss`
   | "not_significant" // tie under the classic rule
   | "within_floor" // tie under the floor rule
   // The rest are inconclusive.
+  | Doubt
+  | "open_check" // `leader` would be recommended, but has a check still open
   | "sample_ratio" // the split is not the intended one: say this first
   | "blank_rates" // blanks were left out, and the versions have them at different rates
-  | "too_few" // under 6 pairs or 6 an arm (classic: an empty half)
-  | "missing_scores" // the scored rows decide it, but not in the worst case
-  | "judge_floor" // `leader` leads by no more than its judge's own error
-  | "too_noisy" // the interval holds both 0 and a difference that matters
   | "futility" // stopped early, as a win had become unlikely
-  | "guard_unsettled" // `leader` wins at an interim look, but might still trip the guard
   | "no_look" // an early-stopping run ended before its first look
   | "floor_unknown"; // the floor rule needs two rounds
 
@@ -34,12 +45,22 @@ export interface Decision {
   reason: Reason;
   /** Set only for a win. */
   winner: string | null;
-  /** The winner, or the version that would be but for the guard. */
+  /** The winner, or the version that is held back: by a check, a doubt or the gate. */
   leader: string | null;
-  /** `null` for a tradeoff, an inconclusive run, and a tie in which all trip the guard. */
+  /** The advice. With `null`, keep the baseline for now. It is never a challenger if the gate fails. */
   recommended: string | null;
-  /** `guard`: the other tied versions trip it. `baseline`: nothing tells them apart. */
-  recommendedBecause: "winner" | "cheaper" | "shorter_prompt" | "baseline" | "guard" | null;
+  /**
+   * In a tie, `gain`: it is clearly better on some check. `checks`: the alternative fails one.
+   * `baseline`: nothing tells them apart.
+   */
+  recommendedBecause:
+    | "winner"
+    | "gain"
+    | "cheaper"
+    | "shorter_prompt"
+    | "baseline"
+    | "checks"
+    | null;
 }
 
 /** The contents of `verdict.json`. Its own outcome is that of `rule`. */
@@ -58,7 +79,7 @@ export interface Verdict extends Decision {
   /** Every version's name, in order. */
   order: string[];
   unit: "query" | "group";
-  /** Distinct units, and distinct queries, over all versions. */
+  /** Over all versions. Identical queries are one unit. */
   units: number;
   queries: number;
   ongoing: boolean;
@@ -84,7 +105,13 @@ export interface Verdict extends Decision {
     moreQueries: number | null;
     /** Scoring the missing rows could be enough. */
     rerun: boolean;
+    /** A challenger is likely to be better, or as good and cheaper: more queries are worth it. */
+    promising: boolean;
   } | null;
+  /** Which try this is on these queries, and the fresh ones that would confirm a lead in doubt. */
+  tries: { number: number; freshQueries: number | null };
+  /** The challengers, the best first. */
+  ranking: Place[];
   classic: CrossCheck & { comparisons: ClassicComparison[] };
   floor: CrossCheck;
   /** Units of a split against their intended shares; `null` when paired. */
@@ -96,8 +123,8 @@ export interface Verdict extends Decision {
   } | null;
   /** The versions have different numbers of rounds. */
   unequalRounds: boolean;
-  /** The versions' answers were cut off at rates that differ, significantly or by over 5 points. */
-  cutOffRatesDiffer: boolean;
+  /** A split is compared within its categories; `uneven` when the versions' mixes of them differ. */
+  mix: "even" | "uneven" | null;
   /** Each challenger's against the baseline; and the baseline's own, where it leads. */
   checks: Check[];
   /** People's labels of the deciding metric; `null` with none. */
@@ -105,51 +132,6 @@ export interface Verdict extends Decision {
   gate: Gate | null;
   /** Sorted by name; empty without a `category` column. */
   categories: CategoryResult[];
-}
-
-/** Of one column's values under one version, blanks left out. */
-export interface Summary {
-  n: number;
-  mean: number;
-  median: number;
-  /** The sample standard deviation; `null` for one value. */
-  sd: number | null;
-}
-
-export interface VersionSummary {
-  /** Rows, failed calls among them. */
-  answers: number;
-  /** Rows whose deciding score is missing, and rows that the metric does not apply to. */
-  unscored: number;
-  notApplicable: number;
-  /** Queries of a paired design that have no row under this version. */
-  absent: number;
-  failed: number;
-  cutOff: number;
-  rounds: number;
-  /** Of the deciding metric, each unit's rows being averaged first. */
-  mean: number | null;
-  /** USD for all its answers, judge apart. */
-  cost: number | null;
-  /** USD per 1,000 requests, without cache discounts where those are known. */
-  costPer1000: number | null;
-  judgeCost: number | null;
-  alwaysRefuses: boolean;
-  /** By column, for those with values: the metrics, `cost`, `latency_sec`, `tokens` and so on. */
-  columns: Record<string, Summary>;
-  /** The deciding metric round by round; `null` with under two rounds. */
-  noise: RoundNoise | null;
-}
-
-export interface RoundNoise {
-  rounds: { round: number; mean: number; scored: number }[];
-  /** Of the round means: their mean, extremes and population standard deviation. */
-  mean: number;
-  range: Interval;
-  floor: number;
-  /** How many queries scored differently between rounds, and the first 50 of their sorted ids. */
-  flipped: number;
-  flippedIds: string[];
 }
 
 /** A difference is always challenger minus baseline, in the column's own units. */
@@ -167,32 +149,25 @@ export interface Comparison extends TestResult {
   version: string;
   baseline: string;
   metric: string;
-  /** The level of the intervals, after any correction for challengers and looks. */
+  /** The level of the intervals, after any correction for challengers, looks and tries. */
   alpha: number;
-  /** How the challenger fares, the guard apart. */
+  /** How the challenger fares, the checks apart. */
   standing: "better" | "worse" | "proven_tie" | "unproven_tie" | "open";
+  /** Why it is open. */
+  doubt: Doubt | null;
+  /** Where ids overlap in part: the others' difference if `paired`, the shared ones' if `split`. */
+  rest: TestResult | null;
   /** The textbook test: no pad, at the same level. */
   plain: TestResult;
   /** The interval with missing scores at their worst either way; `null` with none to assume. */
   worstCase: Interval | null;
   /** Each side's share of blank scores, when those are left out and there are any. */
   blankRates: { baseline: number; version: number; p: number | null; differ: boolean } | null;
-  /** `null` with neither correctness nor abstentions to compare. */
-  guard: Guard | null;
   /** Per answer, on `Verdict.costBasis`. `cheaper` names a version only when significantly so. */
   cost: (TestResult & { ratio: number | null; cheaper: string | null }) | null;
 }
 
-export interface Guard extends TestResult {
-  /** Correctness on the answerable queries, or the share of answers that do not abstain. */
-  measure: "correctness" | "answered";
-  baselineMean: number | null;
-  versionMean: number | null;
-  /** Those of the two versions that trip it. */
-  tripped: string[];
-}
-
-/** What a usual recipe concludes by itself, with no guard. */
+/** What a usual recipe concludes by itself, with no checks. */
 export interface CrossCheck {
   outcome: Outcome;
   reason: Reason;
@@ -200,13 +175,14 @@ export interface CrossCheck {
   /** Why it differs from the default rule; `null` when they agree, or it cannot be applied. */
   disagreement:
     | "invalid_data" // it ignores the sample ratio or the blank rates
-    | "ignores_guard"
+    | "ignores_checks"
+    | "ignores_judge" // it takes the judge at its word
     | "ignores_missing" // it drops the missing scores
     | "half_the_data" // classic: it sees half the rows, unpaired
     | "ranks_not_means" // classic: Mann-Whitney U compares ranks
     | "pooled_variance" // classic: Student's t assumes that both arms vary alike
     | "absence_of_evidence" // it calls a tie what is merely too noisy to tell
-    | "no_allowance" // classic: nothing for rare failures, several challengers or repeated looks
+    | "no_allowance" // classic: nothing for rare failures, several challengers, looks or tries
     | "ignores_query_sampling" // floor: it covers reruns of these queries, not other queries
     | "floor_ignores_size" // floor: one round's wobble hides a gain that all rounds together show
     | null;
@@ -226,18 +202,33 @@ export interface ClassicComparison {
 }
 
 export interface Gate {
-  require: "win" | "no-regression";
+  require: NonNullable<TrialOptions["require"]>;
   passed: boolean;
-  /** `regression`: a loss is shown, and its estimate is past the margin. */
-  reason: "passed" | "no_win" | "regression" | "guard" | "too_small" | "invalid_data";
+  reason:
+    | "passed"
+    // Harm was found.
+    | "regression" // a loss is shown, and its estimate is past the margin
+    | "broken_check"
+    // It could not tell.
+    | "no_win"
+    | "open_check"
+    | "too_small"
+    | "in_doubt" // see the comparison's `doubt`
+    | "invalid_data";
+  /** The challenger that fails it, or that may lose the most. */
+  version: string;
+  /** The most that a challenger may lose, a judge's floor included; `null` when unknown. */
+  possibleLoss: number | null;
   /** Of a set too small to show no regression: the queries in all, or the margin, that would do. */
   queriesNeeded: number | null;
   marginNeeded: number | null;
 }
 
-export interface CategoryResult {
-  category: string;
-  queries: number;
-  /** The deciding metric's mean over each version's scored answers. */
-  means: Record<string, number | null>;
+/** A challenger's place among several. */
+export interface Place {
+  version: string;
+  /** The look at which it left a race. */
+  leftAt: number | null;
+  /** It is significantly worse than the first. */
+  behind: boolean;
 }

@@ -25,8 +25,9 @@ export function inputOf(rows, options = {}, facts = {}) {
   const survey = new Survey(options);
   rows.forEach(survey.add);
   const { table } = survey;
-  const { versions, look, promptLengths } = options;
-  const verdict = decideTable(table, survey.options({ versions, look, promptLengths }));
+  const { versions, look, promptLengths, labelsInLooks, earlierTries } = options;
+  const run = { versions, look, promptLengths, labelsInLooks, earlierTries };
+  const verdict = decideTable(table, survey.options(run));
   const telling = tellingQueries(table, verdict);
   const byQuery = Map.groupBy(rows.filter((row) => telling.has(row.query_id)), (r) => r.query_id);
   const examples = [...byQuery].map(([id, own]) => {

@@ -1,9 +1,9 @@
-/** What follows from the verdict: at what cost, what to do, and whether the gate is passed. */
-import type { Gate, Reason, Verdict } from "../../stats/verdict.ts";
+/** What follows from the verdict: at what cost, and what to do. */
+import type { Reason, Verdict } from "../../stats/verdict.ts";
 import { counted, formatCount, formatPercent, formatUsd } from "../../text/format.ts";
-import { contestants, tradeoffComparison } from "../main_comparison.ts";
-import { metricFormat } from "../metric_format.ts";
-import { guardSentence } from "./caveats.ts";
+import { contestants, mainComparison } from "../main_comparison.ts";
+import { summaryFormat } from "../metric_format.ts";
+import { failing, findings, RAISE_THE_LIMIT, remedyFor, valuesPhrase } from "./checks.ts";
 
 export function atWhatCost(verdict: Verdict): string {
   const [first, second] = contestants(verdict);
@@ -20,6 +20,17 @@ export function atWhatCost(verdict: Verdict): string {
     `${relative(own.costPer1000, other.costPer1000)}.${plus}`;
 }
 
+/** The median latencies, where they were measured together. The scorecard has the slow answers. */
+export function howFast(verdict: Verdict): string {
+  const [first, second] = contestants(verdict);
+  const [own, other] = [first, second].map((name) => verdict.versions[name].columns.latency_sec);
+  const apart = verdict.checks.some(({ cause }) => cause === "different_times");
+  if (!own || !other || apart || verdict.metric === "latency_sec") return "";
+  const seconds = summaryFormat("latency_sec");
+  return ` The median latency is ${seconds(own.median)} for ${first} and ` +
+    `${seconds(other.median)} for ${second}.`;
+}
+
 function relative(value: number | undefined, other: number | undefined): string {
   if (!value || !other) return "";
   const ratio = value / other;
@@ -28,41 +39,91 @@ function relative(value: number | undefined, other: number | undefined): string 
   return `: ${formatPercent(Math.abs(ratio - 1))} ${ratio > 1 ? "more" : "less"}`;
 }
 
-export function whatToDo(verdict: Verdict): string {
-  const { outcome, recommended, baseline, leader } = verdict;
-  if (outcome === "inconclusive") return `Keep ${baseline} for now. ${whatWouldSettle(verdict)}`;
-  if (outcome === "tradeoff") {
-    return `Neither is recommended. ${guardSentence(tradeoffComparison(verdict), leader!)} ` +
-      "Read those answers, and decide whether the gain is worth the loss.";
+/** Where a challenger is clearly better, beside the deciding metric. */
+export function otherGains(verdict: Verdict): string {
+  const { version, standing } = mainComparison(verdict);
+  const gains = verdict.checks.filter((check) =>
+    // A winner's gain in a category is its win over again.
+    check.version === version && check.gain &&
+    !(standing === "better" && check.metric === verdict.metric)
+  );
+  const wholes = gains.filter(({ kind }) => kind === "metric" || kind === "answering");
+  const shown = wholes.length > 0 ? wholes : gains.toSorted((a, b) => b.n - a.n);
+  return shown.slice(0, 2).map((check) => `${valuesPhrase(check)}.`).join(" ");
+}
+
+/** The one piece of advice. `labelling` is the command that opens the labelling page. */
+export function whatToDo(verdict: Verdict, labelling: string): string {
+  const { recommended, baseline, leader, reason, gate } = verdict;
+  if (recommended !== null) {
+    const action = recommended === baseline ? `Keep ${baseline}.` : `Switch to ${recommended}.`;
+    return `${action} ${whyRecommended(verdict)}`.trim();
   }
-  if (recommended === null) {
-    return "None is recommended: every tied version declines or errs too often.";
+  return `Keep ${baseline} for now. ${whatHoldsBack()}`;
+
+  function whatHoldsBack(): string {
+    if (verdict.outcome === "win" || (verdict.outcome === "tie" && leader !== null)) {
+      return gate!.version === leader || gate!.reason === "no_win"
+        ? `${leader} would be the choice, but it fails the gate.`
+        : `${leader} would be the choice, but ${gate!.version} fails the gate: run it again ` +
+          `without ${gate!.version}.`;
+    }
+    if (verdict.outcome === "tie") {
+      return `None is recommended. ${findings(failing(verdict, baseline), verdict)}`;
+    }
+    const checks = failing(verdict, leader ?? mainComparison(verdict).version);
+    const isBroken = checks[0]?.status === "broken" && !UNSOUND.includes(reason);
+    if (!isBroken && !reason.endsWith("_check")) return whatWouldSettle(verdict, labelling);
+    return `${findings(checks, verdict)} ${remedyFor(checks, verdict, labelling)}`;
   }
-  const action = recommended === baseline ? `Keep ${baseline}.` : `Switch to ${recommended}.`;
-  const why = {
-    winner: "",
-    cheaper: " In a tie, the cheaper version is the better choice.",
-    shorter_prompt: " Cost does not tell them apart, and its prompt is shorter.",
-    baseline: " Nothing speaks for a change.",
-    guard: " The alternative declines or errs more often.",
-  };
-  return action + why[verdict.recommendedBecause ?? "winner"];
+}
+
+const UNSOUND: Reason[] = ["sample_ratio", "blank_rates", "no_look"];
+
+function whyRecommended(verdict: Verdict): string {
+  const { recommended, checks, baseline } = verdict;
+  const price = checks.find(({ version, cause }) => version === recommended && cause === "price");
+  const failed = checks.filter(({ version, status }) => version !== baseline && status !== "held");
+  return {
+    winner: price && recommended !== baseline ? `It has a price: ${valuesPhrase(price)}.` : "",
+    gain: "In a tie, a clear gain elsewhere counts for more than cost.",
+    cheaper: "In a tie, the cheaper version is the better choice.",
+    shorter_prompt: "Cost does not tell them apart, and its prompt is shorter.",
+    baseline: "Nothing speaks for a change.",
+    checks: failed.length > 0 ? findings(failing(verdict, failed[0].version), verdict) : "",
+  }[verdict.recommendedBecause!];
 }
 
 const REMEDIES: Partial<Record<Reason, string>> = {
   sample_ratio: "Check the routing and the logging, or give the intended shares with --weights.",
   blank_rates: "Score the same share of each version's answers.",
-  judge_floor: "Label some answers, or use a model as the judge.",
   no_look: "Run it again, with a larger --budget if that stopped it.",
-  guard_unsettled: "Run it again, with a larger --budget if that stopped it.",
   floor_unknown: "Run it again with --rounds 3.",
+  cut_off: RAISE_THE_LIMIT,
+  overlap: "Put the same queries to both versions.",
+  different_times: "Run it again with --fresh, so that the versions are timed together.",
 };
 
-function whatWouldSettle({ reason, settle, margin }: Verdict): string {
+function whatWouldSettle(verdict: Verdict, labelling: string): string {
+  const { reason, settle, margin, labels, tries } = verdict;
   const remedy = REMEDIES[reason];
   if (remedy) return remedy;
+  if (reason === "too_few_labels") return `Label 20 queries or more, at random: ${labelling}.`;
+  if (reason === "judge_floor") {
+    return `Settle it with your own labels (${labelling}), or use a model as the judge.`;
+  }
+  if (labels?.used && labels.nextLook !== null) {
+    return `Label more queries: the next look is at ${formatCount(labels.nextLook)}.`;
+  }
+  if (reason === "tries" && tries.freshQueries) {
+    return `To confirm the lead, run it on about ${counted(tries.freshQueries, "query")} that ` +
+      "no earlier try has seen.";
+  }
   if (!settle) return "Add queries.";
   const rerun = "Run it again: scoring the missing answers could settle it.";
+  if (!settle.promising && !settle.rerun && reason !== "missing_scores") {
+    return noSignOfGain(verdict);
+  }
   if (settle.moreQueries) {
     const more = `About ${counted(settle.moreQueries, "more query")} would settle it, ` +
       "if they score like these.";
@@ -74,21 +135,17 @@ function whatWouldSettle({ reason, settle, margin }: Verdict): string {
     (margin === null ? " To allow a tie, give the largest harmless loss with --margin." : "");
 }
 
-export function gateSentence(gate: Gate, verdict: Verdict): string {
-  const format = metricFormat(verdict);
-  const loss = verdict.margin === null ? "a loss" : `a loss of ${format(verdict.margin)}`;
-  const options = [
-    gate.queriesNeeded !== null && `about ${counted(gate.queriesNeeded, "query")} in all`,
-    gate.marginNeeded !== null && `a --margin of ${format(gate.marginNeeded)}`,
-  ].filter(Boolean);
-  const why = {
-    passed: gate.require === "win" ? "a challenger wins" : `${loss} is ruled out`,
-    no_win: "no challenger wins",
-    regression: "a challenger scores worse than the baseline",
-    guard: "a challenger declines or errs more often than the baseline",
-    invalid_data: "the data cannot be trusted",
-    too_small: `this set is too small to rule out ${loss}` +
-      (options.length > 0 ? `. That would take ${options.join(", or ")}` : ""),
-  };
-  return `--require ${gate.require} ${gate.passed ? "passed" : "failed"}: ${why[gate.reason]}.`;
+function noSignOfGain(verdict: Verdict): string {
+  const { version } = mainComparison(verdict);
+  const gain = verdict.checks.find((check) =>
+    check.version === version && check.gain && check.kind === "metric" &&
+    check.metric !== verdict.metric
+  );
+  if (gain) {
+    return `If ${gain.metric} is what you care about, decide by it: --metric ${gain.metric}.`;
+  }
+  return `There is little sign that ${version} is better: try another change before you add queries.` +
+    (verdict.margin === null
+      ? " To allow a tie, give the largest harmless loss with --margin."
+      : "");
 }

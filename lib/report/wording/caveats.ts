@@ -1,33 +1,13 @@
 /** What a reader must know before trusting the verdict. Each function gives its sentences, if any. */
 import { asksModel } from "../../metrics.ts";
-import type { Comparison, Verdict, VersionSummary } from "../../stats/verdict.ts";
+import type { Verdict, VersionSummary } from "../../stats/verdict.ts";
 import type { RunFacts } from "../facts.ts";
-import {
-  counted,
-  formatCount,
-  formatPercent,
-  formatScore,
-  listed,
-  pPhrase,
-} from "../../text/format.ts";
+import { counted, formatCount, formatPercent, listed } from "../../text/format.ts";
 import { contestants } from "../main_comparison.ts";
 import { isUsage, labelOf } from "../metric_format.ts";
 
 /** How many times longer one version's answers must be for a warning. */
 const NOTABLE_LENGTH_RATIO = 1.5;
-const NOTABLE_GUARD_LOSS = 0.05;
-
-/** What a version that trips the guard loses. */
-export function guardSentence({ guard, version, baseline }: Comparison, tripping: string): string {
-  const means = [guard?.versionMean, guard?.baselineMean];
-  const [own, others] = tripping === version ? means : means.reverse();
-  const other = tripping === version ? baseline : version;
-  return guard?.measure === "correctness"
-    ? `On the answerable queries, ${tripping}'s correctness is ${formatScore(own)}, against ` +
-      `${formatScore(others)} for ${other}.`
-    : `${tripping} answers ${formatPercent(own)} of the time and declines the rest, against ` +
-      `${formatPercent(others)} for ${other}.`;
-}
 
 /** "3 of 60 for v1 and 9 of 60 for v2", or "" where no version has any. */
 function tallies(verdict: Verdict, count: (version: VersionSummary) => number): string {
@@ -38,49 +18,19 @@ function tallies(verdict: Verdict, count: (version: VersionSummary) => number): 
   }));
 }
 
-function otherWinners({ winner, baseline, comparisons, rule }: Verdict): string {
-  const others = comparisons.filter((each) =>
-    each.standing === "better" && each.version !== winner
-  );
-  if (winner === null || rule !== "default" || others.length === 0) return "";
-  return `Also better than ${baseline}: ${listed(others.map(({ version }) => version))}. ` +
-    `Challengers are not tested against each other, so ${winner} is not proven the best of them.`;
-}
-
-function refusals(verdict: Verdict): string[] {
-  const saidAlready = verdict.outcome === "tradeoff" ? verdict.leader : null;
-  return [
-    ...verdict.order.filter((name) => verdict.versions[name].alwaysRefuses)
-      .map((name) => `${name} declined to answer every time.`),
-    ...verdict.comparisons.flatMap((comparison) =>
-      (comparison.guard?.tripped ?? []).filter((name) => name !== saidAlready)
-        .map((name) => guardSentence(comparison, name))
-    ),
-  ];
-}
-
-/** A loss that is too small or too unsure to trip the guard, but that a reader would want to know. */
-function guardDoubts({ recommended, comparisons, metric }: Verdict): string[] {
-  return comparisons.flatMap((comparison) => {
-    const { guard, version, baseline } = comparison;
-    const sign = recommended === version ? -1 : recommended === baseline ? 1 : 0;
-    if (!guard || guard.measure === metric || sign * guard.difference! <= NOTABLE_GUARD_LOSS) {
-      return [];
-    }
-    return `${guardSentence(comparison, recommended!)} That may be chance (${pPhrase(guard.p)}), ` +
-      "but read the answers that got worse before you decide.";
-  });
-}
-
-function gaps(verdict: Verdict): string[] {
-  const unscored = tallies(verdict, (version) => version.unscored);
-  const leftOut = tallies(verdict, (version) => version.notApplicable);
+function gaps(verdict: Verdict): (string | false)[] {
+  const unscored = !verdict.labels?.used && tallies(verdict, (version) => version.unscored);
+  const leftOut = verdict.metrics[0].method !== "label" &&
+    tallies(verdict, (version) => version.notApplicable);
   const treatment = verdict.ignoreUnscored
     ? "They are left out."
     : verdict.rule === "default"
     ? "They do not count as 0: a win or a tie must hold whatever they would have scored."
     : `The ${verdict.rule} rule leaves them out.`;
-  const absent = verdict.order.filter((name) => verdict.versions[name].absent > 0)
+  const left = Object.keys(verdict.look?.dropped ?? {});
+  const absent = verdict.order.filter((name) =>
+    verdict.versions[name].absent > 0 && !left.includes(name)
+  )
     .map((name) => `${name} has no row for ${counted(verdict.versions[name].absent, "query")}`);
   return [
     unscored && `Answers with no score: ${unscored}. ${treatment}`,
@@ -90,12 +40,11 @@ function gaps(verdict: Verdict): string[] {
 }
 
 function unequalTreatment(verdict: Verdict): string[] {
-  const cutOff = tallies(verdict, (version) => version.cutOff);
   const rounds = verdict.order.map((name) => `${verdict.versions[name].rounds} for ${name}`);
   return [
-    verdict.cutOffRatesDiffer
-      ? `Answers were cut off at different rates (${cutOff}), which can decide the result. ` +
-        "Raise --max-tokens."
+    verdict.mix === "uneven"
+      ? "The versions got different mixes of the categories, so their plain means mislead. They " +
+        "are compared within each category."
       : "",
     verdict.unequalRounds ? `The rounds are unequal: ${listed(rounds)}. Every one counts.` : "",
   ];
@@ -116,8 +65,11 @@ function method({ range, metric, look, ongoing, unit }: Verdict): string[] {
   ];
 }
 
-function judgeSharesModel({ metrics }: Verdict, { judge, versions = [] }: RunFacts): string {
-  if (!asksModel(metrics[0]) || !judge?.model) return "";
+function judgeSharesModel(
+  { metrics, labels }: Verdict,
+  { judge, versions = [] }: RunFacts,
+): string {
+  if (!asksModel(metrics[0]) || !judge?.model || labels?.used) return "";
   const sharing = versions.filter(({ model }) => model === judge.model).map(({ name }) => name);
   if (sharing.length === 0 || sharing.length === versions.length) return "";
   return `The judge, ${judge.model}, is also the model of ${listed(sharing)} only. Models tend ` +
@@ -125,7 +77,7 @@ function judgeSharesModel({ metrics }: Verdict, { judge, versions = [] }: RunFac
 }
 
 function winnerDiffersInLength(verdict: Verdict): string {
-  if (verdict.winner === null || isUsage(verdict.metric)) return "";
+  if (verdict.winner === null || verdict.labels?.used || isUsage(verdict.metric)) return "";
   const [winner, loser] = contestants(verdict);
   const length = (name: string) => verdict.versions[name].columns.output_chars?.mean;
   const [own, other] = [length(winner), length(loser)];
@@ -147,17 +99,17 @@ function pairwiseOrders(verdict: Verdict): string[] {
   });
 }
 
+/** The weightiest first: the first screen shows only a few. */
 export function caveats(verdict: Verdict, facts: RunFacts): string[] {
+  const cutOff = tallies(verdict, (version) => version.cutOff);
   return [
     ...facts.notes ?? [],
-    otherWinners(verdict),
-    ...refusals(verdict),
-    ...guardDoubts(verdict),
-    ...gaps(verdict),
     ...unequalTreatment(verdict),
+    ...gaps(verdict),
     judgeSharesModel(verdict, facts),
     winnerDiffersInLength(verdict),
+    cutOff && `Answers cut off at the token limit: ${cutOff}.`,
     ...pairwiseOrders(verdict),
     ...method(verdict),
-  ].filter(Boolean);
+  ].filter((note): note is string => Boolean(note));
 }

@@ -1,4 +1,5 @@
 /** The verdict in plain words: who won, by how much and how sure. */
+import { SOURCES } from "../../metrics.ts";
 import type { Decision, Reason, Verdict } from "../../stats/verdict.ts";
 import { type Block, headline } from "../blocks.ts";
 import {
@@ -10,31 +11,45 @@ import {
   pPhrase,
   signed,
 } from "../../text/format.ts";
-import { mainComparison, tradeoffComparison } from "../main_comparison.ts";
+import { mainComparison } from "../main_comparison.ts";
 import { intervalName, labelOf, metricFormat } from "../metric_format.ts";
+import { failing, shortfallPhrase } from "./checks.ts";
 
 const TIE_BREAKS = {
   winner: "",
   cheaper: ", which is cheaper",
   shorter_prompt: ", the shorter prompt",
   baseline: ", the baseline",
-  guard: ", which gives more useful answers",
+  gain: ", which is clearly better elsewhere",
+  checks: ", as the alternative fails a check",
 };
 
-const OBSTACLES: Partial<Record<Reason, string>> = {
+export const OBSTACLES: Partial<Record<Reason, string>> = {
   sample_ratio: "the traffic split is not the intended one",
   blank_rates: "the versions were scored at different rates",
   too_few: "too little data",
   missing_scores: "missing scores could change the result",
   judge_floor: "the lead is within the judge's own error",
   no_look: "the run stopped too soon",
-  guard_unsettled: "the run stopped too soon",
+  too_few_labels: "too few queries are labelled",
+  cut_off: "answers were cut off at the default token limit",
+  tries: "the lead could be luck, after so many tries",
+  overlap: "the queries that both versions got disagree with the rest",
+  different_times: "the versions were not timed together",
   floor_unknown: "one round gives no noise floor",
 };
 
-function price(verdict: Verdict): string {
-  const byCorrectness = tradeoffComparison(verdict).guard?.measure === "correctness";
-  return byCorrectness ? "is correct less often" : "declines to answer more often";
+/** "v2 is better on faithfulness", or what a tied version has to offer. */
+function merits(verdict: Verdict): string {
+  const { leader, baseline, rule } = verdict;
+  const { standing, cost } = mainComparison(verdict);
+  const metric = labelOf(verdict.metric);
+  if (leader === baseline || standing === "better" || (rule !== "default" && !cost?.cheaper)) {
+    return `${leader} scores better on ${metric}`;
+  }
+  return `${leader} ties on ${metric} and ${
+    cost?.cheaper === leader ? "is cheaper" : "gains elsewhere"
+  }`;
 }
 
 export function verdictHeadline(verdict: Verdict): Block {
@@ -43,12 +58,15 @@ export function verdictHeadline(verdict: Verdict): Block {
   const byRule = rule === "default" ? "" : ` by the ${rule} rule`;
   switch (outcome) {
     case "win":
+      if (recommended === null) {
+        return headline(`${leader} wins on ${metric}${byRule}, but the gate fails`, "warning");
+      }
       return verdict.winner === baseline
         ? headline(`${baseline}, the baseline, wins on ${metric}${byRule}`, "bad")
         : headline(`${verdict.winner} wins on ${metric}${byRule}`, "good");
     case "tradeoff":
       return headline(
-        `Trade-off: ${leader} is better on ${metric}, but ${price(verdict)}`,
+        `Trade-off: ${merits(verdict)}, but ${shortfallPhrase(failing(verdict, leader)[0])}`,
         "warning",
       );
     case "tie": {
@@ -56,6 +74,9 @@ export function verdictHeadline(verdict: Verdict): Block {
       return headline(`A tie on ${metric}${byRule}${choice ?? ""}`);
     }
     case "inconclusive": {
+      if (verdict.reason === "open_check") {
+        return headline(`Inconclusive: ${merits(verdict)}, but a check is still open`, "warning");
+      }
       const obstacle = OBSTACLES[verdict.reason] ?? `no clear difference in ${metric}`;
       return headline(`Inconclusive: ${obstacle}`, "warning");
     }
@@ -73,16 +94,25 @@ export function howMuch(verdict: Verdict): string {
   const format = metricFormat(verdict);
   const metric = labelOf(verdict.metric);
   if (difference === null) return `${version} and ${baseline} have no ${metric} to compare.`;
-  const mean = (name: string) => `${format(verdict.versions[name].mean)} for ${name}`;
-  return `Mean ${metric} is ${mean(version)} and ${mean(baseline)}` +
-    `${verdict.lowerIsBetter ? " (lower is better)" : ""}. ` +
-    `The difference${isPartlyPaired(verdict) ? ", where both have a score," : ""} is ` +
-    `${signed(difference, format)}.`;
+  const { judge = null } = verdict.labels?.used ? verdict.labels.differences[version] : {};
+  const lower = verdict.lowerIsBetter ? " (lower is better)" : "";
+  const means = listed(
+    [version, baseline].map((v) => `${format(verdict.versions[v].mean)} for ${v}`),
+  );
+  if (judge !== null) {
+    return `With your labels, the difference in ${metric}${lower} is ` +
+      `${signed(difference, format)} for ${version}. The judge alone says ` +
+      `${signed(judge, format)}: ${means}.`;
+  }
+  return `Mean ${metric} is ${means}${lower}. ` +
+    `The difference${differenceScope(verdict)} is ${signed(difference, format)}.`;
 }
 
-/** Whether the difference can be other than that of the two means. */
-function isPartlyPaired(verdict: Verdict): boolean {
-  return verdict.design === "paired" && mainComparison(verdict).n < verdict.units;
+/** Where the difference can be other than that of the two means. */
+function differenceScope(verdict: Verdict): string {
+  if (verdict.mix !== null) return ", within categories,";
+  const isPartial = verdict.design === "paired" && mainComparison(verdict).n < verdict.units;
+  return isPartial ? ", where both have a score," : "";
 }
 
 export function howSure(verdict: Verdict): string {
@@ -105,15 +135,31 @@ export function howSure(verdict: Verdict): string {
     above_floor: () => `The difference is above ${floor}`,
     within_floor: () => `The difference is within ${floor}`,
     floor_unknown: () => "The floor rule needs two rounds or more to measure the noise.",
-    guard: () => likely,
-    guard_unsettled: () =>
-      `${likely} But it is not yet known whether ${verdict.leader} gains by refusing to answer.`,
+    broken_check: () => likely,
+    open_check: () => likely,
+    cut_off: () =>
+      `${likely} But that does not hold once the answers that were cut off count as no loss.`,
+    tries: () =>
+      `${likely} It would have won as a first try, but this is try ${verdict.tries.number} on ` +
+      "these queries, and each was a chance to be lucky.",
+    overlap: () =>
+      `${likely} But on the ${verdict.design === "paired" ? "other" : "shared"} queries the ` +
+      `difference is ${change(comparison.rest?.difference)}.`,
+    different_times: () => "A server's speed changes with its load, so these cannot be compared.",
+    too_few_labels: () =>
+      verdict.labels?.picked
+        ? "The labelled answers were not picked at random."
+        : `Only your labels can decide, and ${formatCount(verdict.labels?.queries ?? 0)} of the ` +
+          "20 queries that it takes have them.",
     within_margin: () => `${likely} All of that is within ${margin}, too small to matter.`,
     probably_within_margin: () =>
-      `${likely} The tie is likely but not proven: ${verdict.recommended ?? "the one you choose"}` +
+      `${likely} The tie is likely but not proven: ${
+        verdict.defaultDecision.recommended ?? "the one you choose"
+      }` +
       ` could be worse by up to ${format(verdict.tie?.possibleLoss)}.`,
     judge_floor: () =>
-      `${likely} But this judge can favour a version by up to ${format(verdict.metrics[0].floor)}.`,
+      `${likely} But this judge can wrongly favour a version by up to ` +
+      `${format(verdict.metrics[0].floor)}, however many queries it scores.`,
     too_noisy: () => `${likely} So there may be no difference, or one that matters.`,
     futility: () => `${likely} The run stopped early, as a win had become unlikely.`,
     missing_scores: () =>
@@ -154,4 +200,38 @@ export function sampleRatioSentence({ sampleRatio, order, unit }: Verdict): stri
   );
   const finding = sampleRatio.mismatch ? "Chance does not explain that" : "Chance can explain that";
   return `${listed(counts)}. ${finding} (${pPhrase(sampleRatio.p)}).`;
+}
+
+/** The challengers in order, when each left a race, and which cannot be told from the first. */
+export function rankingSentence({ ranking, versions }: Verdict): string {
+  if (ranking.length < 2) return "";
+  const [first, ...others] = ranking;
+  const places = ranking.map(({ version, leftAt }) => {
+    const { answers, rounds } = versions[version];
+    return leftAt ? `${version} (left after ${counted(answers / rounds, "query")})` : version;
+  });
+  const close = others.filter(({ behind, leftAt }) => !behind && !leftAt).map((p) => p.version);
+  const apart = close.length > 0
+    ? ` ${first.version} cannot be told apart from ${listed(close)}.`
+    : others.some(({ leftAt }) => !leftAt)
+    ? ` ${first.version} is clearly ahead of the others.`
+    : "";
+  return `${places.join(", ")}.${apart}`;
+}
+
+/** Whose word the verdict takes, as a sentence. Nothing where no judge and no person has a say. */
+export function restsOn({ labels, metrics: [{ method }], unit }: Verdict): string {
+  const count = counted(labels?.queries ?? 0, unit);
+  if (labels?.used) {
+    return method === "label"
+      ? `This verdict rests on your labels of ${count}.`
+      : `This verdict is checked against your labels of ${count}.`;
+  }
+  if (method === "label" || (!labels && SOURCES[method] !== "judge")) return "";
+  const unused = labels?.picked
+    ? ": your labels are left aside, as their answers were plainly picked by their scores"
+    : labels
+    ? `: labels count from 20 queries on, and you have labelled ${formatCount(labels.queries)}`
+    : "";
+  return `This verdict is by a judge that nobody has checked${unused}.`;
 }

@@ -1,5 +1,5 @@
 /** The checks, a line each. */
-import type { Check, Verdict } from "../../stats/verdict.ts";
+import type { Check, CheckCause, Verdict } from "../../stats/verdict.ts";
 import { formatPercent, type formatScore, signed, truncate } from "../../text/format.ts";
 import { type Block, table } from "../blocks.ts";
 import { mainComparison } from "../main_comparison.ts";
@@ -31,22 +31,31 @@ export function checkLabel({ kind, metric, part }: Check): string {
     answering: "answered",
     latency: "latency, 95th percentile",
     metric: part ? `${labelOf(metric)}, ${part} queries` : labelOf(metric),
-    category: `${labelOf(metric)} in "${name}"`,
+    category: `${metric === "answering" ? "answered" : labelOf(metric)} in "${name}"`,
     class: `recall of "${name}"`,
     field: `field "${name}"`,
   }[kind];
 }
 
 export function checkFormat({ kind, metric }: Check): typeof formatScore {
-  if (kind === "answering") return formatPercent;
+  if (metric === "answering") return formatPercent;
   return summaryFormat(kind === "latency" ? "latency_sec" : metric);
 }
 
+/** Where the two values do not show why. */
+const REMARKS: Partial<Record<CheckCause, string>> = {
+  one_word: "one-word answers",
+  cut_off: "cut off",
+  unscored: "scores missing",
+  judge: "by the judge",
+  unsettled: "too early",
+  price: "but slower",
+  different_times: "timed apart",
+};
+
 function resultOf({ status, gain, cause, version }: Check, baseline: string): string {
-  if (status !== "held") return version === baseline ? `${status} for ${baseline}` : status;
-  if (cause === "price") return "held, but slower";
-  if (cause === "different_times") return "held: timed apart";
-  return gain ? `held: ${version === baseline ? `${baseline} is better` : "a clear gain"}` : status;
+  const remark = gain ? "a clear gain" : cause && REMARKS[cause];
+  return `${status}${version === baseline ? ` for ${baseline}` : ""}${remark ? `, ${remark}` : ""}`;
 }
 
 /**
@@ -54,12 +63,20 @@ function resultOf({ status, gain, cause, version }: Check, baseline: string): st
  * any other back. `all` gives a line for every check.
  */
 export function scorecardLines(verdict: Verdict, { all = false } = {}): ScorecardLine[] {
-  const { baseline, checks, leader } = verdict;
+  const { baseline, checks, comparisons, metric } = verdict;
   const { version: main } = mainComparison(verdict);
   const fails = ({ status }: Check) => status !== "held";
+  const ofBaseline = new Set(
+    checks.filter((check) => check.version === baseline && fails(check)).map(({ name }) => name),
+  );
   const telling = checks.filter((check) => {
-    if (check.version === baseline) return fails(check) && leader === baseline;
-    return fails(check) || (check.version === main && (!isPart(check) || check.gain));
+    if (check.version === baseline) return fails(check);
+    // A lead, or a loss, need not be told again category by category.
+    const { standing } = comparisons.find(({ version }) => version === check.version)!;
+    const repeats = check.metric === metric && standing === (check.gain ? "better" : "worse");
+    if (isPart(check) && repeats) return false;
+    if (fails(check)) return true;
+    return check.version === main && !ofBaseline.has(check.name) && (!isPart(check) || check.gain);
   });
   const parts = telling.filter(isPart).sort((a, b) => Number(fails(b)) - Number(fails(a)));
   const shown = all

@@ -10,24 +10,26 @@ import {
   signed,
   UNKNOWN,
 } from "../../text/format.ts";
+import { mainComparison } from "../main_comparison.ts";
 import { intervalName, labelOf, metricFormat } from "../metric_format.ts";
 import { outcomePhrase, sampleRatioSentence } from "./outcome.ts";
 
 const DISAGREEMENTS: Record<NonNullable<CrossCheck["disagreement"]>, string> = {
   invalid_data: "it does not check that the versions' samples are comparable",
-  ignores_guard: "it does not check whether a version scores well by not answering",
+  ignores_checks: "it looks at one number, and not at the checks",
+  ignores_judge: "it takes the judge at its word",
   ignores_missing: "it drops the missing scores, which could change the result",
   half_the_data: "it sees only half the answers, and does not compare them query by query",
   ranks_not_means: "Mann-Whitney U compares ranks, and not means",
   pooled_variance: "Student's t assumes that both versions' scores vary alike",
   absence_of_evidence: "it calls a tie whatever is too noisy to tell",
-  no_allowance: "it makes no allowance for rare failures, several challengers or repeated looks",
+  no_allowance: "it makes no allowance for rare failures, several challengers, looks or tries",
   ignores_query_sampling: "the floor covers reruns of these queries, but not other queries",
   floor_ignores_size: "one round's wobble hides a difference that all the answers together show",
 };
 
 function testRows(verdict: Verdict, comparison: Comparison): string[][] {
-  const { version, plain, worstCase, guard, cost } = comparison;
+  const { version, plain, worstCase, rest, cost } = comparison;
   const row = (measure: string, result: TestResult, format = metricFormat(verdict)) => [
     version,
     measure,
@@ -45,11 +47,7 @@ function testRows(verdict: Verdict, comparison: Comparison): string[][] {
     row(metric, comparison),
     plain.test !== comparison.test && row(metric, plain),
     worstCase && row(metric, { ...comparison, ...worst, interval: worstCase }),
-    guard && row(
-      guard.measure === "correctness" ? "correctness, if answerable" : "share answered",
-      guard,
-      formatScore,
-    ),
+    rest && row(`${metric}, ${verdict.design === "paired" ? "unshared" : "shared"} queries`, rest),
     cost && row(inTokens ? "tokens" : "cost per 1,000", cost, inTokens ? formatScore : per1000),
   ].filter((cells) => Array.isArray(cells));
 }
@@ -66,7 +64,7 @@ function defaultTests(verdict: Verdict): Block[] {
         : "",
       comparisons.length > 1
         ? ` With ${comparisons.length} challengers, p must be below ` +
-          `${comparisons[0].alpha.toPrecision(2)}.`
+          `${mainComparison(verdict).alpha.toPrecision(2)}.`
         : "",
       margin === null
         ? ""

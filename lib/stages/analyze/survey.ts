@@ -1,13 +1,23 @@
 /** The one way from rows to the statistics: for a run, a log, a look and `decide` alike. */
 import { InputError } from "../../errors.ts";
 import { SETTING_GROUPS, type Settings } from "../../experiment/settings.ts";
-import { declared, describedIn, type Metric, metricNamed, usualScores } from "../../metrics.ts";
+import {
+  declared,
+  describedIn,
+  MEASUREMENTS,
+  type Metric,
+  metricNamed,
+  usualScores,
+} from "../../metrics.ts";
 import type { Row } from "../../records.ts";
 import { marksOf } from "../../scorers/marks.ts";
 import { ownMetric } from "../../scorers/scoring.ts";
+import { CHECK_NAMES } from "../../stats/metric_checks.ts";
 import { firstOutside } from "../../stats/scale.ts";
 import { Table } from "../../stats/table.ts";
 import type { TrialOptions } from "../../stats/verdict.ts";
+import { afterThinking } from "../../text/thinking.ts";
+import { Repeats } from "./repeats.ts";
 import { RowFacts } from "./row_facts.ts";
 
 /** What a run knows of itself, and its rows do not. */
@@ -19,7 +29,24 @@ export type RunOptions = Pick<
 /** The scores that rows may hold without describing them, given what the user has named. */
 export function scoresNamedBy({ metric, scorers, checks }: Settings): string[] {
   const usual = usualScores().filter((name) => name !== "score" || !metric);
-  return [...new Set([usual, Object.keys({ ...scorers, ...checks }), metric ?? []].flat())];
+  const checked = Object.keys(checks ?? {}).filter((name) => !CHECK_NAMES.includes(name));
+  return [...new Set([usual, Object.keys(scorers ?? {}), checked, metric ?? []].flat())];
+}
+
+/** Throws if `checks:` names what is none of `metrics`, or asks of a check what it cannot do. */
+export function checkCheckNames(checks: Settings["checks"], metrics: string[]): void {
+  const known = [...new Set([...metrics, ...CHECK_NAMES, ...MEASUREMENTS.map(({ name }) => name)])];
+  for (const [name, { off, atLeast, atMost }] of Object.entries(checks ?? {})) {
+    if (!known.includes(name) && !(off && usualScores().includes(name))) {
+      throw new InputError(
+        `checks.${name}: there is no such metric. Name one of ${known.join(", ")}`,
+      );
+    }
+    if (name === "categories" && (atLeast ?? atMost) !== undefined) {
+      throw new InputError("checks.categories takes a margin, or off");
+    }
+    if (atLeast! > atMost!) throw new InputError(`checks.${name}: at-least is above at-most`);
+  }
 }
 
 export class Survey {
@@ -28,6 +55,7 @@ export class Survey {
   #table?: Table;
   #described: Metric[] = [];
   #names: string[] = [];
+  #repeats = new Repeats([]);
   /** It decides where no score is known at all. */
   #firstColumn?: string;
 
@@ -42,16 +70,33 @@ export class Survey {
   add = (row: Row): void => {
     this.#table ??= this.#begin(row);
     const hasText = row.answer || row.ground_truth;
-    this.#table.add(hasText ? { ...row, ...marksOf(row, this.#settings.abstentions) } : row);
+    const marked = hasText ? { ...row, ...marksOf(row, this.#settings.abstentions) } : row;
+    // Thinking with nothing after it is an empty reply.
+    if (typeof row.answer === "string" && row.answer && !afterThinking(row.answer)) {
+      Object.assign(marked, { answer: "", output_chars: row.output_chars ?? row.answer.length });
+    }
+    const query = this.#table.add(marked);
+    if (row.same_as === undefined && row.question) this.#repeats.add(query, row);
     this.facts.add(row, this.#names);
   };
 
   /** The metrics, the deciding one first, and the settings that bear on the verdict. */
   options(run: RunOptions = {}): TrialOptions {
+    const { table } = this;
     const settings = this.#settings;
-    const present = this.#names.map((name) => this.#metric(name)).filter(this.#isPresent);
-    const name = settings.metric ?? present[0]?.name ?? this.#firstColumn;
-    if (!name && this.table.size > 0) throw new NoMetric();
+    this.#repeats.mark(table);
+    const all = this.#names.map((name) => this.#metric(name));
+    for (const { name, method } of all) if (method === "label") table.scoreByLabels(name);
+    const present = all.filter(this.#isPresent);
+    // People's labels alone decide where nothing else does, and a measurement only by name.
+    const first = present.find(({ method }) => method !== "measurement" && method !== "label") ??
+      present.find(({ method }) => method === "label");
+    const name = settings.metric ?? first?.name ?? this.#firstColumn;
+    if (!name && table.size > 0) throw new NoMetric();
+    if (table.size > 0) {
+      const known = this.#names.filter((name) => table.column(name));
+      checkCheckNames(settings.checks, [...known, ...this.#described.map(({ name }) => name)]);
+    }
     const others = present.filter((metric) => metric.name !== name).map(this.#withinRange);
     const keys = [...Object.keys(SETTING_GROUPS.Verdict), "design", "salt"] as (keyof Settings)[];
     return {
@@ -65,7 +110,10 @@ export class Survey {
     this.#described = describedIn(first);
     const described = this.#described.map(({ name }) => name);
     this.#names = [...new Set([...described, ...scoresNamedBy(this.#settings)])];
-    this.#firstColumn = this.#names.find((name) => first[name] !== undefined);
+    this.#firstColumn = this.#names.find((name) =>
+      first[name] !== undefined && this.#metric(name).method !== "measurement"
+    );
+    this.#repeats = new Repeats(this.#names);
     const pairwise = this.#names.filter((name) => this.#metric(name).method === "pairwise");
     return new Table([...this.#names, ...pairwise.map((name) => `${name}_disagreed`)]);
   }
@@ -74,17 +122,22 @@ export class Survey {
   #metric(name: string): Metric {
     const scorer = this.#settings.scorers?.[name];
     const own = scorer ? [ownMetric(name, scorer)] : [];
-    return declared(metricNamed(name, [...this.#described, ...own]), scorer);
+    const metric = declared(metricNamed(name, [...this.#described, ...own]), scorer);
+    const [scores, labels] = [name, `${name}_label`].map((column) => this.#table?.column(column));
+    const hasNoJudge = labels &&
+      (scores?.buffer === labels.buffer || !scores?.some(Number.isFinite));
+    return hasNoJudge ? { ...metric, method: "label" } : metric;
   }
 
   /**
    * A described metric counts although its scorer always failed, but not where it never applies to
    * some version, as faithfulness to a function that brings no context. Any other needs a score.
    */
-  #isPresent = ({ name }: Metric): boolean => {
+  #isPresent = ({ name, method }: Metric): boolean => {
     const { table } = this;
     const [column, versions] = [table.column(name), table.versions.list];
     if (!column) return false;
+    if (method === "label") return true;
     if (!this.#described.some((metric) => metric.name === name)) {
       return column.some(Number.isFinite);
     }

@@ -1,0 +1,36 @@
+/** Finds the identical queries in results made elsewhere, which have no `same_as`. */
+import { inputsIn } from "../../experiment/imported_run.ts";
+import { hashOf } from "../../hash.ts";
+import type { Row } from "../../records.ts";
+import type { Table } from "../../stats/table.ts";
+
+export class Repeats {
+  #firstVersions: string[] = [];
+  /** By query: a hash of its inputs. */
+  #inputs = new Map<number, string>();
+  #hasMoreThanQuestion = false;
+
+  constructor(private readonly metrics: string[]) {}
+
+  /**
+   * Only a query that several versions were asked comes from a set. In a live log, the same
+   * question from two users is two draws from the traffic.
+   */
+  add(query: number, row: Row): void {
+    if ((this.#firstVersions[query] ??= row.version) === row.version) return;
+    if (this.#inputs.has(query)) return;
+    const inputs = Object.entries(inputsIn(row))
+      .filter(([column]) => column !== "query_id" && !this.metrics.includes(column));
+    this.#hasMoreThanQuestion ||= Boolean(row.context || row.ground_truth);
+    this.#inputs.set(query, hashOf(inputs.sort(([a], [b]) => a < b ? -1 : 1)));
+  }
+
+  mark({ queries }: Table): void {
+    const alike = Map.groupBy(this.#inputs.keys(), (query) => this.#inputs.get(query));
+    // One instruction throughout, such as "Summarise this", with its inputs left out of the file.
+    if (alike.size === 1 && !this.#hasMoreThanQuestion) return;
+    for (const [first, ...copies] of alike.values()) {
+      for (const copy of copies) queries.markRepeat(copy, queries.ids[first]);
+    }
+  }
+}

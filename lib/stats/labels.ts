@@ -1,0 +1,116 @@
+/** People's labels correct a judge: prediction-powered inference (Angelopoulos and others, 2023). */
+import type { Metric } from "../metrics.ts";
+import { moments, tabulate } from "./descriptive.ts";
+import type { Estimate } from "./padded_t.ts";
+import { checkRange, columnOf } from "./scale.ts";
+import { hasLeft, type Setup } from "./setup.ts";
+import { INAPPLICABLE } from "./table.ts";
+import type { Sides } from "./units.ts";
+
+/** Labels decide from this many queries on, and are first looked at there. */
+export const FIRST_LOOK = 20;
+
+/** A random sample's mean score seldom lies more standard errors than this from that of all. */
+const PICKED_BEYOND = 3.5;
+
+/** The labels of one metric. */
+export interface Labelled {
+  /** A skip is missing, and an answer that nobody has seen inapplicable. */
+  column: Float64Array;
+  /** Units with labels or skips, and all that could have them: pairs, or the smaller arm's. */
+  count: number;
+  possible: number;
+  picked: boolean;
+  /** Whether they decide. */
+  used: boolean;
+}
+
+export function labelsOf(setup: Setup, metric: Metric): Labelled | null {
+  const { table, units, baseline, challengers, design, options } = setup;
+  const column = table.column(`${metric.name}_label`);
+  if (!column) return null;
+  checkRange(`${metric.name}_label`, column, metric.range);
+  const judged = metric.method === "label" ? null : columnOf(table, metric.name);
+  const seen = tabulate(
+    table.size,
+    (row) => column[row] !== INAPPLICABLE ? 1 : judged?.[row] === INAPPLICABLE ? NaN : 0,
+  );
+  const racing = challengers.filter((version) => !hasLeft(setup, version));
+  const samples = racing.flatMap((version) => {
+    const [seenA, seenB] = [baseline, version].map((name) => units.means(name, seen));
+    const [a, b] = [baseline, version].map((name) => units.means(name, judged));
+    if (design === "split") return [sampleOf(seenA, [a]), sampleOf(seenB, [b])];
+    const differences = tabulate(a.length, (unit) => b[unit] - a[unit]);
+    const both = tabulate(a.length, (unit) => seenA[unit] * seenB[unit]);
+    return [sampleOf(both, [a, b, differences, differences.map(Math.abs)])];
+  });
+  const { count, possible } = samples.reduce((a, b) => b.count < a.count ? b : a);
+  // Labels that come in looks were drawn by promptab itself.
+  const picked = !options.labelsInLooks && samples.some((sample) => sample.picked);
+  const enough = count >= FIRST_LOOK || (count === possible && count > 0);
+  return { column, count, possible, picked, used: enough && !picked };
+}
+
+/** `seen` is above 0 for a labelled unit, and NaN for one that could not be. */
+function sampleOf(seen: Float64Array, scores: Float64Array[]) {
+  const picked = scores.some((values) => {
+    const all = moments(values);
+    const sample = moments(values.filter((_, unit) => seen[unit] > 0));
+    const error = Math.sqrt(all.variance * (1 / sample.n - 1 / all.n));
+    return error > 0 && Math.abs(sample.mean - all.mean) > PICKED_BEYOND * error;
+  });
+  return { count: seen.filter((share) => share > 0).length, possible: moments(seen).n, picked };
+}
+
+/** The looks grow by half: 20, 30, 45, 68 and so on, and the last sees every query. */
+export function nextLookOf({ count, possible }: Labelled): number | null {
+  let size = FIRST_LOOK;
+  while (size <= count) size = Math.round(1.5 * size);
+  return count < possible ? Math.min(size, possible) : null;
+}
+
+/** The share of the level that labels may use while they could stop as soon as it is settled. */
+export function labelShare({ options }: Setup, labelled: Labelled | null): number {
+  if (!options.labelsInLooks || !labelled?.used || labelled.count === labelled.possible) return 1;
+  return Math.min(1, 200 / labelled.count) / 5;
+}
+
+/** The difference by the labels, made surer by the judge: on the labelled rows, and on all. */
+export function correctedEstimate(
+  { design }: Setup,
+  labels: Sides,
+  judgedSame: Sides,
+  judgedAll: Sides,
+  possible: number,
+): Estimate {
+  if (design === "paired") {
+    const [y, f, all] = [labels, judgedSame, judgedAll]
+      .map(([a, b]) => tabulate(a.length, (unit) => b[unit] - a[unit]));
+    const { n, mean, variance } = correctedMean(y, f, all, possible);
+    const corrected = n < possible;
+    const plain = { variance, df: n - (corrected ? 2 : 1) };
+    return { design, difference: mean, n, units: n, variance, plain, corrected };
+  }
+  const [a, b] = [0, 1].map((arm) =>
+    correctedMean(labels[arm], judgedSame[arm], judgedAll[arm], 0)
+  );
+  const [n, variance] = [Math.min(a.n, b.n), a.variance + b.variance];
+  const plain = { variance, df: n - 2 };
+  const difference = b.mean - a.mean;
+  return { design, difference, n, units: a.n + b.n, variance, plain, corrected: true };
+}
+
+/** The mean of the labels `y`, moved by how far the judge's `f` on them is from its mean on `all`. */
+function correctedMean(y: Float64Array, f: Float64Array, all: Float64Array, possible: number) {
+  const judge = moments(all);
+  // How far each labelled unit's score is from the judge's mean. No score predicts nothing.
+  const offsets = tabulate(y.length, (unit) => (f[unit] - judge.mean || 0) + 0 * y[unit]);
+  const [labels, predicted] = [moments(y), moments(offsets)];
+  const residuals = (weight: number) =>
+    moments(tabulate(y.length, (unit) => y[unit] - weight * offsets[unit]));
+  const covariance = (labels.variance + predicted.variance - residuals(1).variance) / 2;
+  const weight = Math.min(1, Math.max(0, covariance / predicted.variance || 0));
+  const { n, mean, variance } = residuals(weight);
+  const size = Math.max(n, judge.n, possible);
+  return { n, mean, variance: variance * (1 / n - 1 / size) + labels.variance / size };
+}

@@ -1,0 +1,122 @@
+/** How the queries fell to the versions, and so how two versions are compared. */
+import { moments, tabulate, total } from "./descriptive.ts";
+import { chiSquareP } from "./distributions.ts";
+import { type Estimate, estimate, FEWEST_UNITS } from "./padded_t.ts";
+import type { Table } from "./table.ts";
+import type { Sides, Units } from "./units.ts";
+import type { Design, Verdict } from "./verdict.ts";
+
+/** A check of the data with a p below this has found a fault. */
+export const INVALID_BELOW = 0.001;
+
+/** Where the versions share less of the ids than this, their pairs are too little of the data. */
+const LEAST_SHARED = 0.2;
+
+/** A category with fewer units in some arm is pooled with the other small ones. */
+const SMALLEST_STRATUM = 5;
+
+export interface Layout {
+  design: Design;
+  /** Some ids are shared, and each version also has its own. Those are then not owed by the other. */
+  overlaps: boolean;
+  /** The units of each category of a split. */
+  strata: number[][] | null;
+  mix: Verdict["mix"];
+}
+
+/** `versions` begin with the baseline. */
+export function layoutOf(table: Table, units: Units, versions: string[], given?: Design): Layout {
+  const { design, overlaps } = given ? { design: given, overlaps: false } : detect(table, versions);
+  const stratified = design === "split" && table.categories.names.list.length > 1;
+  return {
+    design,
+    overlaps,
+    ...stratified ? strataOf(table, units, versions) : { strata: null, mix: null },
+  };
+}
+
+function detect(table: Table, versions: string[]): Pick<Layout, "design" | "overlaps"> {
+  const [baseline, ...others] = versions.map((version) => table.tally(version, null).rows);
+  const counts = others.map((challenger) => {
+    let shared = 0, onlyBaseline = 0, onlyChallenger = 0;
+    for (let query = 0; query < baseline.length; query++) {
+      if (baseline[query] && challenger[query]) shared++;
+      else if (baseline[query]) onlyBaseline++;
+      else if (challenger[query]) onlyChallenger++;
+    }
+    return { shared, own: Math.min(onlyBaseline, onlyChallenger) };
+  });
+  // One challenger is enough: the others may have left a race.
+  if (counts.some(({ shared }) => shared > baseline.length / 2)) {
+    return { design: "paired", overlaps: false };
+  }
+  const overlaps = counts.every(({ shared }) => shared >= FEWEST_UNITS);
+  const paired = overlaps &&
+    counts.every(({ shared, own }) => shared >= LEAST_SHARED * baseline.length && own > 0);
+  return { design: paired ? "paired" : "split", overlaps };
+}
+
+function strataOf(table: Table, units: Units, versions: string[]): Pick<Layout, "strata" | "mix"> {
+  // Stratum 0 is for a unit with no category, or with several.
+  const ofUnit = new Int32Array(units.count).fill(-1);
+  units.ofRow.forEach((unit, row) => {
+    const stratum = table.categories.at(row) + 1;
+    ofUnit[unit] = ofUnit[unit] < 0 || ofUnit[unit] === stratum ? stratum : 0;
+  });
+  const strata = [...Map.groupBy(ofUnit.keys(), (unit) => ofUnit[unit]).values()];
+  const arms = versions.map((version) => units.ofQueries(table.tally(version, null)).rows);
+  const sizesOf = (stratum: number[]) =>
+    arms.map((rows) => stratum.reduce((size, unit) => size + Math.sign(rows[unit]), 0));
+  const pooledIf = (isSmall: (sizes: number[]) => boolean) => {
+    const { small = [], large = [] } = Object.groupBy(
+      strata,
+      (stratum) => isSmall(sizesOf(stratum)) ? "small" : "large",
+    );
+    return small.length > 0 ? [...large, small.flat()] : large;
+  };
+
+  const testable = pooledIf((sizes) => total(sizes) < SMALLEST_STRATUM * sizes.length);
+  const cells = testable.map(sizesOf);
+  const inArm = arms.map((_, arm) => total(cells.map((sizes) => sizes[arm])));
+  const expected = cells.flatMap((sizes) =>
+    inArm.map((size) => size * total(sizes) / total(inArm))
+  );
+  const df = (cells.length - 1) * (arms.length - 1);
+  // To pool categories that fell unevenly would compare one with another.
+  if (df > 0 && chiSquareP(cells.flat(), expected, df) < INVALID_BELOW) {
+    return { strata: testable, mix: "uneven" };
+  }
+  return { strata: pooledIf((sizes) => Math.min(...sizes) < SMALLEST_STRATUM), mix: "even" };
+}
+
+/** Challenger minus baseline. In a split, each category counts by its share of all the units. */
+export function compare({ design, strata }: Layout, [a, b]: Sides, bounded: boolean): Estimate {
+  if (!strata) return estimate(design, a, b, bounded);
+  const parts = strata.map((units) => {
+    const [inA, inB] = [a, b].map((means) => tabulate(units.length, (at) => means[units[at]]));
+    return { ...estimate(design, inA, inB, bounded), ofBaseline: moments(inA).n };
+  }).filter(({ n }) => n > 1);
+  const sum = (term: (part: typeof parts[0]) => number) => total(parts.map(term));
+  const [units, ofBaseline] = [sum((part) => part.units), sum((part) => part.ofBaseline)];
+  const n = Math.min(ofBaseline, units - ofBaseline);
+  return {
+    design,
+    n,
+    units,
+    difference: sum((part) => part.difference * part.units) / units,
+    variance: sum((part) => part.variance * part.units ** 2) / units ** 2,
+    plain: {
+      variance: sum((part) => part.plain.variance * part.units ** 2) / units ** 2,
+      df: n - 1,
+    },
+  };
+}
+
+/** Where ids overlap in part, what the design leaves aside: the unshared units, or the pairs. */
+export function restOf({ design, overlaps }: Layout, [a, b]: Sides, bounded: boolean) {
+  if (!overlaps) return null;
+  if (design === "split") return estimate("paired", a, b, bounded);
+  const alone = (own: Float64Array, other: Float64Array) =>
+    tabulate(own.length, (unit) => Number.isNaN(other[unit]) ? own[unit] : NaN);
+  return estimate("split", alone(a, b), alone(b, a), bounded);
+}
