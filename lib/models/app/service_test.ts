@@ -86,6 +86,8 @@ Deno.test("settings that would leak a secret, or send nonsense, are refused befo
   await using app = service(() => "Yes.");
   for (
     const [own, message] of [
+      [{ url: `${app.url}/{id}` }, /only body has \{columns\}/],
+      [{ headers: { "X-User": "{id}" } }, /only body has \{columns\}/],
       [{ url: "localhost:8000" }, /whole address/],
       [{ url: `${app.url}?api_key=abc` }, /holds a login or a key/],
       [{ headers: { Authorization: "Bearer abc" } }, /Authorization holds a secret/],

@@ -3,7 +3,7 @@ import { analyze, judge, run, runAbTest } from "../../mod.ts";
 import { toolUse } from "../../scorers/tool_use.ts";
 import { appOptions, ofApp } from "../../testing/apps.ts";
 import { fakeServer } from "../../testing/server.ts";
-import { Workspace } from "../../testing/workspace.ts";
+import { boxQueries, Workspace } from "../../testing/workspace.ts";
 
 Deno.test("tools are found in steps as each library keeps them", () => {
   const share = (expected_tools, steps, answer = "") =>
@@ -80,6 +80,7 @@ Deno.test("an app's numbers are metrics, apart from ours, through every stage", 
   assert.equal((await analyze({ out })).verdict.metric, "faithfulness");
   const elsewhere = { out: workspace.path("elsewhere"), judge: "lexical", quiet: true };
   await judge({ ...elsewhere, results: `${out}/raw_results.csv` });
+  assert.equal((await analyze(elsewhere)).verdict.metric, "faithfulness");
   for (const source of [{ out }, elsewhere]) {
     const { verdict } = await analyze({ ...source, metric: "hops", lowerIsBetter: true });
     assert.equal(verdict.winner, "short");
@@ -103,4 +104,28 @@ Deno.test("an app's number can decide from the start, and a misspelt one stops t
     },
   );
   assert.ok(calls < 200);
+});
+
+Deno.test("a cheaper agent that skips its check is not recommended", async () => {
+  using workspace = new Workspace();
+  const agent = (steps, cost) => ({ context }) => ({ answer: context, steps, cost });
+  const { verdict } = await runAbTest({
+    ...appOptions(workspace, ""),
+    queries: boxQueries(200).map((query) => ({ ...query, expected_tools: "verify, count" })),
+    versions: { careful: agent(["verify", "count"], 0.02), hasty: agent(["count"], 0.01) },
+  });
+  const broken = verdict.checks.filter(({ status }) => status === "broken").map(({ name }) => name);
+  assert.deepEqual([verdict.recommended, broken], [null, ["tool_use"]]);
+});
+
+Deno.test("an app's number holds a version back only under a check", async () => {
+  using workspace = new Workspace();
+  const agent = (hops, cost) => ({ context }) => ({ answer: context, cost, metrics: { hops } });
+  const options = {
+    ...appOptions(workspace, "", 200),
+    versions: { dear: agent(1, 2), cheap: agent(9, 1) },
+  };
+  const advice = async (checks) => (await runAbTest({ ...options, checks })).verdict.recommended;
+  assert.deepEqual([await advice(), await advice({ hops: { atMost: 3 } })], ["cheap", null]);
+  await assert.rejects(advice({ hopz: { atMost: 3 } }), { name: "InputError", message: /hopz/ });
 });

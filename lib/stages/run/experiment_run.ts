@@ -140,11 +140,7 @@ function describer(
     ),
   ]);
   return (rows) =>
-    rows.map((row) => {
-      // The order of these columns says which metric decides.
-      for (const name of appMetrics) delete row[`${name}_scale`];
-      return Object.assign(row, scales, { same_as: repeats.get(row.query_id) ?? null });
-    });
+    rows.map((row) => Object.assign(row, scales, { same_as: repeats.get(row.query_id) ?? null }));
 }
 
 function finishedIn(experiment: Prepared, { progress }: RowSource): Query[] {
