@@ -7,6 +7,7 @@ import { revisionOf } from "../experiment/versions.ts";
 import { asksModel, declared, MEASUREMENTS, type Metric, scoreMetric } from "../metrics.ts";
 import type { Model } from "../models/model.ts";
 import type { Query } from "../records.ts";
+import { CHECK_NAMES } from "../stats/metric_checks.ts";
 import { ANSWER_COLUMNS } from "../store/run.ts";
 import { type Correctness, correctnessFor } from "./correctness/correctness.ts";
 import { faithfulnessBy } from "./faithfulness.ts";
@@ -91,7 +92,7 @@ export function appMetric(name: string): Metric {
 
 /** Whether a number of an app's under this name would mix with a column or a check of ours. */
 export function isTaken(name: string, { scorers }: Pick<Scoring, "scorers">): boolean {
-  const others = ["valid_json", TOOL_USE, "preference", "answering", "latency_p95", "id"];
+  const others = ["valid_json", TOOL_USE, "preference", "id", ...CHECK_NAMES];
   return TAKEN.includes(name) || others.includes(name) || name in Object.prototype ||
     /_(reason|applies|scale|label|skipped)$/.test(name) ||
     scorers.some(({ metric, details = [] }) =>
