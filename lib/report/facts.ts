@@ -35,6 +35,7 @@ export interface RunFacts {
 /** What one page holds and stays quick. */
 const MAX_ANSWERS = 10_000;
 const MAX_ANSWER_CHARS = 32_000_000;
+const MAX_PARTS = 10;
 
 /** The indexes of the `count` smallest keys, smallest first. NaN is never among them. */
 function smallest(keys: Float64Array, count: number): number[] {
@@ -80,10 +81,23 @@ export function failedQueries(table: Table, { metrics }: Verdict): number[] {
   const scored = metrics.filter(({ method }) => ["judge", "rule"].includes(SOURCES[method]));
   return [
     ...new Set([
-      ...markedQueries(table, ["failed"], (value) => value === 1),
+      ...markedQueries(table, ["is failed"], (value) => value === 1),
       ...markedQueries(table, scored.map(({ name }) => name), Number.isNaN),
     ]),
   ];
+}
+
+/** The queries that changed in each category or class that holds a version back. It may be small. */
+function harmedParts(table: Table, { checks }: Verdict): number[][] {
+  const { queryOfRow } = table;
+  const harmed = checks.filter(({ kind, status }) =>
+    status !== "held" && (kind === "category" || kind === "class")
+  );
+  return harmed.slice(0, MAX_PARTS).map(({ kind, part, metric, version, against }) => {
+    const rows = new Map(table[kind === "class" ? "expected" : "categories"].groups()).get(part!)!;
+    const [own, other] = [version, against].map((name) => table.queryMeans(name, metric));
+    return rows.map((row) => queryOfRow[row]).filter((query) => own[query] !== other[query]);
+  });
 }
 
 /** The ids of the queries to show: all, or of a very large run the most telling ones. */
@@ -114,13 +128,20 @@ export function tellingQueries(table: Table, verdict: Verdict): Set<string> {
   const ranked = verdict.metrics.filter(({ better }, at) => better || at === 0)
     .map((metric) => rankings(table, verdict, metric).map((keys) => smallest(keys, MAX_ANSWERS)));
   const [losses, gains, worst] = [0, 1, 2].map((kind) => ranked.map((lists) => lists[kind]));
-  const unanswered = ["cut_off", "abstained", "evaded", "copied"]
+  const unanswered = [
+    "is cut_off",
+    "is cut_by_default",
+    "is empty",
+    "abstained",
+    "evaded",
+    "copied",
+  ]
     .map((mark) => markedQueries(table, [mark], (value) => value === 1));
   const blank = markedQueries(table, [verdict.metric], Number.isNaN);
 
   // Failures have a room of their own. In the other, each kind gets a share and what is left over.
   take([failedQueries(table, verdict)], room);
-  let left = take(losses, 0.5 * room);
+  let left = take([...losses, ...harmedParts(table, verdict)], 0.5 * room);
   left = take([...unanswered, blank], left / 2 + 0.1 * room) + left / 2;
   left = take(gains, left + 0.2 * room);
   take(worst, left + 0.2 * room);

@@ -40,6 +40,15 @@ Deno.test("a large run keeps every failure, and the losses on every metric", () 
   assert.equal(ids.size, 4001 + 5000);
 });
 
+Deno.test("a large run keeps the small category whose check is broken", () => {
+  const cells = (query, v) =>
+    query < 200
+      ? { answer: "a b", category: "rare", faithfulness: 0.9 - 0.3 * v }
+      : { answer: "a b", category: "usual", faithfulness: (query + v) % 2 };
+  const ids = telling(cells, 20_000);
+  assert.ok(ids.has("q0") && ids.has("q199"));
+});
+
 Deno.test("long answers leave room for fewer queries", () => {
   assert.equal(telling(() => ({ faithfulness: 1, output_chars: 1e6 }), 50).size, 16);
 });

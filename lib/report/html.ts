@@ -19,16 +19,21 @@ function inline(text: Text): string {
   });
 }
 
-function renderTable(block: TableBlock): string {
+/** `marks` gives each row a class, and may make its first cell a link. */
+export function renderTable(
+  block: TableBlock,
+  marks: { tone: string; href?: string }[] = [],
+): string {
   const numeric = numericColumns(block);
-  const row = (cells: string[], tag: string) =>
-    `<tr>${
-      cells.map((cell, at) =>
-        `<${tag} align="${numeric[at] ? "right" : "left"}">${plain(cell)}</${tag}>`
-      ).join("")
-    }</tr>`;
+  const row = (cells: string[], tag: string, { tone, href }: Partial<typeof marks[0]> = {}) => {
+    const inner = cells.map(plain).map((html, at) =>
+      `<${tag} align="${numeric[at] ? "right" : "left"}">` +
+      `${at === 0 && href ? `<a href="${escapeHtml(href)}">${html}</a>` : html}</${tag}>`
+    );
+    return `<tr${tone ? ` class="${tone}"` : ""}>${inner.join("")}</tr>`;
+  };
   const head = block.header.some(Boolean) ? `<thead>${row(block.header, "th")}</thead>` : "";
-  const body = block.rows.map((cells) => row(cells, "td")).join("\n");
+  const body = block.rows.map((cells, at) => row(cells, "td", marks[at])).join("\n");
   // A wide table scrolls, and the keyboard must be able to scroll it.
   return `<div class="table" tabindex="0"><table>${head}<tbody>\n${body}\n</tbody></table></div>`;
 }

@@ -44,6 +44,52 @@ testInBrowsers("report.html", async (browser, test) => {
     assert.ok(await evaluate("document.documentElement.scrollWidth") <= 360);
   });
 
+  await test.step("the advice and the scorecard come first, and open their answers", async () => {
+    const cells = (query, v) => {
+      const [declines, isFraud] = [v && query >= 20 && query < 50, query < 15];
+      const right = +!(declines || v && query < 12);
+      return {
+        ...winningCells(query, v, 1),
+        ...{ category: isFraud ? "urgent" : "usual", faithfulness: v ? 1 : 0.5 },
+        ...{ ground_truth: isFraud ? "fraud" : "billing", correctness: right },
+        correctness_expected: isFraud ? "fraud" : "billing",
+        correctness_given: right && isFraud ? "fraud" : "billing",
+        correctness_fields: JSON.stringify({ total: +!(v && query >= 100), date: 1 }),
+        ...declines && { answer: "I don't know." },
+        latency_sec: v && query === 77 ? 2 : 1,
+      };
+    };
+    const [baseline, challenger] = LONG_NAMES;
+    await show(rowsOf(cells, { queries: 120, versions: [baseline, challenger] }), { baseline });
+    for (const screen of [{ width: 1366, height: 680 }, { width: 390, height: 740 }]) {
+      await browser.open(page.path, screen);
+      assert.match((await texts(".advice"))[0], /^What to do: Keep/);
+      const beyond = `box.bottom > ${screen.height} || box.right > ${screen.width}`;
+      assert.deepEqual(await where(".advice, #verdict .scorecard td", beyond), []);
+    }
+
+    async function open(label) {
+      await evaluate(`[...document.querySelectorAll("#checks a")]
+        .find((link) => link.textContent.startsWith(${JSON.stringify(label)})).click()`);
+      await browser.until(`document.getElementById("answers").getBoundingClientRect().top < 100`);
+      const found = [(await page.ids())[0], (await texts("#count"))[0].split(" of ")[1]];
+      await evaluate("history.back()");
+      await browser.until("!location.hash");
+      await evaluate("scrollTo(0, 0)");
+      return found;
+    }
+    assert.deepEqual(await open("answered"), ["q20", "30 queries"]);
+    assert.deepEqual(await open("correctness"), ["q0", "42 queries"]);
+    assert.deepEqual(await open('correctness in "usual"'), ["q20", "30 queries"]);
+    assert.deepEqual(await open('recall of "fraud"'), ["q0", "12 queries"]);
+    assert.deepEqual(await open('field "total"'), ["q100", "20 queries"]);
+    assert.deepEqual(await open("latency"), ["q77", "120 queries"]);
+    assertQuietAndOffline();
+
+    await show(rowsOf((query, v) => ({ faithfulness: v, correctness: query % 2 })));
+    assert.deepEqual([(await texts(".scorecard")).length > 0, await texts("main a")], [true, []]);
+  });
+
   await test.step("keeps every letter of long names within the charts", async () => {
     const cells = (query, ...at) => (
       {
@@ -65,9 +111,9 @@ testInBrowsers("report.html", async (browser, test) => {
     await evaluate(`addEventListener("beforeprint", () => {
       globalThis.printed = document.getElementById("count").textContent;
     })`);
-    await page.choose({ category: LONG_NAMES[0], search: "shop" });
+    await page.choose({ category: LONG_NAMES[0], search: "shop 54" });
     await browser.pdf();
-    assert.match(await evaluate("printed"), /^Showing 10 of 10 queries: “shop” · /);
+    assert.match(await evaluate("printed"), /^Showing 1 of 1 query: “shop 54” · /);
 
     // The width of A4 within its margins.
     await browser.open(page.path, { width: 700 });

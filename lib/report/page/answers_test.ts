@@ -42,7 +42,7 @@ testInBrowsers("the answers of report.html", async (browser, test) => {
     assert.deepEqual(await choose({ filter: "worse" }), ["q1", "q2", "q5"]);
     assert.deepEqual(await texts(".query:first-child .change"), [
       "correctness -1.000",
-      "answering -100%",
+      "answered -100%",
       "faithfulness +0.500, by not answering",
     ]);
     assert.deepEqual(await texts(".query:first-child .good"), []);

@@ -1,15 +1,18 @@
 /** What the page sorts and filters by, read from the very numbers that the verdict rests on. */
 import { metricNamed } from "../../metrics.ts";
 import type { QueryRows, Row } from "../../records.ts";
-import { readNumber } from "../../stats/cells.ts";
-import { INAPPLICABLE, type Table } from "../../stats/table.ts";
-import type { Verdict } from "../../stats/verdict.ts";
+import { nonAnswersOf } from "../../stats/non_answers.ts";
+import type { Setup } from "../../stats/setup.ts";
+import type { Table } from "../../stats/table.ts";
+import type { Check, Verdict } from "../../stats/verdict.ts";
 import { formatPercent } from "../../text/format.ts";
 import { labelOf, metricFormat, summaryFormat } from "../metric_format.ts";
 
 /** A row with its numbers. NaN is a missing one; `INAPPLICABLE`, one that does not apply. */
 export interface Numbered {
   row: Row;
+  /** Its index in the table. */
+  place: number;
   cell(column: string): number;
 }
 
@@ -42,34 +45,27 @@ export function numbering(table: Table, examples: QueryRows[]): (rows: Row[]) =>
     );
     return rows.map((row, at) => ({
       row,
-      cell: (name) => columns.getOrInsertComputed(name, columnOf)?.[own[at]] ?? numberIn(row[name]),
+      place: own[at],
+      cell: (name) => columns.getOrInsertComputed(name, columnOf)?.[own[at]] ?? NaN,
     }));
   };
 }
 
-function numberIn(cell: unknown): number {
-  return typeof cell === "number" ? cell : readNumber(cell) ?? NaN;
-}
+/** Each offered field makes every answer's share of the page larger. */
+const MOST_FIELDS = 12;
 
-/** Each way of not answering, by the column that marks it. */
-export const NON_ANSWERS = {
-  failed: "failed",
-  abstained: "declined",
-  cut_off: "cut off",
-  evaded: "evaded",
-  copied: "copied the context",
-};
-
-function answering({ cell }: Numbered): number {
-  if (cell("answerable") === 0) return INAPPLICABLE;
-  if (cell("correctness") === 1 || cell("pass") === 1) return 1;
-  return +!(cell("output_chars") === 0 ||
-    Object.keys(NON_ANSWERS).some((mark) => cell(mark) === 1));
+/** The name of the measure that a check compares. */
+export function measureOf({ kind, metric, part }: Check, { checks }: Verdict): string {
+  if (kind !== "field") return kind === "latency" ? "latency_sec" : metric;
+  const fields = checks.filter((check) => check.kind === "field");
+  const telling = fields.filter(({ status, gain }) => status !== "held" || gain);
+  const offered = [...new Set([...telling, ...fields].map((check) => check.part))];
+  return offered.indexOf(part) < MOST_FIELDS ? `field: ${part}` : metric;
 }
 
 /** The deciding metric first. */
-export function measuresOf(verdict: Verdict, table: Table, examples: QueryRows[]): Measure[] {
-  const { metrics, metric: deciding, versions, baseline } = verdict;
+export function measuresOf(verdict: Verdict, table: Table): Measure[] {
+  const { metrics, metric: deciding, versions, baseline, order } = verdict;
   const measure = (name: string, kind: Measure["kind"]): Measure => {
     const { range, better } = metricNamed(name, metrics);
     const typical = Math.abs(versions[baseline].columns[name]?.mean ?? 0) || 1;
@@ -84,19 +80,23 @@ export function measuresOf(verdict: Verdict, table: Table, examples: QueryRows[]
     };
   };
   const scores = metrics.map(({ name }) => measure(name, "score"));
-  const labels = scores.flatMap((score): Measure | [] => {
+  const labels = scores.flatMap((score, at): Measure | [] => {
     const name = `${score.name}_label`;
-    const given = table.column(name) ||
-      examples.some(({ rows }) => rows.some((row) => Number.isFinite(numberIn(row[name]))));
-    const of = ({ cell }: Numbered) => cell(name);
-    return given ? { ...score, name, label: `${score.label} by a person`, of } : [];
+    if (!table.column(name) || metrics[at].method === "label") return [];
+    return { ...score, name, label: `${score.label} by a person`, of: ({ cell }) => cell(name) };
   });
-  const usage = ["latency_sec", "cost", "output_chars"]
-    .filter((name) => table.column(name) && !scores.some((score) => score.name === name));
-  return [
-    ...scores,
-    ...labels,
-    { ...measure("answering", "answering"), direction: 1, format: formatPercent, of: answering },
-    ...usage.map((name) => measure(name, "detail")),
-  ];
+  const missed = nonAnswersOf({ table, order, options: { metrics } } as Setup)?.all;
+  const answering: Measure = {
+    ...measure("answering", "answering"),
+    ...{ label: "answered", direction: 1, format: formatPercent },
+    of: ({ place }) => 1 - (missed?.[place] ?? 0),
+  };
+  const checked = verdict.checks.map((check) => measureOf(check, verdict));
+  const details = [...new Set([...checked, "latency_sec", "cost", "output_chars"])]
+    .filter((name) => table.column(name) && !scores.some((score) => score.name === name))
+    .map((name) => ({
+      ...measure(name, "detail"),
+      ...name.startsWith("field: ") && { direction: 1 },
+    }));
+  return [...scores, ...labels, answering, ...details];
 }

@@ -2,7 +2,7 @@
 import { baselineFirst, seriesOf } from "../charts/canvas.ts";
 import { failedQueries } from "../facts.ts";
 import { counted, formatCount } from "../../text/format.ts";
-import { escapeHtml, toHtml } from "../html.ts";
+import { escapeHtml } from "../html.ts";
 import type { ReportInput, Sections } from "../report.ts";
 import style from "./answers.css" with { type: "text" };
 import answersScript from "./answers.js" with { type: "text" };
@@ -10,6 +10,7 @@ import cardsScript from "./cards.js" with { type: "text" };
 import changesScript from "./changes.js" with { type: "text" };
 import { pageJson } from "./page_data.ts";
 import { promptDiff } from "./prompt_diff.ts";
+import { sectionHtml } from "./scorecard.ts";
 import { offlinePage } from "./shell.ts";
 import { shortened } from "./shorten.ts";
 
@@ -94,9 +95,13 @@ export async function toPage(
   sections: Sections,
   input: ReportInput,
 ): Promise<Iterable<string>> {
+  const { verdict, facts } = input;
+  const linked = !!facts.examples?.length;
   const parts = {
     ...Object.fromEntries(
-      Object.entries(sections).map(([key, blocks]) => [sectionTitle(key), toHtml(blocks)]),
+      Object.entries(sections).map((
+        [key, blocks],
+      ) => [sectionTitle(key), sectionHtml(key, blocks, verdict, linked)]),
     ),
     "Prompts": await prompts(input),
     "Answers": answers(input),

@@ -5,7 +5,7 @@ import { INAPPLICABLE } from "../../stats/table.ts";
 import { counted, signed } from "../../text/format.ts";
 import { baselineFirst, seriesOf } from "../charts/canvas.ts";
 import type { ReportInput } from "../report.ts";
-import { type Measure, measuresOf, NON_ANSWERS, type Numbered, numbering } from "./measures.ts";
+import { type Measure, measuresOf, type Numbered, numbering } from "./measures.ts";
 import { lengthLimit, shortened } from "./shorten.ts";
 
 type Labelled = [label: string, text: string];
@@ -111,7 +111,15 @@ function layoutOf(measures: Measure[], examples: QueryRows[]): Layout {
   return { measures, columns };
 }
 
-const MARKS = Object.entries(NON_ANSWERS);
+/** The columns of the table that mark an answer, each with its tag. */
+const MARKS = Object.entries({
+  "is failed": "failed",
+  "abstained": "declined",
+  "is cut_off": "cut off",
+  "is cut_by_default": "cut off",
+  "evaded": "evaded",
+  "copied": "copied the context",
+});
 const isLong = ([, text]: Labelled) => text.length > 120;
 const orNone = <T>(list: T[]) => list.length > 0 ? list : undefined;
 
@@ -139,7 +147,7 @@ function answerOf(answer: Numbered, query: Query, { measures, columns }: Layout)
     const { name, label, format } = measure;
     const [score, reason] = [measure.of(answer), textOf(row[`${name}_reason`])];
     if (score < INAPPLICABLE) found.scores.push(`${label} ${format(score)}`);
-    // People label a sample, so a missing label is no failure.
+    // A label that a person skipped is no failure.
     else if (Number.isNaN(score) && !name.endsWith("_label")) (found.unscored ??= []).push(at);
     if (reason) found.notes.push([`On ${label}`, reason]);
   });
@@ -204,7 +212,7 @@ function queryOf(
 export function* pageJson({ verdict, table, facts }: ReportInput): Iterable<string> {
   const { examples = [] } = facts;
   const names = baselineFirst(verdict);
-  const measures = measuresOf(verdict, table, examples);
+  const measures = measuresOf(verdict, table);
   const layout = layoutOf(measures, examples);
   const numbered = numbering(table, examples);
   const versions = names.map((name) => ({ name, color: seriesOf(verdict, name) }));

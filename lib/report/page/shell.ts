@@ -4,6 +4,7 @@ import { COLORS } from "../charts/canvas.ts";
 import { escapeHtml } from "../html.ts";
 import printStyle from "./print.css" with { type: "text" };
 import baseStyle from "./style.css" with { type: "text" };
+import verdictStyle from "./verdict.css" with { type: "text" };
 
 /** A script, the style of what it draws, and in pieces the JSON that it reads from the element `#data`. */
 export interface Program {
@@ -27,7 +28,7 @@ export function* offlinePage(
   const parts = Object.entries(sections).filter(([, html]) => html).map(([name, html]) => (
     { html, name: escapeHtml(name), id: name.toLowerCase().replace(/[^\p{L}\d]+/gu, "-") }
   ));
-  const style = baseStyle + printStyle + (program?.style ?? "") +
+  const style = baseStyle + verdictStyle + printStyle + (program?.style ?? "") +
     COLORS.map((color, at) => `.series-${at} { --series: ${color}; }\n`).join("");
   const policy = `default-src 'none'; base-uri 'none'; form-action 'none'; ` +
     `style-src ${hashSource(style)}${program ? `; script-src ${hashSource(program.script)}` : ""}`;
