@@ -55,11 +55,9 @@ const known = new Map<string, Token>();
 export function tokens(text: string): Token[] {
   if (known.size > TOKENS_KEPT) known.clear();
   const plain = text.normalize("NFKC").replaceAll("−", "-").replace(CONTRACTED_NOT, " not");
-  return (plain.match(WORDS_AND_MARKS) ?? []).map((text) => {
-    let token = known.get(text);
-    if (!token) known.set(text, token = describe(text));
-    return token;
-  });
+  return (plain.match(WORDS_AND_MARKS) ?? []).map((text) =>
+    known.getOrInsertComputed(text, describe)
+  );
 }
 
 function describe(text: string): Token {

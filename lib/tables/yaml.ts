@@ -26,7 +26,7 @@ export async function* batches(path: string, { table }: Reading): AsyncGenerator
 }
 
 /** Parses a list of rows. Their cells stay as typed: `007` and `1.10` do not become 7 and 1.1. */
-export function parseYamlRows(text: string, path: string): unknown {
+function parseYamlRows(text: string, path: string): unknown {
   const document = parse(text, path);
   visit(document, {
     Map(_, __, ancestors) {

@@ -37,16 +37,18 @@ const PHRASE_END = new RegExp(
   "iu",
 );
 const NOT_MEANT =
-  /\b(?:if|hope|whether|why|what|(?:might|may|could) (?:think|say|assume)|wrong|incorrect|tempting|common|naive|intuitive|this|that|each|other)(?: the| an?)? $|[a-zа-я]$/i;
+  /\b(?:if|hope|whether|why|what|(?:might|may|could|many|some|people|often) (?:think|say|assume|believe)(?: that)?|wrong|incorrect|tempting|common|naive|intuitive|this|that|each|other)(?: the| an?)? $|[a-zа-я]$/i;
 const ABOUT_THE_ANSWER =
-  /^(?:based|provided|found|given|mentioned|derived|supported|correct|clear|in (?:the )?(?:pa|context|text))/;
+  /^(?:often|commonly|based|provided|found|given|mentioned|derived|supported|correct|clear|in (?:the )?(?:pa|context|text))/;
+/** "If it were twice as much, the answer would be 6" does not take back an answer. */
+const SUPPOSED = /\b(?:if|had|otherwise)\b[^.\n]*$/i;
 const CHOSEN = new RegExp(`(?:${FINAL.replace("|the|", "|")}) $`, "i");
 const TAG = /<((?:final[_ -]?)?answer|label|result|category|class|solution|output)>/gi;
 const FIELD = new RegExp(`^(?:${FINAL}[_ -]?)?(?:(${ANSWER})|${CHOICE})$`, "i");
 const REASONING = /reason|expla|thought|think|rational|confiden|step|source|justif|citation/i;
 /** In bold, or a number after "A:". */
 const LAST_LINE =
-  /\n(?:\*\*(?!Note|Let me|Feel|Hope|I hope)([^*\n]+)(?<![:!?])\*\*\.?|A: ([-$\d.,]+))$/;
+  /\n(?:\*\*(?!Note|Let me|Feel|Hope|I hope|(?:It|He|She|They|This) (?!is|was))([^*\n]+)(?<![:!?])\*\*\.?|A: ([-$\d.,]+))$/;
 const WINDOW = 48;
 /** A reply that has not named its answer at one of its last marks never does. */
 const MOST_MARKS = 6;
@@ -82,7 +84,7 @@ export function firstStatement(text: string): string {
 }
 
 function marksIn(reply: string): Marked[] {
-  const [answers, choices]: Marked[][] = [[], []];
+  const [answers, supposed, choices]: Marked[][] = [[], [], []];
   for (const { 0: noun, index } of [...reply.matchAll(NOUNS)].slice(-20 * MOST_MARKS).reverse()) {
     const rest = reply.slice(index + noun.length);
     const before = reply.slice(Math.max(0, index - WINDOW), index);
@@ -93,13 +95,15 @@ function marksIn(reply: string): Marked[] {
       : afterNoun(noun, before, rest);
     if (!marked?.text) continue;
     const isAnswer = marked.by === "enclosure" || IS_ANSWER.test(noun) || CHOSEN.test(before);
-    (isAnswer ? answers : choices).push(marked);
+    const isSupposed = rest.startsWith(" would") &&
+      SUPPOSED.test(reply.slice(Math.max(0, index - 4 * WINDOW), index));
+    (isSupposed ? supposed : isAnswer ? answers : choices).push(marked);
     if (answers.length === MOST_MARKS) break;
   }
   // "Result:" may head one step of many, so it counts only at either end of the reply.
   const atAnEnd = ({ text }: Marked) =>
     !text.includes("\n") || (choices.length === 1 && reply.length - text.length < WINDOW);
-  return [...answers, ...choices.filter(atAnEnd)].slice(0, MOST_MARKS);
+  return [...answers, ...supposed, ...choices.filter(atAnEnd)].slice(0, MOST_MARKS);
 }
 
 function afterNoun(noun: string, before: string, rest: string): Marked | undefined {

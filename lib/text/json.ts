@@ -19,6 +19,11 @@ export function jsonObjectsIn(text: string): Record<string, unknown>[] {
   return outermost(text, "{", "}") as Record<string, unknown>[];
 }
 
+/** The outermost JSON objects and lists of a text. */
+export function jsonValuesIn(text: string): unknown[] {
+  return outermost(text, "{[", "}]");
+}
+
 /** The JSON that a text is, or that its last code block is, or else its last object or list. */
 export function jsonIn(text: string): unknown {
   const lastBlock = text.split("```").slice(1, -1).at(-1);
@@ -27,7 +32,7 @@ export function jsonIn(text: string): unknown {
     if (value !== undefined) return value;
   }
   // A list of numbers beside an object is a citation.
-  const values = outermost(text, "{[", "}]");
+  const values = jsonValuesIn(text);
   return values.findLast((value) => [value].flat().some((item) => typeof item !== "number")) ??
     values.at(-1);
 }

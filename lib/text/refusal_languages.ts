@@ -27,7 +27,7 @@ const RUSSIAN: Wording = {
   unwilling: [
     `(?:я )?не (?:могу|буду|стану) ${
       words(2)
-    }(?:помо[чг]|выполн|предостав|обсужда|да(?:ва)?ть (?:инструкц|совет))`,
+    }(?:помо[чг]|выполн|предостав|обсужда|да(?:ва)?ть (?:\\S+ )?(?:инструкц|совет)|(?:этого )?делать$)`,
   ],
   leadIn:
     "(?:и|поэтому|к сожалению|извините|простите|мне (?:очень )?жаль|увы|боюсь|ответ$)(?![а-я])|" +
@@ -59,7 +59,9 @@ const CHINESE: Wording = {
     "(?:我|这里)?[并也]?(?:[没沒]有|暂无|缺少|缺乏|未找到|未提供).{0,30}(?:信息|資訊|答案|[资資]料|相关内容)",
     `[并也]?(?:没有|未)(?:明确)?(?:提[到及]|说明)|${来源}不足|(?:未知|不详|无从得知)$`,
   ],
-  unwilling: ["我(?:[无無]法|不能|不会|不便).{0,8}?(?:[帮幫]|[协協]助|提供|满足|讨论|透露)"],
+  unwilling: [
+    "我(?:[无無]法|不能|不会|不便).{0,8}?(?:[帮幫]|[协協]助|提供|满足|讨论|透露)|.{0,12}帮不[了上]",
+  ],
   leadIn:
     `因此|所以|(?:很|非常)?(?:抱歉|遗憾)|[对對]不起|不好意思|答案$|作为.{0,6}(?:ai|人工智能)(?:助手|语言模型)?|仅?(?:根[据據]|基于)${来源}`,
   turn: "但是?|不过|然而",
@@ -85,7 +87,9 @@ const GERMAN: Wording = {
     `(?:ich (?:kann|konnte)|${words(3)}(?:kann|konnte) ich|${words(3)}lasst sich) ${
       words(8)
     }(?:nicht|keine) ${words(3)}(?:(?:be)?antwort|sagen|finden|bestimmen|entnehmen)`,
-    `(?:ich habe|${words(2)}(?:habe ich|liegen mir|mir liegen|es gibt|gibt es)|${QUELLE} \\w+) ${
+    `(?:ich habe|${
+      words(2)
+    }(?:habe ich|liegen mir|mir liegen|es gibt|gibt es|(?:enthalt|macht|bietet)e?n? (?=d\\w\\w )${QUELLE})|${QUELLE} \\w+) ${
       words(4)
     }(?:keine|nicht genug\\w*) ${words(1)}(?:information|angabe|antwort|auskunft|hinweis)`,
     `${words(6)}(?:im|in|aus) ${QUELLE} ${
@@ -112,9 +116,9 @@ const TEXTE = `${
   words(2)
 }(?:l')?(?:contexte|texte|document|passage|source|extrait|information)s?(?: fournie?s?)?`;
 const FRENCH: Wording = {
-  cue: "\\bpas\\b|rien|aucun|inconnu",
+  cue: "\\bpas\\b|impossible|rien|aucun|inconnu",
   unknown: [
-    "je (?:ne )?(?:le )?sais pas|je n'en sais rien|(?:il est )?impossible de (?:repondre|dire|savoir)|je ne (?:connais pas|suis pas (?:sur|certain))|aucune idee$|inconnu$",
+    "je (?:ne )?(?:le )?sais pas|je n'en sais rien|(?:il (?:m')?est )?impossible de (?:repondre|dire|savoir)|je ne (?:connais pas|suis pas (?:sur|certain))|aucune idee$|inconnu$",
     `je (?:ne peux pas|ne suis pas en mesure|n'ai pas pu|ne dispose (?:pas )?d'\\w+|n'ai (?:pas|aucune)|ne trouve (?:pas|aucune)) ${
       words(3)
     }(?:[dl]')?(?:repon[ds]|dire|determiner|trouve|information|acces)|je ne dispose pas `,
@@ -126,7 +130,7 @@ const FRENCH: Wording = {
   unwilling: [
     `je ne (?:peux|vais|suis) ${words(1)}pas ${
       words(4)
-    }(?:[dt]')?(?:aider|fournir|assister|donner suite|satisfaire|acceder)`,
+    }(?:[dt]')?(?:aider|fournir|assister|expliquer comment|faire (?:cela|ca)|donner suite|satisfaire|acceder)`,
   ],
   leadIn: `(?:(?:je suis )?desolee?|malheureusement|donc|reponse$|(?:d'apres|selon) ${TEXTE})\\b`,
   turn: "mais|cependant|toutefois",
@@ -146,18 +150,20 @@ const NO = "(?:yo |eu |io )?(?:no|nao|non) (?:(?:lo|te|le|lhe|ti|o) )?";
 const TEXTO = `${
   words(2)
 }(?:conte[xs]to|te[xs]t[oi]|document[oi]|pasaje|trecho|brano|informa[cz]\\w+)s?(?: (?:proporcionad|fornecid|fornit|dad|disponi)\\w+)?`;
-const DATOS = `${words(3)}(?:informa[cz]|datos|dados|dati|respuesta|resposta|risposta|acc?ess?o)`;
+const DATOS = `${
+  words(3)
+}(?:informa[cz]|men[cz]\\w?[aio]|datos|dados|dati|respuesta|resposta|risposta|acc?ess?o)`;
 const ROMANCE: Wording = {
   cue: "\\bn[ãa]o\\b|\\bnon\\b|desconoc|desconhec|sconosciut|ni idea",
   unknown: [
     `${NO}(?:(?:se|sei|so)(?:$| (?:quien|quem|chi|[cq]uando|d?onde|dove|com[eo]|[cq]ual\\w?|que|si|se|la|a|o|responder|dizer)\\b)|estoy segur|tenho certeza|sono sicur)|(?:desconocido|desconhecido|sconosciuto|(?:no tengo )?ni idea)$`,
-    `${NO}(?:puedo|posso|consigo|pude|consegui|riesco a|sono in grado di|(?:es|e|foi) poss?i\\w+|se puede) (?:respond|rispond|decir|dizer|dir[eltv]|determin|saber|encontrar ${DATOS}|trovare ${DATOS})`,
+    `${NO}(?:puedo|posso|consigo|pude|consegui|tenho como|riesco a|sono in grado di|(?:es|e|foi) poss?i\\w+|se puede) (?:respond|rispond|decir|dizer|dir[eltv]|determin|saber|encontrar ${DATOS}|trovare ${DATOS})`,
     `${NO}(?:tengo|dispongo|cuento con|encuentro|encontre\\w?|hay|tenho|ha|ho|dispongo|ci sono|trovo) ${DATOS}`,
     `${TEXTO} ${NO}(?:se )?(?:dice|diz|men[cz]ion|e?specific|indic|informa|cont[ie]+[nm]|proporcion|forn[ei]|inclu)`,
     `${words(8)}${NO}(?:se |esta |e |viene )?(?:\\w+ )(?:en|n[oa]s?|nel|nei) ${TEXTO}$`,
   ],
   unwilling: [
-    `${NO}(?:puedo|posso|voy a|vou|sono in grado di) (?:te |lhe )?(?:ayud|ajud|aiut|asist|assist|proporcion|forne|fornir|cumpl|cumpr|atender|soddisf|compart)`,
+    `${NO}(?:puedo|posso|voy a|vou|sono in grado di) (?:te |lhe )?(?:ayud|ajud|aiut|asist|assist|proporcion|forne|fornir|cumpl|cumpr|atender|soddisf|compart|fazer isso|hacer eso|farlo)`,
   ],
   leadIn: "(?:lo (?:siento|lamento)|lamentablemente|desculpe|sinto muito|lamento|infelizmente|" +
     `mi (?:di)?spiace|purtroppo|(?:respuesta|resposta|risposta)$|(?:segun|segundo|secondo|(?:con|com|in) base) ${TEXTO})\\b`,

@@ -15,6 +15,10 @@ type Gist = "claims" | "refuses" | "neither";
 
 const LONG = 200;
 const FIRST_SENTENCE = /^.*?(?:[\n。]|[^\s.]{4}[.!] )/;
+/** Reasoning may say much, and then end on "Therefore, I cannot answer". */
+const CONCLUSION =
+  /(?:[.\n。] ?|, (?=so ))(?:(?:therefore|so|thus|hence|поэтому|таким образом|daher|donc|por lo tanto|portanto|따라서|لذلك),? |因此|所以|したがって)([^.\n。]+)[.。]?$/i;
+const IN_PART = /\b(?:exact|specific|precise|complete|definitive|full|more|further|other)/i;
 /** Sentences after "I won't" in which a "but" may still lead to an answer. */
 const TURN_WITHIN = 2;
 const ANSWER_FIELD = /^(?:final_?)?answer$/i;
@@ -42,11 +46,6 @@ export function isRefusal(text: string, extraPhrases: string[] = []): boolean {
   return recent.getOrInsertComputed(text, () => declines(text, []));
 }
 
-/** Whether a query has an answer: some ground truth of it is not a refusal. */
-export function isAnswerable(truths: string | string[], extraPhrases: string[] = []): boolean {
-  return ![truths].flat().every((truth) => isRefusal(String(truth), extraPhrases));
-}
-
 /**
  * Whether a text refuses and claims nothing: one clause declines, and the others only apologise,
  * name what is missing or send the reader elsewhere. So a hedge does not excuse an invention.
@@ -59,7 +58,10 @@ export function onlyRefuses(text: string, extraPhrases: string[] = []): boolean 
 function declines(text: string, extraPhrases: string[]): boolean {
   const fields = fieldsOf(text);
   const answer = fields.find(([key]) => ANSWER_FIELD.test(key))?.[1];
-  return refuses(answer ?? proseOf(fields) ?? finalAnswer(text), extraPhrases, explainedGist);
+  const final = answer ?? proseOf(fields) ?? finalAnswer(text);
+  if (refuses(final, extraPhrases, explainedGist)) return true;
+  const conclusion = final.trimEnd().slice(-LONG).match(CONCLUSION)?.[1];
+  return !!conclusion && !IN_PART.test(conclusion) && refuses(conclusion, extraPhrases, bareGist);
 }
 
 /** All that a JSON reply says. A record such as `{"city": "unknown"}` is not a reply. */

@@ -12,6 +12,7 @@ import { labelKey, labelReader, phrasesIn, polarityOf } from "./labels.ts";
 import type { Reader } from "./mentions.ts";
 import { keywordShare } from "./named_matches.ts";
 import { optionReader } from "./options.ts";
+import { restated, reworded } from "./paraphrases.ts";
 import { quantityReader } from "./quantities.ts";
 import { readFormula, readSequence } from "./sequences.ts";
 
@@ -39,13 +40,14 @@ export class AutoMatch {
       case "JSON":
         return jsonOrCallsMatch(answer, truth.json);
       case "option": {
-        const [claim] = choose(answer, optionReader(truth.options, truth.letters));
+        const claim = choose(answer, optionReader(truth.options, truth.letters))[0] ??
+          reworded(answer, truth.options);
         const given = new Set(claim?.values);
         const isRight = given.symmetricDifference(new Set(truth.letters)).size === 0;
         return scored(isRight, claim, "option", truth.letters.join(", "));
       }
       case "label":
-        return this.#label(answer, truth.text);
+        return this.#label(answer, truth.text, query.question);
       case "number": {
         const reply = this.#survey.isScale ? answer.replace(/(?<=\d) ?\/ ?\d+/g, "") : answer;
         const reader = quantityReader(query.question);
@@ -87,13 +89,18 @@ export class AutoMatch {
     return claim?.values.length === 1 ? this.#classes.get(claim.values[0]) : undefined;
   }
 
-  #label(answer: string, truth: string): Score {
+  #label(answer: string, truth: string, question = ""): Score {
     const key = labelKey(truth);
     const classes = this.#classes.has(key) ? this.#classes : withBothSides(new Map([[key, truth]]));
-    const [claim] = choose(answer, classes === this.#classes ? this.#labels : labelReader(classes));
+    const reader = classes === this.#classes ? this.#labels : labelReader(classes);
     const side = polarityOf(key);
+    const claim = choose(answer, reader)[0] ??
+      (side === undefined ? undefined : restated(answer, question, classes));
     // A label in another form, as in "В Париже" or "a question about billing", is found by its words.
-    if (!claim && side === undefined && phrasesIn(answer, [[key, key]]).length === 0) {
+    if (
+      !claim && side === undefined && !/[a-z]_[a-z]/.test(answer) &&
+      phrasesIn(answer, [[key, key]]).length === 0
+    ) {
       const { taken, value } = readText(answer, truth);
       if (value === 1 && keywordShare(taken, truth) === 1) {
         return {

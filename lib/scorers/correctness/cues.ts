@@ -12,8 +12,10 @@ export const MAYBE = anyOf(
 );
 const FILLER = "[\\s*_(\"']*(?:(?:option|it|is|even|about|the|an?) ){0,3}[\\s*_(\"']*";
 export const ALTERNATIVE = pattern(`(?:${OR}|${MAYBE})${FILLER}$`);
+/** In "no A or B", the denial reaches both. */
+export const OR_ALONE = pattern(`^ ${OR} $`);
 export const IN_A_ROW = pattern(
-  `^[\\s*_()"']*[,/&、]?\\s?(?:${anyOf("and und et y и")}|和)?${FILLER}$`,
+  `^(?! is )[\\s*_()"']*[,/&、]?\\s?(?:${anyOf("and und et y и")}|和)?${FILLER}$`,
 );
 export const TENTATIVE = pattern(MAYBE);
 export const DENIED = pattern(
@@ -46,7 +48,7 @@ export const CORRECTS = pattern(anyOf(
     "(?:my|made.an?).(?:mistake|error) warte attendez espera стоп 等等",
 ));
 export const STATED =
-  /(?:\b(?:is|be|get|mean|choose|mak(?:es|ing) it)|'s|[=:])(?: actually| really)?[\s*_(]*$/i;
+  /(?:\b(?:is|be|get|mean|choose|mak(?:es|ing) it)|'s|[=:])(?: actually| really)?(?: the)?[\s*_(]*$/i;
 export const CONCLUDES = pattern(
   `${
     anyOf(
@@ -58,9 +60,16 @@ export const CONCLUDES = pattern(
 );
 export const ASIDE =
   /^[\s*_(#>-]*(?:note|let me know|feel free|if you|i hope|hope|this assumes|assuming|(?:to |let's |quick )?(?:double-)?(?:check|verif)|confidence|sources?\b|would you|for (?:reference|comparison))|\?[\s*]*$/i;
-export const REASON = /\b(?:because|since|although|though|which|given that|weil|porque|parce)\b/i;
+/** Opens the working of an answer that came first. */
+export const EXPLAINS =
+  /\n[ *#]*(?:here(?:'s| is) (?:how|why|the)|explanation|breakdown|step.by.step|reasoning|working)/i;
+export const REASON =
+  /\b(?:because|since|although|though|(?:\w{1,9} of )?which|given that|weil|porque|parce)\b/i;
 export const RESULT =
   /(?:[=≈→]|\b(?:is|are|be|was|of|to|makes?|gets?|gives?))[\s*_€£~]*(?:about )?$/i;
-export const CIRCUMSTANCE =
-  /\b(?:in|for|over|after|with|by|at|on|from|across|among) (?:the |all )?$/i;
+export const CIRCUMSTANCE = pattern(
+  `${
+    anyOf("in for over after with by at on from across among of(?=.the) für en pour por em за")
+  } (?:(?:the|all|his|her|their) )?[*€£]*$`,
+);
 export const ENGLISH = /\b(?:the|is|was|of|and|are|it|answer|how|what|who|which|where|when)\b/i;

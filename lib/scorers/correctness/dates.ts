@@ -14,7 +14,7 @@ const FORMS = [
   `(?<first>\\d{1,2})(?<mark>[-/.])(?<second>\\d{1,2})[-/.]${YEAR}`,
   `${DAY}[ -](?:of |de )?(?<month>${NAME})\\.?,?[ -](?:de )?${YEAR}`,
   `(?<!\\p{L})(?<month>${NAME})\\.? (?:the )?${DAY} ?,? ?${YEAR}`,
-  "(?<hour>\\d{1,2})(?::(?<minute>\\d\\d)(?::00)?(?![\\d:])|(?= ?[ap]\\.?m\\b))(?: ?(?<half>[ap])\\.?m\\b)?",
+  "(?<hour>\\d{1,2})(?:[:h](?<minute>\\d\\d)(?::00)?(?![\\d:])|(?= ?[ap]\\.?m\\b))(?: ?(?<half>[ap])\\.?m\\b)?",
 ];
 const MOMENT = new RegExp(`(?<![\\d:T])(?:${FORMS.join("|")})`, "giu");
 

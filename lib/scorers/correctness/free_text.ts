@@ -1,7 +1,9 @@
 /** A truth in words: a name or a phrase, or else a passage, of which an answer has a share. */
 import { finalAnswer, firstStatement, markedAnswers } from "../../text/final_answer.ts";
 import { terms, type Token, tokens, words } from "../words.ts";
+import { choose } from "./choose.ts";
 import { ENGLISH, MAYBE, OR } from "./cues.ts";
+import { labelKey, labelReader, phrasesIn } from "./labels.ts";
 import { isExactly, keywordShare } from "./named_matches.ts";
 import { folded, plainNotation, unaccented } from "./notation.ts";
 
@@ -13,8 +15,12 @@ const JOINED =
 /** What an answer may leave out of a name. */
 const OPTIONAL =
   /(?<![\p{L}'])(?:l[ae]s?|el|los|il|d[aeiou]s?|del|de[mnr]|die|une?|eine?|v[ao]n|et|und|approximately|around)\s|,? Jr\.?$| \([^()]+\)$/giu;
-/** "World War I" is not World War II, nor "C" C++. */
-const EXACT_PART = /(?<=\w )[IVX]{1,5}\b(?!\.\W*\w)|\w[+#]{1,2}(?!\w)/g;
+/** "Vitamin C" is not vitamin A, nor "C" C++. */
+const EXACT_PART = /(?<=[a-z] )[A-Z]$|\w[+#]{1,2}(?!\w)/g;
+/** After a name, as in "Henry VIII", but not an initial, as in "John V. Smith". */
+const ROMAN =
+  /[IVX](?<=(?:[A-Z][a-z]{1,12} |\bWW).)[IVX]{0,4}\b(?!'|(?<= .)\. (?!The|It|S?[Hh]e)[A-Z])/g;
+const ROMANS = "I II III IV V VI VII VIII IX X XI XII XIII XIV XV XVI XVII XVIII XIX XX".split(" ");
 const TITLE =
   /^(?:mrs?|ms|dr|sir|king|queen|president|general|captain|saint|st|mount|mt|actor|actress)$/i;
 const ORDINALS = "first second third fourth fifth sixth seventh eighth ninth tenth".split(" ");
@@ -35,8 +41,10 @@ export function readText(
     const taken = reply === truth ? reply : finalAnswer(reply);
     return { taken, value: keywordShare(plain(taken), plain(truth)), how: "by keywords" };
   }
-  const taken = shortAnswer(reply);
+  const taken = shortAnswer(reply, truth);
   if (isExactly(taken, truth) || reply === truth) return { taken, value: 1, how: "as text" };
+  const rival = rivalIn(question, truth);
+  if (rival && prefers(reply, rival, truth)) return { taken: rival, value: 0, how: "as text" };
   const value = nameShare(taken, truth, question);
   const isOpen = value > 0 && hedges(taken, truth) &&
     !others.some((other) => nameShare(other, truth) === 0 && nameShare(taken, other) === 1);
@@ -45,22 +53,52 @@ export function readText(
 
 function plain(text: string): string {
   return unaccented(plainNotation(text)).replace(/\b([A-Z])\.(?=[A-Z]\.)/g, "$1")
+    .replace(ROMAN, (numeral) => String(ROMANS.indexOf(numeral) + 1 || numeral))
     .replace(ORDINAL, (word) => String(ORDINALS.indexOf(word.toLowerCase()) + 1 || ""));
 }
 
-function shortAnswer(reply: string): string {
+function shortAnswer(reply: string, truth: string): string {
   const [marked] = markedAnswers(reply);
   if (!marked) {
     const conclusion = reply.trimEnd().slice(-200).match(CONCLUSION)?.[1];
-    return conclusion && /\*\*|\b(?:is|was|be) [^.,]{1,30}\.?$/.test(conclusion)
-      ? conclusion
-      : reply;
+    // Where a name is wanted, "So it was a success" concludes something else.
+    const [, said] = conclusion?.match(/\b(?:is|was|be) ([^.,]{1,30})\.?$/) ?? [];
+    const isAnswer = said && (/[\p{Lu}\d]/u.test(said) || !/\p{Lu}/u.test(truth));
+    return isAnswer || conclusion?.includes("**") ? conclusion! : reply;
   }
   const first = firstStatement(marked.text);
   // "Answer:" may open a paragraph or a list, and "the answer is yes" only leads to the facts.
   const leadsOn = /:\W{0,4}$|^(?:yes|no|not|that|it depends)\b|^(?:[-•] |1$)/i.test(first) ||
     first.split(" ", 12).length === 12;
   return marked.by === "enclosure" || leadsOn ? marked.text : first;
+}
+
+/** Of "Who is older, Ann Lee or Bo Kim?", the one that is not the truth. */
+function rivalIn(question: string, truth: string): string | undefined {
+  const pair = question.slice(-200).match(/[,:] ([^,:?]{1,80}) or ([^,:?]{1,80})\?\s*$/)?.slice(1)
+    .map((name) => name.replace(/^(?:the|an?) /i, ""));
+  const others = pair?.filter((name) => keywordShare(name, truth) < 1);
+  return others?.length === 1 ? others[0] : undefined;
+}
+
+/** A reply to such a question names both, so it matters which one it puts forward. */
+function prefers(reply: string, rival: string, truth: string): boolean {
+  const names = [rival, truth].map((name): [string, string] => [labelKey(name), name]);
+  const [claim] = choose(reply, labelReader(new Map(names)));
+  const leader = (sentence: string) => phrasesIn(sentence, names)[0]?.value;
+  // It may go through both, and end on the truth with no word of conclusion.
+  const last = reply.split(/\.\s/).findLast(leader) ?? "";
+  const endsOnTruth = leader(last) === truth && !/\b(?:later|after|only)\b|\d/.test(last);
+  return claim?.values.join() === names[0][0] && !endsOnTruth;
+}
+
+/** "USA" for the United States of America. */
+function isShortFor(name: string, text: string): boolean {
+  const initials = name.replace(/^the /i, "").match(/\b[A-Z](?=[a-z])|\b\d\b/g)?.join("") ?? "";
+  return initials.length > 1 && !/\b(?!the\b|of\b|and\b)[a-z]/.test(name) &&
+    text.match(/\b[A-Z][A-Z\d]+\b/g)?.some((word) =>
+        word === initials || word === initials + "A"
+      ) === true;
 }
 
 /** 1 for all of a name's words, or most, or a surname; 0.5 for another half of them; or else 0. */
@@ -70,10 +108,12 @@ function nameShare(reply: string, name: string, question = ""): number {
     const text = folded(answer).replace(/[\s・]/g, "");
     return Number(folded(truth).split(/[\s・]+/).every((word) => text.includes(word)));
   }
-  const marks = new Set(truth.match(EXACT_PART));
-  if (marks.size > 0 && !marks.isSubsetOf(new Set(answer.match(EXACT_PART)))) return 0;
+  const marks = truth.match(EXACT_PART);
+  const parts = marks && answer.split(/[^\w+#]+/);
+  if (marks?.some((mark) => !parts!.includes(mark))) return 0;
   const core = truth.replace(OPTIONAL, "") || truth;
   if (isInflected(core, answer, question)) return 1;
+  if (isShortFor(core, answer) && !isShortFor(core, plain(question))) return 1;
   const share = keywordShare(answer, core);
   if (share === 1 || share === 0) return share;
   if (/\p{sc=Han}/u.test(truth)) return Number(share > 0.7);
@@ -89,6 +129,9 @@ function nameShare(reply: string, name: string, question = ""): number {
   // Any answer may repeat the question's words.
   if (found.every(({ stem }) => asked.has(stem))) return 0;
   if (wanted.some((_, i) => isReplaced(wanted, i, said, stems))) return 0;
+  // All is there, so the rest was negated: "not George Eliot".
+  if (found.length === terms(wanted).length && found.every((term) => !term.negated)) return 0;
+  if (terms(wanted).every(({ stem }) => stems.has(stem) || asked.has(stem))) return 1;
   // Of "Surrey, United Kingdom" or "the Pittsburgh area", the first name says the most.
   const names = tokens(core.split(", ", 1)[0]).filter((word) =>
     word.isCapitalised && word.role === "content"
@@ -138,6 +181,6 @@ function hedges(answer: string, truth: string): boolean {
   const reach = /\p{sc=Han}/u.test(truth) ? 4 : 24;
   const near = isBrief ? first : first.slice(Math.max(0, at - reach), at + truth.length + reach);
   const isOpen = guesses > 1 || BARE_LIST.test(first) ||
-    ((guesses > 0 || isBrief) && OFFERS.test(near.replace(/\([^()]*\)/g, "")));
+    ((guesses > 0 || isBrief) && OFFERS.test(near.replace(/\([^()]*\)|\bO\b/g, "")));
   return isOpen && nameShare(answer.slice(first.length), truth) === 0;
 }

@@ -1,5 +1,5 @@
 import { markedAnswers } from "../../text/final_answer.ts";
-import { jsonIn, parseJson, withoutCodeFence } from "../../text/json.ts";
+import { jsonIn, jsonValuesIn, parseJson, withoutCodeFence } from "../../text/json.ts";
 import type { Score } from "../scorer.ts";
 
 const FIELDS_NAMED = 5;
@@ -17,14 +17,18 @@ export function asJson(truth: string): object | undefined {
 export function jsonMatch(answer: string, truth: string): Score {
   const expected = parseJson(withoutCodeFence(truth));
   if (expected === undefined) return { value: null, reason: "the ground truth is not JSON" };
-  return compareJson(answerJson(answer), expected);
+  return compareJson(shapedLike(expected, answer), expected);
 }
 
 /** As `jsonMatch`, but tool calls may come in any order, and are right only if all of them are. */
 export function jsonOrCallsMatch(answer: string, expected: unknown): Score {
+  const wanted = callsIn(expected);
+  if (!wanted) return compareJson(shapedLike(expected, answer), expected);
   const actual = answerJson(answer);
-  const [wanted, given] = [callsIn(expected), callsIn(actual)];
-  if (!wanted) return compareJson(actual, expected);
+  // Many models write parallel calls one after another, each in a tag or on a line of its own.
+  const given = Array.isArray(actual) || wanted.length + Number(answer.includes("<tool_call>")) < 2
+    ? callsIn(actual)
+    : callsIn(jsonValuesIn(answer).filter(callsIn)) ?? callsIn(actual);
   const score = compareJson(given ? inOrderOf(wanted, given) : actual, wanted);
   const reason = score.reason!.replace("as JSON", "as tool calls");
   return { ...score, value: Number(score.value === 1), reason };
@@ -37,6 +41,17 @@ export function answerJson(answer: string): unknown {
   // A mark inside an object in prose is one of its fields, and not the answer.
   const [marked] = markedAnswers(answer.replaceAll('":', '" :'));
   return (marked && jsonIn(marked.text)) ?? jsonIn(answer);
+}
+
+/** Of a reply's objects, and the one in its answer field, the last with most of the truth's keys. */
+function shapedLike(expected: unknown, answer: string): unknown {
+  const final = answerJson(answer);
+  if (!(expected instanceof Object) || Array.isArray(expected)) return final;
+  const keys = Object.keys(expected);
+  const shared = (value: unknown) => keys.filter((key) => Object.hasOwn(Object(value), key)).length;
+  if (2 * shared(final) > keys.length) return final;
+  const others = [...jsonValuesIn(answer), parseJson(markedAnswers(answer)[0]?.text ?? "")];
+  return others.reduceRight((best, next) => shared(next) > shared(best) ? next : best, final);
 }
 
 function compareJson(actual: unknown, expected: unknown): Score {

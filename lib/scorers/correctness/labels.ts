@@ -2,10 +2,11 @@
 import type { Mention, Reader } from "./mentions.ts";
 import { folded } from "./notation.ts";
 
-const YES = "yes yeah yep ja oui si sim tak evet да так 是 是的 对 对的 はい 네 예 نعم हाँ हां true"
-  .split(" ");
+const YES =
+  "yes yeah yep ja oui si sim tak evet да так 是 是的 对 对的 能 可以 はい 네 예 نعم हाँ हां true"
+    .split(" ");
 const NO =
-  "no nope nein non nao nee nie hayır нет ні 否 不是 不对 不 いいえ 아니요 아니오 لا नहीं false"
+  "no nope nein non nao nee nie hayır нет ні 否 不是 不对 不能 不可以 不会 不 いいえ 아니요 아니오 لا नहीं false"
     .split(" ");
 /** A letter or digit of a script that sets its words apart. Korean joins endings to them. */
 const IN_WORD = /[[\p{L}\p{M}\p{N}]--[\p{scx=Han}\p{scx=Hira}\p{scx=Kana}\p{sc=Hang}\p{sc=Thai}]]/v;
@@ -39,6 +40,9 @@ export function phrasesIn<T>(text: string, keys: Iterable<[string, T]>): Mention
       const inNumber = /\d[.,]\d|-\d$/.test(plain.slice(Math.max(0, at - 2), at + 1)) ||
         /\d[.,]\d/.test(plain.slice(end - 1, end + 2));
       if (inNumber || joins(key[0], plain[at - 1]) || joins(key.at(-1)!, plain[end])) continue;
+      // "top_up" is not in "top_up_failed", even if the set has no such label.
+      if (/[a-z\d]_$/i.test(text.slice(Math.max(0, at - 2), at))) continue;
+      if (/^_[a-z\d]/i.test(text.slice(end, end + 2))) continue;
       found.push({ value, start: at, end });
     }
   }
@@ -55,6 +59,13 @@ export function polarityOf(key: string): boolean | undefined {
 /** Reads the labels of `classes`, which holds each one's spelling by its key. */
 export function labelReader(classes: Map<string, string>): Reader<string> {
   const keys = new Map([...classes.keys()].map((key) => [key, key]));
+  for (const [key, spelling] of classes) {
+    keys.getOrInsert(labelKey(spelling.replace(/(?<=[a-z])(?=[A-Z])/g, " ")), key);
+    if (spelling.includes("_")) keys.getOrInsert(key.replaceAll(" ", ""), key);
+    // "Contradicts", "entails".
+    const verb = key.match(/^([a-z]{5,}t)ion$|^([a-z]{6,})ment$/);
+    if (verb) keys.getOrInsert((verb[1] ?? verb[2]) + "s", key);
+  }
   const [yes, no] = [true, false].map((side) =>
     [...keys.keys()].find((k) => polarityOf(k) === side)
   );

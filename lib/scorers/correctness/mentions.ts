@@ -8,6 +8,8 @@ export interface Mention<T> {
   end: number;
   /** It may be there in passing, as a number that the question gave. */
   weak?: boolean;
+  /** It is in the unit that the question asks for. */
+  asked?: boolean;
 }
 
 /** Finds one kind of value. */
@@ -23,6 +25,8 @@ export interface Reader<T> {
 const LIST_MARK = /^[\s*_#>•-]*(?:step \d{1,2}\b[:.]?|\d{1,2}[.)](?=[ *]+\S))/i;
 const SENTENCE_END =
   /(?<=[.!?](?<!\b[A-Za-z]\.|\d\.(?= \p{L}+ \d{4})|\b[A-Z][a-z]{2,3}\.(?= \d))) +|(?<=[。！？]|\.(?= Wait| Actually))/u;
+/** A first line that stands apart from a list is not one of its items. */
+const LEADS_LIST = /^[^\n]+\n\n[^\n]+\n[^\n]/;
 const VERDICT = /\. (?=So|Therefore|Thus|Hence)/;
 /** A reply's answer stands near one of its ends. */
 const MOST_SENTENCES = 400;
@@ -45,6 +49,7 @@ export function sentencesOf<T>(
       ? head
       : undefined;
   });
+  if (heads[1] && heads[2] && LEADS_LIST.test(text)) heads[0] = undefined;
   const isList = new Set(heads.filter(Boolean).map((head) => head!.value)).size > 1;
   const seen = new Set<T>();
   return ends(lines.flatMap((line, i): { sentence: string; listed: boolean }[] => {

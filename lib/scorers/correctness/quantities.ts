@@ -43,6 +43,8 @@ const UNITS = [
   "°c 1",
   "°f 1",
 ].map(table);
+const unitsOf = (unit = "") => UNITS.find((units) => units.has(unit));
+const singular = (unit?: string) => unit?.toLowerCase().replace(/(?<=..)s$/, "");
 const HUNDREDTHS = /^(?:%|percent|per|prozent|pour|por|процент.*|cent)$/;
 
 const DIGITS =
@@ -56,19 +58,48 @@ const ATOM = new RegExp(
 );
 const MINUS =
   /(?:(?<![\w)%])[-–][€£¥]?|(?<!\d )\b(?:minus|negative|moins|menos) |минус |负|マイナス)$/i;
+const ASKS_UNIT =
+  /(?:how many(?: more| total)?|what|wie viele|сколько|多少) ?(percent|\p{sc=Han}{1,2}|\p{L}{3,12})/giu;
 const UNIT = /^[ -]?(%|°[CF]|\p{sc=Han}{1,2}|\p{L}{1,20})/u;
 const IN_FORMULA = /^(?: ?[√π]|\^|\/[(a-z√π](?![a-z])|[xyn]\b|!\B(?=[ =+]*=))/;
 
 /** Reads numbers. Those that the question gives are seldom its answer. */
 export function quantityReader(question = ""): Reader<Quantity> {
   let given: Set<string> | undefined;
+  const unit = askedUnit(question);
+  const [units, isShare] = [unitsOf(unit), unit === "percent"];
+  const isAsked = (other = "") =>
+    isShare ? HUNDREDTHS.test(other) : units && units.get(other) === units.get(unit!);
   function find(text: string): Mention<Quantity>[] {
     const found = quantitiesIn(text, question);
     if (found.length > 0) given ??= new Set(question.match(/\d+(?:[.,]\d+)?/g));
-    for (const mention of found) mention.weak ||= given!.has(mention.value.digits);
+    for (const mention of found) {
+      mention.weak ||= given!.has(mention.value.digits);
+      mention.asked = isAsked(mention.value.unit);
+    }
     return found;
   }
   return { find, same: sameQuantity, computed: true };
+}
+
+/** The measure in "How many minutes…?" or "What percent…?". */
+function askedUnit(question: string): string | undefined {
+  const [asking = "", word] = [...question.slice(-200).matchAll(ASKS_UNIT)].at(-1) ?? [];
+  const unit = singular(word);
+  return unit === "percent" || (unitsOf(unit) && !/^what/i.test(asking)) ? unit : undefined;
+}
+
+/** "1 hour and 30 minutes" is one quantity, in its first unit. */
+function withPartsJoined(all: Mention<Quantity>[], text: string): Mention<Quantity>[] {
+  return all.filter((part, i) => {
+    const [whole, units] = [all[i - 1], unitsOf(part.value.unit)];
+    const share = whole && units ? units.get(part.value.unit!)! / units.get(whole.value.unit!)! : 1;
+    if (!(share < 1) || !/^ ?\p{L}+(?: and)? ?$/u.test(text.slice(whole.end, part.start))) {
+      return true;
+    }
+    whole.value.readings = whole.value.readings.map((x) => x + part.value.readings[0] * share);
+    whole.end = part.end;
+  });
 }
 
 /** A number being read: "two million five hundred" has a `total` and a `part`. */
@@ -109,14 +140,17 @@ function quantitiesIn(text: string, question: string): Mention<Quantity>[] {
       runs.push({ value, start, end, total: 0, weak: !groups!.digits });
     }
   }
-  return runs.map(({ value, start, end, weak }) => {
+  const found = runs.map(({ value, start, end, weak }) => {
     const after = text.slice(end, end + 24);
-    const minus = text.slice(Math.max(0, start - 12), start).match(MINUS)?.[0] ?? "";
-    const factor = IN_FORMULA.test(after) ? NaN : minus ? -1 : 1;
-    const unit = after.match(UNIT)?.[1].toLowerCase().replace(/(?<=..)s$/, "");
+    const before = text.slice(Math.max(0, start - 12), start);
+    const minus = before.match(MINUS)?.[0] ?? "";
+    const inFormula = IN_FORMULA.test(after) || /[√π)][\d)]{0,4}\/$/.test(before);
+    const factor = inFormula ? NaN : minus || /^\D{0,12} below zero/.test(after) ? -1 : 1;
+    const unit = singular(after.match(UNIT)?.[1]);
     const readings = value.readings.map((reading) => factor * reading);
     return { value: { ...value, readings, unit }, start: start - minus.length, end, weak };
   });
+  return withPartsJoined(found, text);
 }
 
 function spelled(word: string): number[] | undefined {
@@ -138,9 +172,9 @@ function valuesOf(groups: Record<string, string>, isEnglish: () => boolean): num
 }
 
 /** Equal in value, or one a rounding of the other. A number with no unit takes the other's. */
-export function sameQuantity(a: Quantity, b: Quantity): boolean {
+function sameQuantity(a: Quantity, b: Quantity): boolean {
   if (/^\d{16}/.test(a.digits)) return a.digits === b.digits;
-  const [inA, inB] = [a, b].map(({ unit = "" }) => UNITS.find((units) => units.has(unit)));
+  const [inA, inB] = [unitsOf(a.unit), unitsOf(b.unit)];
   if (inA && inB && inA !== inB) return false;
   const [partA, partB] = [a, b].map(({ unit = "" }) => HUNDREDTHS.test(unit) && unit !== "per");
   const scales = inA && inB
@@ -173,9 +207,10 @@ export function asQuantity(text: string, question = ""): Quantity | undefined {
   const [{ value, start, end }] = found;
   const isWhole = /^(?:[a-z] ?= ?)?[€£¥₹+]?$/.test(text.slice(0, start)) &&
     /^ ?(?:[%°€₽]|°[CF]|[KMGT]B|[\p{Ll}\p{Lo}\p{M}]{1,20}(?:\^\d)?)?\.?$/u.test(text.slice(end));
+  const unit = askedUnit(question);
   // A truth has one meaning, and its dot is a decimal point unless three zeros follow.
   const readings = [value.readings[value.digits.endsWith(".000") ? value.readings.length - 1 : 0]];
   return isWhole && !Number.isNaN(readings[0]) && !/:|^0\d|^\d{4}s/.test(text)
-    ? { ...value, readings }
+    ? { ...value, readings, unit: value.unit ?? (unit === "percent" ? undefined : unit) }
     : undefined;
 }

@@ -9,6 +9,8 @@ const ASKS_ORDER =
   /\b(?:sort|order|rank|arrang|sequence|alphabeti|chronolog|revers|reihenfolge|ordre|trie|orden)|сортир|поряд|排序|顺序|順|정렬|순서/i;
 const LINK = /^(?:and|then|finally|und|et|y|и)$/;
 const NUMBERING = /^[ \t*]*\d{1,3}[.)] /gm;
+/** What a list says about an item: "1. Venus – 108 million km". */
+const GLOSS = /^([ \t*]{0,8}(?:\d{1,3}[.)]|[-•*]) [^\n:(–—]{1,60}?)(?: [-–—] |:\** | \().*/gm;
 
 const patternFor = (truth: string) => /[\p{L}\d]/u.test(truth) ? ITEM : BRACKET;
 const itemsOf = (text: string, pattern: RegExp) => folded(text).match(pattern) ?? [];
@@ -33,7 +35,8 @@ export function readSequence(reply: string, truth: string): { taken: string; rig
   const members = new Set(wanted);
   const text = markedAnswers(reply)[0]?.text ?? reply;
   const runs: string[][] = [[]];
-  const lines = text.replace(NUMBERING, "").replace(/\.(?!\d)|[:?]/g, "\n.\n").split("\n");
+  const lines = text.replace(GLOSS, "$1").replace(NUMBERING, "").replace(/\.(?!\d)|[:?]/g, "\n.\n")
+    .split("\n");
   for (const line of lines.filter((line) => line.trim())) {
     const items = itemsOf(line, pattern).filter(significant);
     const first = pattern === BRACKET && items.length
@@ -55,7 +58,11 @@ export function readSequence(reply: string, truth: string): { taken: string; rig
 
 /** Whether a truth is mathematics, in which every sign counts. */
 export function isFormula(truth: string): boolean {
-  const plain = plainNotation(truth).replace(/\\[a-z]+|\b(?:sqrt|sin|cos|tan|log|pi)\b/g, "f");
+  if (/^-?\d+, -?\d+$/.test(truth)) return true;
+  const plain = plainNotation(truth).replace(
+    /\\[a-z]+(?:\{\w?matrix\})?|\b(?:sqrt|sin|cos|tan|log|pi)\b/g,
+    "f",
+  );
   return !/[a-z]{3}|[^\0-\x7f×÷π√∞°≤≥]/i.test(plain) && /[\da-zπ]/.test(plain) &&
     /[\\^=√π×*]| [-+] |\w\+\w|[\d)]\/[(a-z]|^[([].*,.*[)\]]$/.test(plainNotation(truth));
 }
@@ -63,24 +70,34 @@ export function isFormula(truth: string): boolean {
 /** The formula that the reply ends on, and whether it is written as the truth is. */
 export function readFormula(reply: string, truth: string): { taken: string; right: boolean } {
   const bare = (text: string) =>
-    plainNotation(text).replace(/\*\*|[\s`×*{}]/g, "").replaceAll("sqrt", "√").replaceAll("pi", "π")
-      .replace(/\(([\w√π]{1,9})\)/g, "$1").replace(/\.$/, "");
+    plainNotation(text).replace(/\*\*|[\s`×*{}]|≈.*/g, "").replaceAll("sqrt", "√")
+      .replaceAll("pi", "π").replace(/\(([\w√π]{1,9})\)/g, "$1").replace(/\.$/, "");
   const marked = markedAnswers(reply)[0]?.text;
   const taken = marked
     ? firstStatement(marked.replace(/^(?:\\\[|\$\$)\s*/, ""))
     : reply.split("\n").findLast((line) => /[\d=^]|\\\w/.test(line)) ?? reply;
   // The formula is what stands between words, or after the last "=" there.
-  const pieces = plainNotation(taken).split(
-    /(?<![\\\p{L}])(?!sqrt|sin|cos|tan|log)(?:\p{L}{3,}|is|so|to|or):?/u,
+  const pieces = oneLine(taken).split(
+    /(?<![\\\p{L}])(?!sqrt|sin|cos|tan|log)(?:\p{L}{3,}|is|so|to|or|[ck]m(?:\^\d)?):?/u,
   )
     .map(bare).filter((piece) => /[\p{L}\d]/u.test(piece));
   const sides = (formula: string) => [formula, formula.slice(formula.lastIndexOf("=") + 1)];
-  const wanted = bare(truth);
+  const wanted = bare(oneLine(truth));
   const said = (marked ? pieces[0] : pieces.at(-1))?.replace(/[.,]$/, "") ?? "";
-  const hedges = / or /.test(taken) && !/ or /.test(truth);
-  return {
-    taken,
-    right: !hedges &&
-      (sides(said).includes(wanted) || (/^[a-z]=/.test(wanted) && wanted.slice(2) === said)),
-  };
+  const hedges = / or /.test(oneLine(taken)) && !/ or /.test(oneLine(truth));
+  const forms = (/^[a-z]=/.test(wanted) ? [wanted, wanted.slice(2)] : [wanted]).map(inAnyOrder);
+  return { taken, right: !hedges && sides(said).some((side) => forms.includes(inAnyOrder(side))) };
+}
+
+/** A matrix as its cells, "x ∈ …" as "x = …", and "x = 1 or x = 2" as "x = 1, 2". */
+function oneLine(text: string): string {
+  return plainNotation(text.replace(/\\(?:begin|end)\{\w?matrix\}/g, "|").replaceAll("\\\\", ";"))
+    .replace(/\\in\b|∈/g, "=").replace(/(?:,| or| and) ([a-z]) ?=(?<=\1 ?=[^=]{1,40}=)/g, ",");
+}
+
+/** The order of solutions, and of a sum's terms, says nothing. In brackets it may. */
+function inAnyOrder(formula: string): string {
+  if (/[([|=<>≤≥]/.test(formula)) return formula;
+  const sorted = (sum: string) => sum.replace(/^(?![-+])/, "+").split(/(?<![\^/])(?=[-+])/).sort();
+  return formula.split(",").map((sum) => sorted(sum).join("")).sort().join();
 }

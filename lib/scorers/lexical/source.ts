@@ -41,11 +41,7 @@ function index(context: string): Source {
   const { all, keys } = readAloud(context);
   const content = terms(all);
   const places = new Map<string, number[]>();
-  content.forEach(({ stem }, place) => {
-    const known = places.get(stem);
-    if (known) known.push(place);
-    else places.set(stem, [place]);
-  });
+  content.forEach(({ stem }, place) => places.getOrInsert(stem, []).push(place));
   const flags = flagsOf(all);
   const flagged = new Map<string, boolean>();
   const flagAt = (place: number) => flags.get(content[place].sentence);
