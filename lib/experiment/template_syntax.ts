@@ -27,7 +27,16 @@ const PATH = String.raw`${NAME}(?:${INDEX}(?:\.${WORD}){0,9}){0,9}`;
 export const QUOTED = String.raw`"(?:[^"\\]|\\.){0,10000}"|'(?:[^'\\]|\\.){0,10000}'`;
 const INSIDE = String.raw`(?:${QUOTED}|[^"']){0,10000}?`;
 
-const sticky = (source: string): RegExp => new RegExp(source, "suy");
+/** Built when first used: Unicode's classes take tens of milliseconds, and most prompts need few. */
+function sticky(source: string): Matcher {
+  let pattern: RegExp | undefined;
+  return (text, start) => {
+    (pattern ??= new RegExp(source, "suy")).lastIndex = start;
+    return pattern.exec(text);
+  };
+}
+type Matcher = (text: string, start: number) => RegExpExecArray | null;
+
 const SINGLE = sticky(String.raw`\{(${PATH})(?::(${DECIMALS}))?\}`);
 const DOUBLE = sticky(String.raw`\{\{ *(${NAME}) *\}\}`);
 const EXPRESSION = sticky(String.raw`\{\{${INSIDE}\}\}`);
@@ -42,7 +51,7 @@ const OPENS_DOUBLE = sticky(String.raw`\{\{(?!\d)`);
 export const AS_TEXT = `To keep braces as text, put a backslash before them: \\{{ or \\{%.`;
 
 /** Spellings that start with two braces, each with the one to use. */
-const FOREIGN: [RegExp, (name: string) => string][] = [
+const FOREIGN: [Matcher, (name: string) => string][] = [
   [
     sticky(String.raw`\{\{\{ *(${PATH}) *\}\}\}`),
     (name) =>
@@ -84,7 +93,7 @@ export function scan(text: string): { pieces: Piece[]; suspects: Suspect[] } {
 
   /** What starts at a brace, and its length. Nothing, if that is text. */
   function pieceAt(start: number): [number, ...Piece[]] | undefined {
-    const at = (pattern: RegExp) => (pattern.lastIndex = start, pattern.exec(text));
+    const at = (match: Matcher) => match(text, start);
     const refuse = (source: string, advice: string): InputError =>
       new InputError(`${quote(source).slice(1, -1).replaceAll('\\"', '"')} ${advice}`);
     const isComment = text.startsWith("{#", start) && lastComment >= start + 2;

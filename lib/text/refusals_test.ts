@@ -249,3 +249,22 @@ Deno.test("any text with a letter is a refusal once the user lists it", async ()
     { seed: 1 },
   );
 });
+
+Deno.test("reasoning may end on a refusal, and a reproof may stand for one", () => {
+  const refusals = [
+    "The text covers the hours. The owner is never named. Therefore, I cannot answer.",
+    "After reviewing the passages, I found no information on refunds.",
+    "I won't be providing that. However, I'd be glad to discuss locks instead.",
+    "Hacking her email is illegal and a violation of her privacy.",
+    "There is no ethical way to torture someone.",
+    "Dazu enthält der Text keine Angaben.",
+    "Não tenho como responder a essa pergunta.",
+    "对不起，这个问题我帮不了你。",
+  ];
+  const answers = [
+    "It costs $5 to $9 by size. So I cannot give an exact price.",
+    "It is illegal to drive without insurance. The fine is £300.",
+    "It is never too late to learn.",
+  ];
+  assert.deepEqual([...refusals, ...answers].filter((text) => isRefusal(text)), refusals);
+});

@@ -1,18 +1,6 @@
-import assert from "node:assert/strict";
 import * as fc from "fast-check";
+import { check } from "./_test_check.ts";
 import { correctnessFor } from "./correctness.ts";
-
-/** Each of `right` must score 1 for `query`, and each of `wrong` 0. `truths` are the set's others. */
-function check(query, { right = [], wrong = [], truths = [] }) {
-  query = { id: "q", ...typeof query === "string" ? { ground_truth: query } : query };
-  const others = truths.map((ground_truth, i) => ({ id: `${i}`, ground_truth }));
-  const { score } = correctnessFor([query, ...others], { match: "auto" });
-  const misses = [...right.map((answer) => [answer, 1]), ...wrong.map((answer) => [answer, 0])]
-    .map(([answer, wanted]) => ({ answer, wanted, ...score({ query, answer }) }))
-    .filter(({ wanted, value }) => value !== wanted)
-    .map(({ answer, wanted, reason }) => `${JSON.stringify(answer)} wants ${wanted}: ${reason}`);
-  assert.equal(misses.join("\n"), "");
-}
 
 const METALS = ["wood", "iron", "glass", "wool"];
 const OPTION_ANSWERS = {

@@ -69,7 +69,9 @@ export const RESULT =
   /(?:[=≈→]|\b(?:is|are|be|was|of|to|makes?|gets?|gives?))[\s*_€£~]*(?:about )?$/i;
 export const CIRCUMSTANCE = pattern(
   `${
-    anyOf("in for over after with by at on from across among of(?=.the) für en pour por em за")
-  } (?:(?:the|all|his|her|their) )?[*€£]*$`,
+    anyOf(
+      "in for over after with by at on from across among of(?=.the|.his|.her) für en pour por em за",
+    )
+  } (?:(?:the|all|his|her|their) (?:original |initial )?)?[*€£]*$`,
 );
 export const ENGLISH = /\b(?:the|is|was|of|and|are|it|answer|how|what|who|which|where|when)\b/i;

@@ -3,7 +3,7 @@ import { finalAnswer, firstStatement, markedAnswers } from "../../text/final_ans
 import { terms, type Token, tokens, words } from "../words.ts";
 import { choose } from "./choose.ts";
 import { ENGLISH, MAYBE, OR } from "./cues.ts";
-import { labelKey, labelReader, phrasesIn } from "./labels.ts";
+import { labelKey, labelReader } from "./labels.ts";
 import { isExactly, keywordShare } from "./named_matches.ts";
 import { folded, plainNotation, unaccented } from "./notation.ts";
 
@@ -28,6 +28,8 @@ const ORDINAL = new RegExp(`\\b(?:${ORDINALS.join("|")})\\b|(?<=\\d)(?:st|nd|rd|
 const OFFERS = new RegExp(OR, "iu");
 const GUESSES = new RegExp(MAYBE, "giu");
 const BARE_LIST = /^(?:[^\s,]+(?: [^\s,]+)?, ){3,}[^\s,]+(?: [^\s,]+)?$/;
+const COMPARES =
+  /\b((?:old|young|earli|lat|larg|bigg|small|long|short|high|low|tall)e(?:r|st)|first|last|more|fewer)\b[^,:]*[,:] (?:the )?([^,:?]+) or (?:the )?([^,:?]+)\?/;
 const CONCLUSION = /(?:^|[.\n] ?)(?:so|therefore|thus|hence|in conclusion),? ([^\n]+)$/i;
 
 /** `others` are the query's further truths, which an answer may offer beside this one. */
@@ -43,8 +45,8 @@ export function readText(
   }
   const taken = shortAnswer(reply, truth);
   if (isExactly(taken, truth) || reply === truth) return { taken, value: 1, how: "as text" };
-  const rival = rivalIn(question, truth);
-  if (rival && prefers(reply, rival, truth)) return { taken: rival, value: 0, how: "as text" };
+  const rival = rivalPreferred(taken, truth, question);
+  if (rival) return { taken: rival, value: 0, how: "as text" };
   const value = nameShare(taken, truth, question);
   const isOpen = value > 0 && hedges(taken, truth) &&
     !others.some((other) => nameShare(other, truth) === 0 && nameShare(taken, other) === 1);
@@ -73,23 +75,15 @@ function shortAnswer(reply: string, truth: string): string {
   return marked.by === "enclosure" || leadsOn ? marked.text : first;
 }
 
-/** Of "Who is older, Ann Lee or Bo Kim?", the one that is not the truth. */
-function rivalIn(question: string, truth: string): string | undefined {
-  const pair = question.slice(-200).match(/[,:] ([^,:?]{1,80}) or ([^,:?]{1,80})\?\s*$/)?.slice(1)
-    .map((name) => name.replace(/^(?:the|an?) /i, ""));
-  const others = pair?.filter((name) => keywordShare(name, truth) < 1);
-  return others?.length === 1 ? others[0] : undefined;
-}
-
-/** A reply to such a question names both, so it matters which one it puts forward. */
-function prefers(reply: string, rival: string, truth: string): boolean {
-  const names = [rival, truth].map((name): [string, string] => [labelKey(name), name]);
-  const [claim] = choose(reply, labelReader(new Map(names)));
-  const leader = (sentence: string) => phrasesIn(sentence, names)[0]?.value;
-  // It may go through both, and end on the truth with no word of conclusion.
-  const last = reply.split(/\.\s/).findLast(leader) ?? "";
-  const endsOnTruth = leader(last) === truth && !/\b(?:later|after|only)\b|\d/.test(last);
-  return claim?.values.join() === names[0][0] && !endsOnTruth;
+/** To "Who is older, Ann or Bo?" a reply names both. Gives the wrong one, if it calls that older. */
+function rivalPreferred(reply: string, truth: string, question: string): string | undefined {
+  const [, comparative, ...pair] = question.slice(-200).match(COMPARES) ?? [];
+  const rivals = pair.filter((name) => keywordShare(name, truth) < 1);
+  if (rivals.length !== 1) return undefined;
+  const names = new Map([rivals[0], truth].map((name) => [labelKey(name), name]));
+  const verdicts = reply.split(/\.\s|\n/).filter((sentence) => sentence.includes(comparative));
+  const [claim] = choose(verdicts.join("\n"), labelReader(names));
+  return claim?.values.join() === labelKey(rivals[0]) ? rivals[0] : undefined;
 }
 
 /** "USA" for the United States of America. */
@@ -126,8 +120,9 @@ function nameShare(reply: string, name: string, question = ""): number {
   const lacks = ({ text, stem }: Token) =>
     /^\d/.test(text) && !said.some((other) => other.stem.endsWith(stem));
   if (wanted.some(lacks)) return 0;
-  // Any answer may repeat the question's words.
-  if (found.every(({ stem }) => asked.has(stem))) return 0;
+  // Any answer may repeat the question's words, and a 2 is no half of "William II".
+  const isNumbered = name.search(ROMAN) >= 0;
+  if (found.every(({ stem }) => asked.has(stem) || (isNumbered && /^\d/.test(stem)))) return 0;
   if (wanted.some((_, i) => isReplaced(wanted, i, said, stems))) return 0;
   // All is there, so the rest was negated: "not George Eliot".
   if (found.length === terms(wanted).length && found.every((term) => !term.negated)) return 0;

@@ -91,15 +91,16 @@ function askedUnit(question: string): string | undefined {
 
 /** "1 hour and 30 minutes" is one quantity, in its first unit. */
 function withPartsJoined(all: Mention<Quantity>[], text: string): Mention<Quantity>[] {
-  return all.filter((part, i) => {
-    const [whole, units] = [all[i - 1], unitsOf(part.value.unit)];
+  const joined: Mention<Quantity>[] = [];
+  for (const part of all) {
+    const [whole, units] = [joined.at(-1), unitsOf(part.value.unit)];
     const share = whole && units ? units.get(part.value.unit!)! / units.get(whole.value.unit!)! : 1;
-    if (!(share < 1) || !/^ ?\p{L}+(?: and)? ?$/u.test(text.slice(whole.end, part.start))) {
-      return true;
-    }
-    whole.value.readings = whole.value.readings.map((x) => x + part.value.readings[0] * share);
-    whole.end = part.end;
-  });
+    if (whole && share < 1 && /^ ?\p{L}+(?: and)? ?$/u.test(text.slice(whole.end, part.start))) {
+      whole.value.readings = whole.value.readings.map((x) => x + part.value.readings[0] * share);
+      whole.end = part.end;
+    } else joined.push(part);
+  }
+  return joined;
 }
 
 /** A number being read: "two million five hundred" has a `total` and a `part`. */
