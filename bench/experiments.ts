@@ -11,10 +11,10 @@ import type { Row } from "../lib/records.ts";
 import { metricNamed } from "../lib/metrics.ts";
 import { decideTable } from "../lib/stats/decide.ts";
 import { moments, quantile } from "../lib/stats/descriptive.ts";
-import { lookSizes, takeLook } from "../lib/stats/early_stop.ts";
 import { variationOf } from "../lib/stats/power.ts";
 import { type Random, seededRandom, shuffled } from "../lib/stats/random.ts";
 import { Table } from "../lib/stats/table.ts";
+import { stopEarly } from "../lib/testing/early_stop.ts";
 
 const [folder, shuffles = "200"] = Deno.args;
 if (!folder) throw new Error("Usage: deno task bench:experiments DIR [SHUFFLES]");
@@ -26,19 +26,10 @@ async function rowsOf(file: string, numeric: string[]): Promise<Row[]> {
   return rows;
 }
 
-function stopEarly(rows: Row[], random: Random): { winner: string | null; share: number } {
+function stopShuffled(rows: Row[], random: Random): { winner: string | null; share: number } {
   const queries = shuffled(Map.groupBy(rows, (row) => row.query_id).values(), random);
-  const table = new Table(["score"]);
-  let look;
-  for (const { number, units } of lookSizes(queries.length)) {
-    for (const row of queries.slice(table.queryIds.length, units).flat()) table.add(row);
-    look = takeLook(table, options, { number, plannedUnits: queries.length });
-    if (look.stopped) break;
-  }
-  return {
-    winner: decideTable(table, { ...options, look }).winner,
-    share: table.size / rows.length,
-  };
+  const { verdict, calls } = stopEarly(queries, options);
+  return { winner: verdict.winner, share: calls };
 }
 
 const experiments = [];
@@ -62,7 +53,7 @@ const random = seededRandom(1);
 const stops = real.flatMap(({ rows, verdict: full }) =>
   Array.from(
     { length: Number(shuffles) },
-    () => ({ ...stopEarly(rows, random), full: full.winner }),
+    () => ({ ...stopShuffled(rows, random), full: full.winner }),
   )
 );
 const calls = moments(stops.map(({ share }) => share)).mean;

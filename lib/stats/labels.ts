@@ -72,7 +72,7 @@ export function nextLookOf({ count, possible }: Labelled): number | null {
 /** The share of the level that labels may use while they could stop as soon as it is settled. */
 export function labelShare({ options }: Setup, labelled: Labelled | null): number {
   if (!options.labelsInLooks || !labelled?.used || labelled.count === labelled.possible) return 1;
-  return Math.min(1, 200 / labelled.count) / 5;
+  return Math.min(1, 100 / labelled.count) / 5;
 }
 
 /** The difference by the labels, made surer by the judge: on the labelled rows, and on all. */

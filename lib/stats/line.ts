@@ -11,6 +11,9 @@ import type { Check, CheckSetting, Interval } from "./verdict.ts";
 /** A run stops early only once a loss of this much of the range is ruled out. */
 const SETTLED_LOSS = 0.05;
 
+/** Of the share answered, this much: 40 replies that all answer are enough. */
+const SETTLED_SILENCE = 0.1;
+
 /** A part that loses this much of the range is too suspect to wait for the correction. */
 const GROSS_LOSS = 0.5;
 
@@ -143,7 +146,8 @@ export function isLikely(amount: number, { plain }: Estimate, margin = 0): boole
 function isSettled(setup: Setup, line: Line, level: Level, side: Side): boolean {
   const { metric, estimate, setting = {}, means } = line;
   const loss = lossOf(metric, estimate, side);
-  const harmless = Math.max(marginOf(line), SETTLED_LOSS * level.width, metric.floor ?? 0);
+  const share = line.kind === "answering" ? SETTLED_SILENCE : SETTLED_LOSS;
+  const harmless = Math.max(marginOf(line), share * level.width, metric.floor ?? 0);
   const reach = bar(estimate, { ...level, alpha: setup.overallAlpha });
   if (hasLimit(setting)) {
     return [-reach, reach].every((by) => limitFinding(setting, means[side] + by) === null);

@@ -20,8 +20,9 @@ export interface NonAnswers {
 }
 
 /** `null` where the rows say nothing of their answers. */
-export function nonAnswersOf(setup: Setup): NonAnswers | null {
-  const { table, order, options: { metrics } } = setup;
+export function nonAnswersOf(
+  { table, order, options: { metrics } }: Pick<Setup, "table" | "order" | "options">,
+): NonAnswers | null {
   const unlessByDesign = (name: string) =>
     order.every((version) => table.values(version, name).length >= BY_DESIGN * table.count(version))
       ? null
