@@ -87,8 +87,7 @@ export async function decideRun(
   const survey = new Survey(settings);
   const columns = await run.eachRow(survey.add);
   const { table } = survey;
-  const [first] = Object.keys(settings.versions ?? {});
-  const versions = run.versions ?? (table.versions.list.includes(first) ? [first] : undefined);
+  const versions = versionsKnown(run, settings, table);
   try {
     const verdict = decideTable(table, survey.options({ ...known, versions }));
     return { survey, verdict, columns };
@@ -98,6 +97,12 @@ export async function decideRun(
     const choices = error instanceof NoMetric ? `: ${columns.slice(2).join(", ")}` : "";
     throw new InputError(`${run.shown}: ${error.message}${choices}.`);
   }
+}
+
+/** The versions' order, as far as the run or the settings give it. */
+export function versionsKnown(run: Run, settings: Settings, table: Table): string[] | undefined {
+  const [first] = Object.keys(settings.versions ?? {});
+  return run.versions ?? (table.versions.list.includes(first) ? [first] : undefined);
 }
 
 export function verdictJson({ verdict, facts, incomplete }: Analysis): string {

@@ -10,7 +10,6 @@ import {
   hasLabels,
   itemsOf,
   type Labels,
-  placeOf,
   storeOf,
   type Subject,
   unitsThatCount,
@@ -67,8 +66,8 @@ export function withLabels(subject: Subject, worklists: Worklists, labels: Label
   };
 }
 
-function rowName(row: Row): string {
-  return `${placeOf(row)}\0${row.version}\0${row.round}`;
+function rowName({ query_id, group, version, round }: Row): string {
+  return [query_id, group, version, round].join("\0");
 }
 
 function labelColumns(list: Worklist, labels: Labels): [Row, object][] {

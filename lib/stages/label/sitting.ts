@@ -4,6 +4,7 @@ import { shownPath } from "../../experiment/folders.ts";
 import { paragraph } from "../../report/blocks.ts";
 import { toHtml } from "../../report/html.ts";
 import { summaryBlocks } from "../../report/summary.ts";
+import { FIRST_LOOK } from "../../stats/labels.ts";
 import type { Verdict } from "../../stats/verdict.ts";
 import type { Label, LabelStore } from "../../store/labels.ts";
 import { type Analysis, decideRun } from "../analyze/analyze.ts";
@@ -21,8 +22,6 @@ import {
   type Worklist,
   worklistsOf,
 } from "./worklists.ts";
-
-const FIRST_LOOK = 20;
 
 /** The run, as it was at the last look. Its journal is held only during one. */
 interface Standing {

@@ -1,25 +1,26 @@
 /** What there is to label in a run: for each metric, its queries in one seeded order. */
 import { InputError } from "../../errors.ts";
-import { byQuery } from "../../experiment/imported_run.ts";
 import { inputColumns } from "../../experiment/query_identity.ts";
 import { seriesFile } from "../../experiment/series.ts";
 import type { Settings } from "../../experiment/settings.ts";
-import { hashOf } from "../../hash.ts";
 import { describedIn, type Metric, scoreMetric } from "../../metrics.ts";
-import type { QueryRows, Row } from "../../records.ts";
+import type { QueryRows } from "../../records.ts";
 import { ownMetric } from "../../scorers/scoring.ts";
+import { versionsOf } from "../../stats/setup.ts";
 import { type Label, LABELS_FILE, LabelStore } from "../../store/labels.ts";
 import type { Run } from "../../store/run.ts";
+import { versionsKnown } from "../analyze/analyze.ts";
 import { NoMetric, Survey } from "../analyze/survey.ts";
 import type { Prepared } from "../prep/prep.ts";
 import { type Card, cardOf, fieldsOf, type Item } from "./cards.ts";
 import { type Criterion, criterionOf, PREFERENCE } from "./criterion.ts";
-
-/** More than anyone labels, and few enough to hold in memory. */
-const MOST_UNITS = 5000;
+import { rankOf, unitsInOrder } from "./order.ts";
 
 /** Columns of a query that no version is meant to answer from. */
 const NO_INPUT = ["id", "group", "category", "ground_truth", "__assertions"];
+
+/** Marking an answer is slow, and tells nothing of the metrics or the units. */
+const UNMARKED = { answer: null, answerable: 1 };
 
 export type Labels = ReadonlyMap<string, Label>;
 
@@ -73,21 +74,22 @@ export async function worklistsOf(subject: Subject, labels: Labels): Promise<Wor
   const usual = [...new Set(["question", "context", ...known ?? []])];
 
   const survey = new Survey(settings);
-  const order = new Order((row) => fieldsOf(asked.get(row.query_id) ?? row, usual));
+  const ranks: number[] = [];
+  let described: Metric[] | undefined;
   await run.eachRow((row) => {
-    // Reading the texts is slow, and tells nothing of the metrics.
-    survey.add({ ...row, answer: null, ground_truth: null });
-    order.add(row);
+    described ??= describedIn(row);
+    survey.add({ ...row, ...UNMARKED });
+    const query = survey.table.queryOfRow.at(-1)!;
+    ranks[query] ??= rankOf(row, fieldsOf(asked.get(row.query_id) ?? row, usual));
   });
-  const units = (await order.units(run)).map((unit) =>
+  const { baseline, scored } = outlineOf(subject, survey, described);
+  const units = (await unitsInOrder(run, survey.table.queries, ranks)).map((unit) =>
     unit.map(({ query, rows }) => ({ query: asked.get(query.id) ?? query, rows }))
   );
   const queries = units.flat();
   const versions = survey.table.versions.list;
-  const baseline = settings.baseline ?? run.versions?.[0] ?? versions.toSorted()[0];
   const inputs = known ? usual : [...usual, ...otherInputs(queries)];
 
-  const scored = scoredMetrics(survey, queries[0].rows[0]);
   const metrics = [...scored, ...unscoredMetrics(subject, queries)]
     .filter(({ name }, at, all) => all.findIndex((metric) => metric.name === name) === at);
   const lists = metrics.flatMap((metric) => criterionOf(metric, settings) ?? []).map((
@@ -126,15 +128,26 @@ export function decidingList({ decides, lists }: Worklists, { shown }: Run): Wor
   );
 }
 
-function scoredMetrics(survey: Survey, first: Row): Metric[] {
-  const described = describedIn(first).map(({ name }) => name);
+/** The baseline, and the metrics that have scores, the deciding one first. */
+function outlineOf(
+  { run, settings }: Subject,
+  survey: Survey,
+  described: Metric[] = [],
+): { baseline: string; scored: Metric[] } {
+  const { table } = survey;
+  let baseline = "";
   try {
-    return survey.options().metrics.filter(({ name }) =>
-      described.includes(name) || survey.table.column(name)?.some(Number.isFinite)
+    const versions = versionsKnown(run, settings, table);
+    ({ baseline } = versionsOf(table, { versions, baseline: settings.baseline }));
+    const scored = survey.options().metrics.filter(({ name, method }) =>
+      (method !== "measurement" || name === settings.metric) &&
+      (described.some((metric) => metric.name === name) ||
+        table.column(name)?.some(Number.isFinite))
     );
+    return { baseline, scored };
   } catch (error) {
-    if (error instanceof NoMetric) return [];
-    throw error;
+    if (error instanceof NoMetric) return { baseline, scored: [] };
+    throw error instanceof InputError ? new InputError(`${run.shown}: ${error.message}.`) : error;
   }
 }
 
@@ -161,58 +174,4 @@ function otherInputs(queries: QueryRows[]): string[] {
     !NO_INPUT.includes(name) &&
     paired.every(({ query, rows }) => name in query || rows.every((row) => !row[name]))
   );
-}
-
-/**
- * The seeded order. It comes from a hash of each query's text, so that it is the same in every try,
- * whatever the ids, the order of the file and `--seed`.
- */
-class Order {
-  #ranks = new Map<string, number>();
-  #copies = new Map<number, number>();
-
-  constructor(private readonly contentOf: (row: Row) => unknown[]) {}
-
-  add(row: Row): void {
-    this.#ranks.getOrInsertComputed(placeOf(row), () => {
-      if (row.group) return rankOf("group", row.group);
-      const twin = row.same_as && this.#ranks.get(placeOf({ ...row, query_id: row.same_as }));
-      if (twin) return twin;
-      const content = this.contentOf(row);
-      const rank = rankOf(content.length > 0 ? content : row.query_id);
-      // In a log, the same words from two people are two units, and each has its own chance.
-      const copies = this.#copies.get(rank) ?? 0;
-      this.#copies.set(rank, copies + 1);
-      return copies === 0 ? rank : rankOf(rank, copies);
-    });
-  }
-
-  async units(run: Run): Promise<QueryRows[][]> {
-    const ranks = [
-      ...new Set(Float64Array.from(this.#ranks.values()).sort()).values()
-        .take(MOST_UNITS),
-    ];
-    const places = this.#ranks.entries().filter(([, rank]) => rank <= ranks.at(-1)!);
-    const ids = new Set(places.map(([place]) => place.slice(0, place.lastIndexOf("\0"))));
-    const rows = (await run.queries(ids)).flatMap(({ rows }) => rows);
-    const byRank = Map.groupBy(rows, (row) => this.#ranks.get(placeOf(row)));
-    return evenByArm(ranks.map((rank) => byRank.get(rank)!)).map(byQuery);
-  }
-}
-
-/** A split is labelled in equal numbers from each arm, however unequal its shares. */
-function evenByArm(units: Row[][]): Row[][] {
-  if (units.some((rows) => rows.some(({ version }) => version !== rows[0].version))) return units;
-  const arms = Map.groupBy(units, ([{ version }]) => version).values();
-  const turns = new Map(arms.flatMap((arm) => arm.map((unit, turn) => [unit, turn] as const)));
-  return units.toSorted((a, b) => turns.get(a)! - turns.get(b)!);
-}
-
-/** An id that is asked in two groups is two queries. */
-export function placeOf({ query_id, group }: Row): string {
-  return `${query_id}\0${group ?? ""}`;
-}
-
-function rankOf(...parts: unknown[]): number {
-  return parseInt(hashOf("label", parts).slice(0, 13), 16);
 }

@@ -1,0 +1,58 @@
+/**
+ * The seeded order of labelling. It comes from a hash of each query's text, so that it is the same
+ * in every try, whatever the ids, the order of the file and `--seed`.
+ */
+import { byQuery } from "../../experiment/imported_run.ts";
+import { hashOf } from "../../hash.ts";
+import type { QueryRows, Row } from "../../records.ts";
+import type { Queries } from "../../stats/queries.ts";
+import type { Run } from "../../store/run.ts";
+import type { Field } from "./cards.ts";
+
+/** More than anyone labels, and few enough to hold in memory. */
+const MOST_UNITS = 5000;
+
+/** The place in the order that a row's unit asks for. */
+export function rankOf({ group, query_id }: Row, content: Field[]): number {
+  return drawFrom(group ? ["group", group] : content.length > 0 ? content : query_id);
+}
+
+/** The first units, as the statistics form them. `ranks` has a number for each of `queries`. */
+export async function unitsInOrder(
+  run: Run,
+  queries: Queries,
+  ranks: number[],
+): Promise<QueryRows[][]> {
+  const grouping = queries.units();
+  const unitOf = (query: number): number => grouping?.ofQuery[query] ?? query;
+  const ofUnit: number[] = [];
+  const copies = new Map<number, number>();
+  ranks.forEach((rank, query) => {
+    if (unitOf(query) in ofUnit) return;
+    // In a log, the same words from two people are two units, and each has its own chance.
+    const copy = copies.get(rank) ?? 0;
+    copies.set(rank, copy + 1);
+    ofUnit[unitOf(query)] = copy === 0 ? rank : drawFrom([rank, copy]);
+  });
+  const first = new Set(
+    [...ofUnit.keys()].sort((a, b) => ofUnit[a] - ofUnit[b]).slice(0, MOST_UNITS),
+  );
+  const ids = new Set(queries.ids.filter((_, query) => first.has(unitOf(query))));
+  const byUnit = Map.groupBy(
+    (await run.queries(ids)).flatMap(({ rows }) => rows),
+    ({ query_id, group }) => unitOf(queries.indexOf(query_id, group || undefined)),
+  );
+  return evenByArm([...first].map((unit) => byUnit.get(unit)!)).map(byQuery);
+}
+
+/** A split is labelled in equal numbers from each arm, however unequal its shares. */
+function evenByArm(units: Row[][]): Row[][] {
+  if (units.some((rows) => rows.some(({ version }) => version !== rows[0].version))) return units;
+  const arms = Map.groupBy(units, ([{ version }]) => version).values();
+  const turns = new Map(arms.flatMap((arm) => arm.map((unit, turn) => [unit, turn] as const)));
+  return units.toSorted((a, b) => turns.get(a)! - turns.get(b)!);
+}
+
+function drawFrom(seed: unknown): number {
+  return parseInt(hashOf("label", seed).slice(0, 13), 16);
+}
