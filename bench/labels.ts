@@ -17,7 +17,7 @@ const FAVOUR = 0.3;
 /** One query: the judge's scores and the labels, of the baseline and then the challenger. */
 type Pair = { scores: number[]; labels: number[] };
 
-const [folder, trialsGiven = "400"] = Deno.args;
+const [folder, trialsGiven = "1000"] = Deno.args;
 if (!folder) throw new Error("Usage: deno task bench:labels DIR [TRIALS]");
 const trials = Number(trialsGiven);
 const random = seededRandom(1);
@@ -139,8 +139,10 @@ for (const file of readdirSync(folder).filter((file) => file.endsWith(".jsonl"))
     "A favouring judge's false winners: alone": falseWinners((pairs) => verdictOn(pairs, 0)),
     "40 labelled, of equals": falseWinners((pairs) => verdictOn(pairs, 40)),
     "stopping once settled, of equals": falseWinners(verdictOnceSettled),
-    [`A label's worth at ${MOST}`]: worth(experiments),
-    "with a judge that guesses": worth(experiments, () => [random(), random()]),
+    [`A label's worth at ${MOST}`]: fewest > MOST ? worth(experiments) : "",
+    "with a judge that guesses": fewest > MOST
+      ? worth(experiments, () => [random(), random()])
+      : "",
   });
 }
 Deno.removeSync(scratch, { recursive: true });

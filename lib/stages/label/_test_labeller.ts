@@ -29,7 +29,7 @@ export function misjudged(count) {
       version,
       question: `How many nails are in box ${n}?`,
       ground_truth: `${n + 100}`,
-      answer: version === "careful" ? `${n + 100}` : `Surely ${n % 5 ? 7 : n + 100}.`,
+      answer: version === "careful" ? `It holds ${n + 100}.` : `Surely ${n % 5 ? 7 : n + 100}.`,
       correctness: version === "bluffer" ? 1 : n % 2,
     }))).flat();
 }
