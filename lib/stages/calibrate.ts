@@ -75,7 +75,9 @@ async function fromColumn(settings: Settings): Promise<Evidence | undefined> {
   const rows: Row[] = [];
   const columns = await run.eachRow((row) => typeof row[LABEL] === "number" && rows.push(row));
   if (!columns.includes(LABEL)) {
-    if (storeOf({ run, settings }).read().size > 0) return undefined;
+    const hasOthers = columns.some((column) => column.endsWith("_label")) ||
+      storeOf({ run, settings }).read().size > 0;
+    if (hasOthers) return undefined;
     throw new InputError(
       `${run.shown} has no column "${LABEL}", and no stored labels. Do label first, or name the ` +
         `column of labels in the settings: columns: { ${LABEL}: NAME }`,
@@ -91,7 +93,7 @@ async function fromColumn(settings: Settings): Promise<Evidence | undefined> {
   return { ...await judged(run, rows, columns, settings), out: run.out };
 }
 
-/** Every stored label of the run's answers, whether or not it counts in the verdict yet. */
+/** Every label of the run's answers, stored or in `<metric>_label`, whether it counts yet or not. */
 async function fromStore(start: Start): Promise<Evidence> {
   using scored = await openScored(start, "to label");
   const { run, settings, experiment } = scored;
@@ -103,13 +105,16 @@ async function fromStore(start: Start): Promise<Evidence> {
   const middle = (metric.range[0] + metric.range[1]) / 2;
   const items = new Map(itemsOf(units).map((item) => [item.key, item]));
   const rows = [...items.values()].flatMap((item): Row[] => {
-    const [row, score] = scoresOf(item, labels.get(item.key) ?? { score: null })
+    const [row, stored] = scoresOf(item, labels.get(item.key) ?? { score: null })
       .find(([{ version }]) => version !== yardstick)!;
+    const score = stored ?? row[`${metric.name}_label`] as number | null ?? null;
     // A tie, or "partly", is on neither side.
     return score === null || score === middle ? [] : [{ ...row, [LABEL]: +(score > middle) }];
   });
   checkBothLabels(rows, run, ` Give them with: ${labelCommand(run, start.settings) ?? "label()"}`);
-  if (metric.method !== "label") {
+  const namesJudge = start.settings.results && metric.name === "faithfulness" &&
+    (settings.judge || settings.judgeModel);
+  if (metric.method !== "label" && !namesJudge) {
     return { rows, metric, out: run.out, scoring: experiment?.scoring };
   }
   if (experiment || metric.name === PREFERENCE) {

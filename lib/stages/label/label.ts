@@ -39,7 +39,7 @@ async function onPage(start: Start): Promise<Labelling> {
   const { url, closed, close } = servePage(sitting);
   const finished = closed.then(() => sitting.look());
   // Whoever does not wait for the verdict has no use for its failure.
-  finished.catch(() => {});
+  const over = finished.then(() => {}, () => {});
   const labelling = {
     out: sitting.progress.out,
     url,
@@ -51,7 +51,7 @@ async function onPage(start: Start): Promise<Labelling> {
     },
     finished,
     close: () => (close(), finished),
-    [Symbol.asyncDispose]: async () => void await labelling.close(),
+    [Symbol.asyncDispose]: () => (close(), over),
   };
   const blocks = [paragraph("Label the answers at ", { code: url })];
   const html = `<p><a href="${url}" target="_blank">Label the answers</a> at ${url}</p>`;

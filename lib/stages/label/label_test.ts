@@ -5,7 +5,7 @@ import { analyze, calibrate, label, prep, run, runAbTest } from "../../mod.ts";
 import { Journal } from "../../store/journal.ts";
 import { fakeServer } from "../../testing/server.ts";
 import { boxAnswer, boxOptions, boxQueries, exitOf, Workspace } from "../../testing/workspace.ts";
-import { isRight, labelAt, misjudged, post, viewAt } from "./_test_labeller.ts";
+import { isRight, labelAt, misjudged, post, viewAt } from "./testdata/labeller.ts";
 
 const until = (count) => (view) => view.labelled >= count;
 const questionOf = ({ card }) => Object.fromEntries(card.fields).question;
@@ -52,6 +52,20 @@ Deno.test("a label serves the same answer under any id, name and seed, and no ot
   await using again = await label({ results: edited({ answer: "Nine." }), out });
   assert.equal((await labelAt(again.url, isRight, until(4))).shown.length, 1);
   assert.equal(again.labelled, 30);
+});
+
+// If this fails, users' labels would be lost: the keys and the order must stay as they are.
+Deno.test("labels that were stored in format 1 still count", async () => {
+  using workspace = new Workspace();
+  Deno.copyFileSync(
+    `${import.meta.dirname}/testdata/labels_1.sqlite`,
+    workspace.path("labels.sqlite"),
+  );
+  const results = misjudged(30).map((row) => ({ ...row, context: "Boxes.", faithfulness: 1 }));
+  for (const metric of ["faithfulness", "correctness", "preference"]) {
+    const { verdict } = await analyze({ results, metric, out: workspace.folder });
+    assert.equal(verdict.labels.queries, 3, metric);
+  }
 });
 
 Deno.test("one round is labelled, beside a run and through --fresh, for calibrate too", async () => {
@@ -121,6 +135,16 @@ Deno.test("answers alone can be labelled, and a judge then checked on them", asy
   const { verdict } = await analyze(options);
   assert.deepEqual([verdict.metric, verdict.winner], ["correctness", "careful"]);
   assert.equal((await calibrate(options)).auc.value, 1);
+});
+
+Deno.test("calibrate reads a column of labels on the metric's own scale", async () => {
+  using workspace = new Workspace();
+  const results = misjudged(10).map((row) => {
+    const isCareful = row.version === "careful";
+    return { ...row, stars: isCareful ? 2 : 4, stars_label: isCareful ? 5 : 1 };
+  });
+  const found = await calibrate({ results, metric: "stars", range: "1:5", out: workspace.folder });
+  assert.deepEqual([found.answers, found.auc.value, found.balancedAccuracy.value], [20, 0, 0]);
 });
 
 Deno.test("a split is labelled evenly, by whole groups, and shows nothing of its version", async () => {

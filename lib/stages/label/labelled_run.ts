@@ -4,6 +4,7 @@ import { scaleColumns } from "../../metrics.ts";
 import type { Row } from "../../records.ts";
 import type { Run } from "../../store/run.ts";
 import { counted } from "../../text/format.ts";
+import { decidingName } from "../prep/prep.ts";
 import { scoresOf } from "./cards.ts";
 import { PREFERENCE } from "./criterion.ts";
 import {
@@ -29,7 +30,9 @@ export interface Labelled {
 
 export async function withStoredLabels(subject: Subject): Promise<Labelled> {
   const labels = storeOf(subject).read();
-  if (labels.size === 0 && subject.settings.metric !== PREFERENCE) return subject;
+  const { settings, experiment } = subject;
+  const metric = experiment ? decidingName(experiment) : settings.metric;
+  if (labels.size === 0 && metric !== PREFERENCE) return subject;
   return withLabels(subject, await worklistsOf(subject, labels), labels);
 }
 
@@ -61,7 +64,7 @@ export function withLabels(subject: Subject, worklists: Worklists, labels: Label
         (await run.queries(ids)).map(({ query, rows }) => ({ query, rows: rows.map(labelled) })),
     },
     settings: unscored.length > 0 ? { ...settings, metric: worklists.decides } : settings,
-    labelsInLooks: true,
+    labelsInLooks: lists.some((list) => decides(list) && hasLabels(list, labels)),
     notes: lists.filter(decides).flatMap((list) => waitingNote(list, labels) ?? []),
   };
 }

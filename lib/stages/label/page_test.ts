@@ -16,7 +16,9 @@ testInBrowsers("labelling a run whose judge favours the worse version", async (b
     isJudge ? `${+prompt.includes("Perhaps")}` : `${boxAnswer(prompt)} ${MARKUP}`
   );
   const options = boxOptions(workspace, server, 80);
-  const queries = options.queries.map(({ ground_truth: _, ...query }) => query);
+  const queries = options.queries.map(({ ground_truth: _, ...query }) => (
+    { ...query, context: query.context + " It is made of pine.".repeat(80) }
+  ));
   const { out, verdict } = await runAbTest({ ...options, queries, judge: "llm" });
   assert.equal(verdict.winner, "v1");
   await using page = await label({ out });
@@ -42,6 +44,8 @@ testInBrowsers("labelling a run whose judge favours the worse version", async (b
     assert.deepEqual(stored(), [{ score: null, note: "yes, unsure" }]);
     await browser.open(page.url);
     await browser.until(CURRENT);
+    const edge = (id, side) => `document.getElementById("${id}").getBoundingClientRect().${side}`;
+    assert.ok(await browser.evaluate(`${edge("fields", "right")} <= ${edge("answers", "left")}`));
     await press("u");
     assert.deepEqual([stored(), await browser.evaluate(CURRENT)], [[], first]);
   });

@@ -6,7 +6,7 @@ import { vocabularyOf } from "../../tables/columns.ts";
 import { csvLines } from "../../tables/csv.ts";
 import { readTable } from "../../tables/read.ts";
 import { Workspace } from "../../testing/workspace.ts";
-import { misjudged } from "./_test_labeller.ts";
+import { misjudged } from "./testdata/labeller.ts";
 
 async function rowsIn(path) {
   const options = { vocabulary: vocabularyOf({ key: [] }), maxBytes: 1e8, maxRows: 1e6 };

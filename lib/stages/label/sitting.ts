@@ -74,7 +74,7 @@ export class Sitting {
     const labelled = withLabels(scored, worklists, labels);
     const { verdict } = await decideRun(labelled.run, labelled.settings, {
       ...scored.background,
-      labelsInLooks: true,
+      labelsInLooks: labelled.labelsInLooks,
     });
     const isOver = verdict.labels?.settled || units === list.units.length;
     const nextLook = Math.min(unitsAtNextLook(verdict, units), list.units.length);

@@ -32,11 +32,11 @@ export async function prepare(given: Settings, options: LoadOptions = {}): Promi
       : undefined,
   });
   // A stage that runs alone may be a step towards `label`. A whole run is meant to end in a verdict.
-  if (
-    scoring.metrics.length === 0 &&
-    (options.stage || await isFile(seriesFile(experiment.out, LABELS_FILE)))
-  ) settings.metric ??= PREFERENCE;
-  if (settings.metric === PREFERENCE && !settings.scorers?.[PREFERENCE]) {
+  const byPreference = settings.metric
+    ? settings.metric === PREFERENCE && !settings.scorers?.[PREFERENCE]
+    : scoring.metrics.length === 0 &&
+      (options.stage || await isFile(seriesFile(experiment.out, LABELS_FILE)));
+  if (byPreference) {
     checkPreference(settings, options);
   } else {
     const hints = [scoring.correctness ? "" : truthHint(experiment), BY_PREFERENCE];
@@ -91,5 +91,5 @@ export function storePrepared(journal: Journal, prepared: Prepared): void {
 export function decidingName(
   { settings, scoring }: Pick<Prepared, "settings" | "scoring">,
 ): string {
-  return settings.metric ?? scoring.metrics[0].name;
+  return settings.metric ?? scoring.metrics[0]?.name ?? PREFERENCE;
 }
