@@ -26,19 +26,16 @@ testInBrowsers("the answers of report.html", async (browser, test) => {
       ...{ toxic: 0.5, toxic_scale: "rubric 0:1 lower", hops: 2 },
       hops_scale: "measurement none either",
     };
-    await show(rowsWith(
-      {
-        "q1 v2": { answer: "I don't know.", faithfulness: 1, correctness: 0 },
-        "q2 v2": { faithfulness: 0.9, toxic: 0.7 },
-        "q3 v2": { toxic: 0, hops: 1, latency_sec: 9 },
-        "q4 v1": { correctness: 0 },
-        "q4 v2": { answer: "I don't know.", faithfulness: 1, correctness: 0 },
-        "q5 v1": { faithfulness_label: 1 },
-        "q5 v2": { faithfulness_label: 0.9 },
-      },
-      {},
-      usual,
-    ));
+    const odd = {
+      "q1 v2": { answer: "I don't know.", faithfulness: 1, correctness: 0 },
+      "q2 v2": { faithfulness: 0.9, toxic: 0.7 },
+      "q3 v2": { toxic: 0, hops: 1, latency_sec: 9 },
+      "q4 v1": { correctness: 0 },
+      "q4 v2": { answer: "I don't know.", faithfulness: 1, correctness: 0 },
+      "q5 v1": { faithfulness_label: 1 },
+      "q5 v2": { faithfulness_label: 0.9 },
+    };
+    await show(rowsWith(odd, {}, usual), { metric: "faithfulness" });
     assert.deepEqual(await choose({ filter: "worse" }), ["q1", "q2", "q5"]);
     assert.deepEqual(await texts(".query:first-child .change"), [
       "correctness -1.000",
