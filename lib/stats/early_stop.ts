@@ -14,8 +14,11 @@ export { lookLevels, lookSizes } from "./looks.ts";
 /** A run gives up when its chance of ending with a winner is below this. */
 const FUTILE_BELOW = 0.1;
 
-/** A challenger leaves a race when its own chance is below this. */
-const DROPPED_BELOW = 0.03;
+/** A race has more to lose by giving up on its best, as each challenger is held to a stricter level. */
+const RACE_FUTILE_BELOW = 0.01;
+
+/** A challenger also leaves a race when its chance is below this share of the best one's. */
+const OUTRUN_BELOW = 0.1;
 
 /**
  * Takes one of `lookSizes`' looks at the rows so far; `at.dropped` is the previous look's. It gives
@@ -36,9 +39,10 @@ export function takeLook(table: Table, options: TrialOptions, at: Omit<Look, "st
 
   const racing = trial.contests.filter(({ version }) => !hasLeft(trial, version));
   const chance = (contest: Contest, way: 1 | -1) => chanceOf(trial, contest, way, number / LOOKS);
+  const futile = trial.contests.length > 1 ? RACE_FUTILE_BELOW : FUTILE_BELOW;
   const isOut = (contest: Contest, below: number) =>
     statusOf(trial, contest.version) === "broken" || chance(contest, 1) < below;
-  if (decision.outcome === "tradeoff" && racing.every((each) => isOut(each, FUTILE_BELOW))) {
+  if (decision.outcome === "tradeoff" && racing.every((each) => isOut(each, futile))) {
     return { ...look, stopped: "tradeoff" };
   }
 
@@ -48,12 +52,13 @@ export function takeLook(table: Table, options: TrialOptions, at: Omit<Look, "st
   );
   const isHopeless = (contest: Contest) =>
     contest.standing === "worse" ||
-    chance(contest, 1) + (canLoseAll ? chance(contest, -1) : 0) < FUTILE_BELOW;
+    chance(contest, 1) + (canLoseAll ? chance(contest, -1) : 0) < futile;
   if (racing.every(isHopeless) && trial.contests.some(({ standing }) => standing !== "worse")) {
     return { ...look, stopped: "futility" };
   }
 
-  const leaving = racing.filter((contest) => isOut(contest, DROPPED_BELOW));
+  const best = Math.max(...racing.map((each) => isOut(each, futile) ? 0 : chance(each, 1)));
+  const leaving = racing.filter((each) => isOut(each, Math.max(futile, OUTRUN_BELOW * best)));
   if (leaving.length === 0 || leaving.length === racing.length) return look;
   const left = Object.fromEntries(leaving.map(({ version }) => [version, number]));
   return { ...look, dropped: { ...dropped, ...left } };

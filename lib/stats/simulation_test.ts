@@ -1,4 +1,6 @@
 import assert from "node:assert/strict";
+import { CHANGES, shareRecommended } from "../testing/simulated_advice.ts";
+import { race, rewordings } from "../testing/simulated_series.ts";
 import { SCENARIOS } from "./scenarios.ts";
 import { simulate, simulateBestRound } from "./simulation.ts";
 
@@ -23,4 +25,24 @@ Deno.test("the more rounds to pick from, the larger the gain that is not there",
   const gains = simulateBestRound({ runs: 200 }).map(({ apparentGain }) => apparentGain);
   assert.deepEqual(gains, gains.toSorted());
   assert(gains[0] === 0 && gains.at(-1) > 0.08);
+});
+
+// Few runs, so each target is given the room that they need. `deno task simulate` gives none.
+Deno.test("harmful changes are held back, and good ones are not", () => {
+  for (const change of CHANGES) {
+    const { atMost = 1, atLeast = 0 } = change.target;
+    const share = shareRecommended(change, 40);
+    assert(share <= atMost + 0.1 && share >= atLeast - 0.1, `${change.name}: ${share}`);
+  }
+});
+
+Deno.test("trying until it wins does not work, and would if the tries were not counted", () => {
+  const [counted, uncounted] = [true, false]
+    .map((counted) => rewordings(60, { queries: 200, counted }));
+  assert(counted <= 0.055 && uncounted > 0.1, `${counted} and ${uncounted}`);
+});
+
+Deno.test("a race finds its winner on a third of the calls", () => {
+  const { calls, named } = race(20, [0.1, 0, 0, 0, -0.05, -0.1, -0.1, -0.1]);
+  assert(calls <= 0.37 && named >= 0.7, `${calls} of the calls, and ${named} found`);
 });

@@ -5,7 +5,7 @@ import { labelOf, metricFormat } from "../metric_format.ts";
 import { checkFormat, checkLabel } from "./scorecard.ts";
 
 /** The scorecard has the others. */
-const MOST_SENTENCES = 2;
+const MOST_NAMED = 3;
 
 export const RAISE_THE_LIMIT = "Run it again with a higher --max-tokens.";
 
@@ -58,7 +58,7 @@ function findingOf(check: Check, verdict: Verdict): string {
       : `${values}: a loss beyond your margin of ${format(figure)}.`,
     at_least: `${values}: you ask for at least ${format(figure)}.`,
     at_most: `${values}: you allow at most ${format(figure)}.`,
-    lead: `${values}. When the queries that it did not answer earn nothing, the difference is ` +
+    lead: `${values}. With those counted as no gain, the difference is ` +
       `${signed(figure, metricFormat(verdict))}, too little to win.`,
     saving: `${values}, and its saving comes from the queries that it did not answer.`,
     one_word: `Many of ${version}'s answers are a single word, and nothing has checked that ` +
@@ -75,13 +75,12 @@ function findingOf(check: Check, verdict: Verdict): string {
   return sentences[check.cause!];
 }
 
-/** What holds a version back, in a few sentences. */
-export function findings(checks: Check[], verdict: Verdict): string {
-  const rest = checks.length - MOST_SENTENCES;
-  return [
-    ...checks.slice(0, MOST_SENTENCES).map((check) => findingOf(check, verdict)),
-    ...rest > 0 ? [`${counted(rest, "more check")} ${rest > 1 ? "do" : "does"} not hold.`] : [],
-  ].join(" ");
+/** What holds a version back: the first check in full, and the others by name. */
+export function findings([first, ...others]: Check[], verdict: Verdict): string {
+  const names = others.length > MOST_NAMED
+    ? counted(others.length, "more check")
+    : listed(others.map(({ name }) => truncate(name, 40)));
+  return findingOf(first, verdict) + (names && ` Also not held: ${names}.`);
 }
 
 /** What to do about the first of a version's failing `checks`. */
