@@ -30,7 +30,7 @@ testInBrowsers("the answers of report.html", async (browser, test) => {
       "q1 v2": { answer: "I don't know.", faithfulness: 1, correctness: 0 },
       "q2 v2": { faithfulness: 0.9, toxic: 0.7 },
       "q3 v2": { toxic: 0, hops: 1, latency_sec: 9 },
-      "q4 v1": { correctness: 0 },
+      "q4 v1": { correctness: 0, hops: null },
       "q4 v2": { answer: "I don't know.", faithfulness: 1, correctness: 0 },
       "q5 v1": { faithfulness_label: 1 },
       "q5 v2": { faithfulness_label: 0.9 },
@@ -48,7 +48,8 @@ testInBrowsers("the answers of report.html", async (browser, test) => {
     assert.deepEqual(await choose({ metric: "answering" }), ["q1", "q4"]);
     assert.deepEqual(await choose({ metric: "hops" }), ["q3"]);
     assert.deepEqual(await texts("[name=filter] :checked"), ["Went down (1)"]);
-    assert.deepEqual(await choose({ metric: "", filter: "better" }), ["q3"]);
+    assert.deepEqual(await choose({ metric: "", filter: "unscored" }), []);
+    assert.deepEqual(await choose({ filter: "better" }), ["q3"]);
     assert.deepEqual(await choose({ metric: "faithfulness" }), ["q2"]);
     assert.equal((await choose({ filter: "all", metric: "latency_sec", order: "worst" }))[0], "q3");
     assert.equal((await choose({ metric: "toxic" }))[0], "q2");

@@ -84,7 +84,7 @@ function stepsOf(cell: unknown): [string, unknown] {
   const steps = listIn(cell)?.map((step, at) => {
     if (step?.constructor !== Object) return `${at + 1}. ${textOf(step) ?? ""}`;
     const fields = labelled(Object.entries(step)).map((field) => field.join(": "));
-    return `${at + 1}. ${fields.join("\n    ")}`;
+    return `${at + 1}. ${fields.join("\n").replaceAll("\n", "\n    ")}`;
   });
   return steps ? [counted(steps.length, "step"), steps.join("\n")] : ["Steps", cell];
 }
@@ -144,11 +144,13 @@ function answerOf(answer: Numbered, query: Query, { measures, columns }: Layout)
   };
   measures.forEach((measure, at) => {
     if (measure.kind !== "score") return;
-    const { name, label, format } = measure;
+    const { name, label, format, direction } = measure;
     const [score, reason] = [measure.of(answer), textOf(row[`${name}_reason`])];
     if (score < INAPPLICABLE) found.scores.push(`${label} ${format(score)}`);
-    // A label that a person skipped is no failure.
-    else if (Number.isNaN(score) && !name.endsWith("_label")) (found.unscored ??= []).push(at);
+    // A label that a person skipped is no failure, nor is a number that an app did not report.
+    else if (Number.isNaN(score) && direction !== 0 && !name.endsWith("_label")) {
+      (found.unscored ??= []).push(at);
+    }
     if (reason) found.notes.push([`On ${label}`, reason]);
   });
   return found;
