@@ -193,6 +193,12 @@ Deno.test("each try asks a service anew, unless it has a revision or was left un
   const { facts } = await runAbTest(options());
   assert.equal(app.seen.length, 6);
   assert.match(facts.notes.join(), /went on with a run that began/);
+
+  [status, app.seen.length] = [() => app.seen.length > 4 ? 401 : 200, 0];
+  await assert.rejects(run(options()));
+  [status, app.seen.length] = [() => 200, 0];
+  await runAbTest(options(), { require: "not-worse" });
+  assert.equal(app.seen.length, 10);
 });
 
 Deno.test("a service's tries share one default folder", async () => {

@@ -17,7 +17,8 @@ export function openDeployment(
   { versions, settings }: Experiment,
 ): Deployment | undefined {
   if (!versions.some((version) => version.kind !== "chat" && !version.revision)) return undefined;
-  const last = !settings.fresh && journal.read<Deployment>("deployment");
+  // A gate must not pass on what an earlier deployment answered.
+  const last = !settings.fresh && !settings.require && journal.read<Deployment>("deployment");
   if (last && last.state !== "finished") return { ...last, state: "resumed" };
   const began = new Date().toISOString();
   const value: Deployment = { id: crypto.randomUUID(), began, state: "begun" };
