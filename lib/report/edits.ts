@@ -6,6 +6,10 @@ const MOST_CHARS = 160;
 
 /** Such as `model x, adds "Be brief."`; empty where nothing that is known differs. */
 export function editBetween(before: VersionFacts, after: VersionFacts): string {
+  // An app has no prompt that can be seen.
+  if (!before.prompt !== !after.prompt) {
+    return after.prompt ? "a prompt in place of an app" : "an app in place of a prompt";
+  }
   return [
     after.model !== before.model && after.model && `model ${after.model}`,
     after.temperature !== before.temperature && `temperature ${after.temperature ?? "unknown"}`,

@@ -22,11 +22,14 @@ export interface Flip {
   id: string;
   question: string | null;
   answers: [string | null, string | null];
+  /** The metric that moved, or `answering`. */
+  metric: string;
   scores: [number, number];
 }
 
 /** A try, and the edit that it tested. */
-export interface Step extends Omit<Try, "id" | "chances" | "queries" | "scoresOf"> {
+export interface HistoryStep
+  extends Omit<Try, "id" | "chances" | "checked" | "queries" | "scoresOf"> {
   queries: number;
   /** What its challenger was made from: the challenger of the try before, or its own baseline. */
   from: { try: number; version: TriedVersion };
@@ -39,12 +42,12 @@ export interface History {
   name: string;
   /** The path of its page. */
   page: string;
-  tries: Step[];
+  tries: HistoryStep[];
 }
 
 const FLIPS_ON_THE_PAGE = 100;
 
-function outcomeOf({ outcome, recommended, versions: [baseline] }: Step): string {
+function outcomeOf({ outcome, recommended, versions: [baseline] }: HistoryStep): string {
   if (recommended === null) return outcome;
   return `${outcome}: ${recommended === baseline.name ? "keep" : "switch to"} ${recommended}`;
 }
@@ -58,9 +61,8 @@ function checksOf({ checks = [] }: TriedVersion): string {
     (checks.length > 0 ? "held" : UNKNOWN);
 }
 
-function triesTable(tries: Step[]): Block {
+function triesTable(tries: HistoryStep[]): Block {
   const isMixed = new Set(tries.map(({ metric }) => metric.name)).size > 1;
-  const isOfPairs = tries.every(({ versions }) => versions.length === 2);
   const header = [
     "Try",
     "Baseline",
@@ -76,7 +78,7 @@ function triesTable(tries: Step[]): Block {
     tries.flatMap((step) => {
       const [baseline, ...challengers] = step.versions;
       return challengers.map((version, at) => [
-        `${step.number}${isOfPairs ? "" : ` ${version.name}`}${
+        `${step.number}${challengers.length === 1 ? "" : ` ${version.name}`}${
           isMixed ? ` (${step.metric.name})` : ""
         }`,
         formatScore(baseline.mean),
@@ -99,13 +101,11 @@ function flipsPhrase(verb: string, flips: Flip[]): string {
   })`;
 }
 
-function editSentence({ number, from, edit, fixed, broke, queries }: Step): Text {
+function editSentence({ number, from, edit, fixed, broke, queries }: HistoryStep): Text {
   const against = from.try === number ? "its baseline" : `try ${from.try}`;
   return [
     { strong: `Try ${number}` },
-    `, on ${counted(queries, "query")}, against ${against}: ${
-      edit || "no change that can be seen"
-    }. ` +
+    `, on ${counted(queries, "query")}, against ${against}: ${edit || "no change"}. ` +
     `It ${flipsPhrase("fixed", fixed)} and ${flipsPhrase("broke", broke)}.`,
   ];
 }
@@ -136,17 +136,17 @@ function flipsBlocks(verb: string, flips: Flip[]): Block[] {
     ),
     table(
       ["Id", "Question", "Before", "After", "Score"],
-      shown.map(({ id, question, answers, scores }) => [
+      shown.map(({ id, question, answers, metric, scores }) => [
         short(id),
         short(question),
         ...answers.map(short),
-        formatInterval(scores),
+        `${metric} ${formatInterval(scores)}`,
       ]),
     ),
   ];
 }
 
-async function stepHtml(step: Step): Promise<string> {
+async function stepHtml(step: HistoryStep): Promise<string> {
   const [before, after] = [step.from.version.prompt, step.versions[1].prompt];
   const sides = before && after && before !== after ? await promptDiff(before, after) : [];
   return [

@@ -13,6 +13,8 @@ const RECORD = /^(\d+)-(\d+)\.json$/;
 
 export interface TriedVersion {
   name: string;
+  /** Of all that decides its answers, whatever it is called. */
+  hash: string;
   model: string | null;
   prompt: string | null;
   temperature: number | null;
@@ -36,6 +38,8 @@ export interface Findings {
   /** The chances that were spent before it. */
   earlierTries: number;
   metric: Metric;
+  /** The other scores that its checks hold it to. */
+  checked: Metric[];
   /** A hash of how it was scored. */
   scoresOf: string | null;
   outcome: Outcome;

@@ -30,7 +30,6 @@ export interface Analysis {
 
 /** What is known of a run that promptab made, beside its rows. */
 export interface Background extends RunOptions {
-  earlierTries?: number;
   incomplete: string | null;
   facts(rowFacts: RowFacts, verdict: Verdict): Promise<Partial<RunFacts>>;
   /** Puts it in the history. */

@@ -4,7 +4,7 @@ import { projectFolder, shownPath } from "../../experiment/folders.ts";
 import { mapValues } from "../../experiment/load_settings.ts";
 import { promptText } from "../../experiment/messages.ts";
 import { aboutSetting, dashed, withoutScope } from "../../experiment/settings.ts";
-import { lastingSettings } from "../../experiment/stored_experiment.ts";
+import { lastingSettings, type StoredExperiment } from "../../experiment/stored_experiment.ts";
 import { hashOf } from "../../hash.ts";
 import { describeScoring } from "../../scorers/scoring.ts";
 import type { Journal } from "../../store/journal.ts";
@@ -28,6 +28,7 @@ export function backgroundOf(
   // Rows that a caller has held on to may no longer be the folder's.
   const isCurrent = hashOf(storedRows(journal).progress) === hashOf(progress);
   const { scoresOf } = progress;
+  const { decides } = journal.read<StoredExperiment>("experiment") ?? {};
   const { scoring, versions } = experiment;
   const judgeName = scoring.model?.name ?? null;
   // A server reports a fuller name than it was asked by, and the report compares the two.
@@ -38,7 +39,9 @@ export function backgroundOf(
     earlierTries: place.earlierTries,
     incomplete: progress.incomplete,
     record: (analysis) =>
-      isCurrent ? recordOwnTry(analysis, { id, place, charged, scoresOf }) : Promise.resolve(),
+      isCurrent
+        ? recordOwnTry(analysis, { id, place, versions, charged, scoresOf, decides })
+        : Promise.resolve(),
     facts: async (rowFacts, verdict) => ({
       versions: versions.map((version) => ({
         model: version.model?.name,

@@ -1,5 +1,6 @@
 /** Puts an analysed try in its series' record. */
 import { basename, join } from "node:path";
+import type { Version } from "../../experiment/versions.ts";
 import { tidy } from "../../models/prices.ts";
 import { mainComparison } from "../../report/main_comparison.ts";
 import { SCORED_CSV } from "../../store/run.ts";
@@ -11,28 +12,41 @@ import {
   type TriedVersion,
 } from "../../store/tries.ts";
 import type { Analysis } from "../analyze/analyze.ts";
-import { type Place, triesFolder } from "../run/tries.ts";
+import { hashOfVersion, type Place, triesFolder } from "../run/tries.ts";
 import { lastAnsweredAt, writeHistoryLine } from "./line.ts";
 
-/** `charged` is all the USD that these versions have cost, also in tries with fewer queries or rounds. */
-export async function recordOwnTry(
-  analysis: Analysis,
-  { id, place, charged, scoresOf }: Pick<Findings, "id" | "scoresOf"> & {
-    place: Place;
-    charged: number;
-  },
-): Promise<void> {
+/** What a try's record holds beyond its analysis. */
+export interface AboutTry extends Pick<Findings, "id" | "scoresOf"> {
+  place: Place;
+  versions: Version[];
+  /** USD that these versions have cost, also in tries with fewer queries or rounds. */
+  charged: number;
+  /** The metric that the experiment was run for. */
+  decides?: string;
+}
+
+export async function recordOwnTry(analysis: Analysis, about: AboutTry): Promise<void> {
+  const { id, place, charged, scoresOf, decides } = about;
   const { out, verdict, facts } = analysis;
-  const { baseline, order, metrics: [metric], outcome, winner, recommended, noiseFloor } = verdict;
+  const { baseline, order, outcome, winner, recommended, noiseFloor } = verdict;
+  const [metric, ...others] = verdict.metrics;
+  const tries = readTries(triesFolder(out));
+  // A look at a try by another metric leaves its record as it is.
+  if (decides && metric.name !== decides && tries.some((each) => isSameTry(each, place))) return;
+
+  const checked = others.filter(({ name, range }) =>
+    range && verdict.checks.some((check) => check.metric === name)
+  );
   const folder = basename(out);
-  const inFolder = readTries(triesFolder(out)).filter((each) => each.folder === folder);
-  const others = inFolder.filter((each) => each.id === id && !isSameTry(each, place));
+  const inFolder = tries.filter((each) => each.folder === folder);
+  const smaller = inFolder.filter((each) => each.id === id && !isSameTry(each, place));
   const number = await recordTry(triesFolder(out), {
     ...{
       at: lastAnsweredAt(facts),
       id,
       folder,
       metric,
+      checked,
       scoresOf,
       outcome,
       winner,
@@ -40,24 +54,33 @@ export async function recordOwnTry(
       noiseFloor,
     },
     versions: [...new Set([baseline, mainComparison(verdict).version, ...order])]
-      .map((name) => triedVersion(name, analysis)),
-    paid: Math.max(0, tidy(others.reduce((left, { paid }) => left - paid, charged))!),
+      .map((name) => triedVersion(name, analysis, about)),
+    paid: Math.max(0, tidy(smaller.reduce((left, { paid }) => left - paid, charged))!),
     ...place,
   }, join(out, SCORED_CSV));
   const isFirst = number === (inFolder[0]?.number ?? number);
   await writeHistoryLine(analysis, isFirst ? folder : `${folder}, try ${number}`);
 }
 
-function triedVersion(name: string, { verdict, facts }: Analysis): TriedVersion {
+function triedVersion(
+  name: string,
+  { verdict, facts }: Analysis,
+  { versions }: AboutTry,
+): TriedVersion {
+  const hash = hashOfVersion(versions.find((each) => each.name === name)!);
   const { model = null, prompt = null, temperature = null } = facts.versions!.find((each) =>
     each.name === name
   )!;
   const comparison = verdict.comparisons.find(({ version }) => version === name);
   return {
-    ...{ name, model, prompt, temperature, mean: verdict.versions[name].mean },
+    ...{ name, hash, model, prompt, temperature, mean: verdict.versions[name].mean },
     ...comparison && {
       difference: comparison.difference,
       interval: comparison.interval,
+      checks: verdict.checks.filter(({ version }) => version === name).map(({ name, status }) => ({
+        name,
+        status,
+      })),
     },
   };
 }

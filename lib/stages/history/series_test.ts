@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { DatabaseSync } from "node:sqlite";
-import { history, prep, runAbTest } from "../../mod.ts";
+import { analyze, history, prep, runAbTest } from "../../mod.ts";
 import { completion, fakeServer } from "../../testing/server.ts";
 import { boxAnswer, boxOptions, boxQueries, Workspace } from "../../testing/workspace.ts";
 
@@ -145,4 +145,37 @@ Deno.test("history shows what each edit fixed and broke, and compares two tries 
     0,
   ]);
   assert.match((await workspace.ab(["history", "--compare", "1,9"])).stderr, /no try 9/);
+});
+
+Deno.test("a refusal fixes nothing, a lost right answer is broken, and the checks are on record", async () => {
+  using workspace = new Workspace();
+  await using server = fakeServer(({ prompt }) =>
+    prompt.startsWith("Decline.") ? "I don't know." : boxAnswer(prompt)
+  );
+  const options = { ...boxOptions(workspace, server, 40), promptV2: prompt("Decline.") };
+  await runAbTest(options);
+  await analyze({ out: options.out, metric: "output_chars" });
+  const { tries: [{ metric, fixed, broke, versions }] } = await history(options);
+  assert.deepEqual([metric.name, fixed.length, broke.length], ["faithfulness", 0, 10]);
+  assert.deepEqual([broke[0].metric, broke[0].scores], ["correctness", [1, 0]]);
+  assert.ok(
+    versions[1].checks.some(({ name, status }) => name === "answering" && status === "broken"),
+  );
+});
+
+Deno.test("an edit to a function is set against the try before", async () => {
+  using workspace = new Workspace();
+  const old = { function: () => "Seven." };
+  for (const answer of [({ context }) => context.split("holds ")[1], () => "Nine."]) {
+    const versions = { old, new: { function: answer } };
+    await runAbTest({
+      queries: boxQueries(5),
+      versions,
+      judge: "lexical",
+      out: workspace.path("out"),
+      quiet: true,
+    });
+  }
+  const { tries: [, { from, edit, broke }] } = await history({ out: workspace.path("out") });
+  assert.deepEqual([from.try, edit, broke.length], [1, "other code or settings", 5]);
 });

@@ -17,7 +17,7 @@ export function triesFolder(out: string): string {
 }
 
 /** All that decides a version's answers, whatever it is called. */
-function hashOfVersion(version: Version): string {
+export function hashOfVersion(version: Version): string {
   return hashOf(identityOf({ ...version, name: "" }), version.kind !== "chat" && version.settings);
 }
 
