@@ -1,5 +1,6 @@
 /** Results made elsewhere, in files or an array, as a run. */
 import { InputError } from "../errors.ts";
+import { hashOf } from "../hash.ts";
 import { describedIn } from "../metrics.ts";
 import type { Query, QueryRows, Row } from "../records.ts";
 import { ANSWER_COLUMNS, QUERY_COLUMNS, type Run } from "../store/run.ts";
@@ -37,14 +38,20 @@ export function importedRun(
 
   async function eachRow(visit: (row: Row) => void, only?: Set<string>): Promise<string[]> {
     const all: string[] = [];
+    const checkPlace = versions && !only ? placeChecker() : undefined;
     for (const [index, source] of sources.entries()) {
       const version = versions?.[index];
+      const named = new Set<string>();
+      let place = 0;
       const read = await readResults(source, { ...options, version, only }, (row) => {
         if (row.faithfulness_reason === ONCE_NOT_APPLICABLE) row.faithfulness_applies = 0;
+        checkPlace?.(row, ++place, sourceName(source));
+        if (version && index === 0) named.add(row.version);
         visit(row);
       });
       all.push(...read.columns);
-      if (version && !read.hasVersions && index === 0) run.versions = [version];
+      // The first file is the baseline, whatever it calls its version.
+      if (named.size === 1) run.versions = [...named];
     }
     return [...new Set(all)];
   }
@@ -63,6 +70,21 @@ export function importedRun(
     },
   };
   return run;
+}
+
+/** Rows with no ids are paired by their place, which must then hold one question in every file. */
+function placeChecker(): (row: Row, place: number, file: string) => void {
+  const firsts = new Map<number, { file: string; question: string }>();
+  return (row, place, file) => {
+    if (!row.question || row.query_id !== `${place}`) return;
+    const question = hashOf(row.question.trim());
+    const first = firsts.getOrInsert(place, { file, question });
+    if (first.question === question) return;
+    throw new InputError(
+      `${first.file} and ${file} have different questions as query ${place}, so their rows cannot ` +
+        "be paired. Give each query one id in every file, or put the rows in the same order.",
+    );
+  };
 }
 
 /** Each file's name or, where two share theirs, its path. */

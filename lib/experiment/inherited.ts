@@ -1,6 +1,8 @@
 /** What lies under the settings that the user gave: a stored experiment, the example, or nothing. */
+import { join } from "node:path";
 import { InputError } from "../errors.ts";
-import { EXAMPLE_SETTINGS } from "./folders.ts";
+import { SCORED_CSV } from "../store/run.ts";
+import { EXAMPLE_SETTINGS, isFile, shownPath } from "./folders.ts";
 import { readSettingsFile } from "./load_settings.ts";
 import type { Settings } from "./settings.ts";
 import {
@@ -37,6 +39,14 @@ export async function inheritedBy(given: Settings, resumes: boolean): Promise<In
     return { settings: stored.settings, stored, borrowed };
   }
   if (versions) throw new InputError("There are versions but no queries: name a queries-file.");
+  if (
+    out && !stored?.settings.versions && !has.some(Boolean) && await isFile(join(out, SCORED_CSV))
+  ) {
+    throw new InputError(
+      `${shownPath(out)} holds results that were made elsewhere, and no queries or prompts. ` +
+        "To score them again, name their file with --results.",
+    );
+  }
   const example = await readSettingsFile(EXAMPLE_SETTINGS);
   return {
     settings: { ...kept, ...has[0] ? { versions: example.versions } : example },

@@ -197,3 +197,37 @@ Deno.test("the summary names each model that answered, and the history holds no 
   );
   assert.ok(!workspace.read("history.csv").includes("\u001b"));
 });
+
+Deno.test("the first file is the baseline, and the example never replaces judged results", async () => {
+  const rowsOf = (version) =>
+    boxQueries(5).map(({ id, ...query }) => ({ query_id: id, version, ...query, answer: "7" }));
+  using workspace = new Workspace({ "a.json": rowsOf("old"), "b.json": rowsOf("new") });
+  const out = workspace.path("out");
+  const results = ["a.json", "b.json"].map((name) => workspace.path(name));
+  await judge({ results, judge: "lexical", out, quiet: true });
+  assert.equal((await analyze({ out })).verdict.baseline, "old");
+  await assert.rejects(judge({ out }), /holds results that were made elsewhere/);
+  await assert.rejects(run({ out }), /holds results that were made elsewhere/);
+});
+
+Deno.test("a check on no metric is refused before any call", async () => {
+  using workspace = new Workspace();
+  await using server = fakeServer(() => "1");
+  const options = { ...boxOptions(workspace, server, 3), checks: { corectness: { margin: 0.1 } } };
+  await assert.rejects(run(options), /checks.corectness: there is no such metric/);
+  const results = boxQueries(3).map((query) => ({ ...query, answer: "7" }));
+  await assert.rejects(judge({ ...options, results, judge: "llm" }), /no such metric/);
+  assert.equal(server.requests.length, 0);
+});
+
+Deno.test("files with no ids are not paired by place where their questions differ", async () => {
+  const rows = boxQueries(5).map(({ id: _, ...query }) => ({ ...query, answer: "7" }));
+  using workspace = new Workspace({ "a.json": rows, "b.json": rows, "c.json": rows.toReversed() });
+  const judging = (...names) =>
+    judge({
+      results: names.map((name) => workspace.path(name)),
+      ...{ judge: "lexical", out: workspace.path("out"), quiet: true },
+    });
+  assert.equal((await judging("a.json", "b.json")).length, 10);
+  await assert.rejects(judging("a.json", "c.json"), /different questions as query 1/);
+});

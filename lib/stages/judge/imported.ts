@@ -15,6 +15,7 @@ import { QUERY_COLUMNS, type Run, SCORED_CSV, withQuery } from "../../store/run.
 import { csvLines } from "../../tables/csv.ts";
 import { writeAtomically } from "../../tables/write.ts";
 import { announceScoring } from "../prep/announce.ts";
+import { checkCheckNames } from "../analyze/survey.ts";
 import { estimateJudging } from "../prep/estimate.ts";
 import { decidingName } from "../prep/prep.ts";
 import { carryOut } from "../run/pipeline.ts";
@@ -53,6 +54,7 @@ export async function judgeImported(run: Run, given: Settings): Promise<Judged> 
     ]),
   );
   checkMetric(settings.metric, scoring.metrics);
+  checkCheckNames(settings.checks, [...scoring.metrics.map(({ name }) => name), ...columns]);
   const versions = [...new Set(rows.map(({ version }) => version))];
   const pairwise = scoring.metrics.find(({ method }) => method === "pairwise");
   if (pairwise && versions.length !== 2) {

@@ -11,6 +11,7 @@ import { checkMetric, chooseScoring, type Scoring } from "../../scorers/scoring.
 import type { Journal } from "../../store/journal.ts";
 import { LABELS_FILE } from "../../store/labels.ts";
 import { quote } from "../../tables/cells.ts";
+import { checkCheckNames } from "../analyze/survey.ts";
 import { PREFERENCE } from "../label/criterion.ts";
 import { checkDesign } from "./check_design.ts";
 
@@ -41,6 +42,10 @@ export async function prepare(given: Settings, options: LoadOptions = {}): Promi
   } else {
     const hints = [scoring.correctness ? "" : truthHint(experiment), BY_PREFERENCE];
     checkMetric(settings.metric, scoring.metrics, hints.filter(Boolean).join(". "));
+  }
+  // An app's own numbers are not known until it answers.
+  if (versions.every(({ kind }) => kind === "chat")) {
+    checkCheckNames(settings.checks, [PREFERENCE, ...scoring.metrics.map(({ name }) => name)]);
   }
   checkDesign(experiment, scoring);
   return { ...experiment, scoring };
