@@ -168,7 +168,7 @@ export async function historyPage(
 ): Promise<Iterable<string>> {
   const steps = await Promise.all(history.tries.toReversed().map(stepHtml));
   return offlinePage(title(history), {
-    Progress: toHtml([triesTable(history.tries), ...chart ? [chart] : []]),
+    Progress: toHtml([...chart ? [chart] : [], triesTable(history.tries)]),
     Edits: [toHtml([heading("Edits, the latest first")]), ...steps].join("\n"),
   });
 }

@@ -1,5 +1,5 @@
 /** Every try of a series, with what each edit fixed and broke. It calls no model. */
-import { existsSync } from "node:fs";
+import { existsSync, readdirSync, statSync } from "node:fs";
 import { basename, join } from "node:path";
 import { InputError } from "../../errors.ts";
 import { stemOf } from "../../experiment/experiment.ts";
@@ -42,7 +42,14 @@ export function findSeries({ out, name, queriesFile }: Settings): Series {
 
 function latestSeries(): string | undefined {
   const outputs = join(projectFolder(), "outputs");
-  const changedAt = (folder: string): number => Number(Deno.statSync(folder).mtime);
+  // Not the folder's own time, which a look at its history changes too.
+  const changedAt = (folder: string): number =>
+    Math.max(
+      0,
+      ...readdirSync(folder).filter((name) => name.endsWith(".json")).map((name) =>
+        statSync(join(folder, name)).mtimeMs
+      ),
+    );
   return (existsSync(outputs) ? [...Deno.readDirSync(outputs)] : [])
     .filter(({ name }) => name.endsWith(".tries")).map(({ name }) => join(outputs, name))
     .sort((a, b) => changedAt(b) - changedAt(a))[0];

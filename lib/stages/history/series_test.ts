@@ -124,6 +124,8 @@ Deno.test("history shows what each edit fixed and broke, and compares two tries 
     await workspace.ab([...flags, "--prompt-v1", prompt("Guess."), "--prompt-v2", prompt(start)]);
   }
   server.requests.length = 0;
+  // Another series, whose folder was touched since, but which has no later try.
+  workspace.write("outputs/other.tries/history.html", "");
   const { stdout } = await workspace.ab(["history"]);
   assert.match(
     stdout.replace(/\s+/g, " "),
