@@ -117,6 +117,7 @@ Deno.test("a try is charged its own calls, and not those of one that was never a
   await run(series.options("out", "Guess.", "Edit 2."));
   await series.paidFor("out", "Guess.", "Edit 3.");
   await series.paidFor("out", "Guess.", "Edit 1.");
+  await series.paidFor("out", "Edit 1.", "Guess.");
   const [first, second] = await series.tries("out");
   assert.deepEqual([first.paid, second.paid], [0.00042, 0.00021]);
 });

@@ -31,8 +31,9 @@ export async function recordOwnTry(analysis: Analysis, about: AboutTry): Promise
   const { baseline, order, outcome, winner, recommended, noiseFloor } = verdict;
   const [metric, ...others] = verdict.metrics;
   const tries = readTries(triesFolder(out));
+  const same = tries.find((each) => isSameTry(each, place));
   // A look at a try by another metric leaves its record as it is.
-  if (decides && metric.name !== decides && tries.some((each) => isSameTry(each, place))) return;
+  if (decides && metric.name !== decides && same) return;
 
   const checked = others.filter(({ name, range }) =>
     range && verdict.checks.some((check) => check.metric === name)
@@ -55,7 +56,11 @@ export async function recordOwnTry(analysis: Analysis, about: AboutTry): Promise
     },
     versions: [...new Set([baseline, mainComparison(verdict).version, ...order])]
       .map((name) => triedVersion(name, analysis, about)),
-    paid: Math.max(0, tidy(smaller.reduce((left, { paid }) => left - paid, charged))!),
+    // With its versions renamed or swapped it is the same try, and was paid for then.
+    paid: Math.max(
+      same?.paid ?? 0,
+      tidy(smaller.reduce((left, { paid }) => left - paid, charged))!,
+    ),
     ...place,
   }, join(out, SCORED_CSV));
   const isFirst = number === (inFolder[0]?.number ?? number);
