@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { DatabaseSync } from "node:sqlite";
 import { setTimeout as delay } from "node:timers/promises";
-import { analyze, plan, run, runAbTest } from "../mod.ts";
+import { analyze, history, plan, run, runAbTest } from "../mod.ts";
 import { Journal } from "./journal.ts";
 import { seededRandom } from "../stats/random.ts";
 import { completion, failure, fakeServer } from "../testing/server.ts";
@@ -182,6 +182,7 @@ Deno.test("a journal of format 1 opens, and replays every call", async () => {
   assert.deepEqual([verdict.winner, verdict.queries, verdict.versions.v1.mean], ["v2", 12, 0.25]);
   const { code, stderr } = await workspace.ab(["run", "--out", "."]);
   assert.deepEqual([code, /0 new calls · 24 replayed/.test(stderr)], [0, true], stderr);
+  assert.equal((await history({ out })).tries.length, 1);
   assert.equal((await plan({ out })).reused.answers, 24);
 });
 

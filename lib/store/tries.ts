@@ -98,7 +98,8 @@ export async function recordTry(
   }
   const number = before?.number ?? (tries.at(-1)?.number ?? 0) + 1;
   const name = `${number}-${(latestAnalyses(folder).get(number) ?? 0) + 1}`;
-  await Deno.copyFile(csvPath, join(folder, `${name}.csv`));
+  // A try still counts where its CSV file has been removed.
+  if (existsSync(csvPath)) await Deno.copyFile(csvPath, join(folder, `${name}.csv`));
   const record = { format: FORMAT, number, rows: `${name}.csv`, ...findings };
   await writeAtomically(join(folder, `${name}.json`), `${JSON.stringify(record)}\n`);
   return number;

@@ -12,12 +12,12 @@ import {
   type TriedVersion,
 } from "../../store/tries.ts";
 import type { Analysis } from "../analyze/analyze.ts";
-import { hashOfVersion, type Place, triesFolder } from "../run/tries.ts";
+import { hashOfVersion, type PlaceInSeries, triesFolder } from "../run/tries.ts";
 import { lastAnsweredAt, writeHistoryLine } from "./line.ts";
 
 /** What a try's record holds beyond its analysis. */
 export interface AboutTry extends Pick<Findings, "id" | "scoresOf"> {
-  place: Place;
+  place: PlaceInSeries;
   versions: Version[];
   /** USD that these versions have cost, also in tries with fewer queries or rounds. */
   charged: number;

@@ -33,10 +33,10 @@ export function scopeOf({ out, settings, versions }: Experiment, asksVersions = 
   };
 }
 
-export type Place = Pick<Findings, "chances" | "earlierTries" | "queries">;
+export type PlaceInSeries = Pick<Findings, "chances" | "earlierTries" | "queries">;
 
 /** Counts the challengers and looks that these queries have seen since a challenger last won. */
-export function placeInSeries(experiment: Prepared, journal: Journal): Place {
+export function placeInSeries(experiment: Prepared, journal: Journal): PlaceInSeries {
   const { out, settings, versions, rounds } = experiment;
   const queries = experiment.queries.map(contentOf).sort();
   const baseline = versions.find(({ name }) => name === settings.baseline) ?? versions[0];
