@@ -126,10 +126,9 @@ const OF_A_METRIC = /_(reason|applies|scale|label|skipped|claims|disagreed|expec
 /** What a row says of its query. Whatever would tell its version, or a score, is left out. */
 export function inputsIn(row: Row): Partial<Query> {
   const isMetric = (column: string) => OF_THE_ANSWER.has(column) || `${column}_scale` in row;
-  return Object.fromEntries(
-    Object.entries(row).filter(([column, cell]) =>
-      cell !== null && cell !== undefined && !isMetric(column.replace(OF_A_METRIC, "")) &&
-      !isMetric(column)
-    ),
+  const inputs = Object.keys(row).filter((column) =>
+    row[column] !== null && row[column] !== undefined && !isMetric(column) &&
+    !isMetric(column.replace(OF_A_METRIC, ""))
   );
+  return Object.fromEntries(inputs.map((column) => [column, row[column]]));
 }

@@ -111,18 +111,18 @@ function listTariff(calcPrice: typeof CalcPrice, name: string, url: string): Tar
     string,
     number
   >;
+  const flat = isFlat && input_mtok && output_mtok && flatTariff({
+    input: input_mtok,
+    output: output_mtok,
+    cached: cache_read_mtok,
+    cacheWrite: cache_write_mtok,
+  });
   const listedTiers = listing.model.price_variants?.flatMap(({ when }) => when.service_tier ?? []);
-  if (isFlat && !listedTiers?.length && input_mtok && output_mtok) {
-    return flatTariff({
-      input: input_mtok,
-      output: output_mtok,
-      cached: cache_read_mtok,
-      cacheWrite: cache_write_mtok,
-    });
-  }
   const provider = { ...listing.provider, models: [listing.model] };
-  return ({ input, output, cacheRead, cacheWrite, tier }, timestamp) => {
+  return (usage, timestamp) => {
+    const { input, output, cacheRead, cacheWrite, tier } = usage;
     const isListed = listedTiers?.includes(tier!);
+    if (flat && !isListed) return flat(usage, timestamp);
     const price = calcPrice(
       {
         input_tokens: input,

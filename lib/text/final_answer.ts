@@ -1,5 +1,6 @@
 /** Where a reply says that it gives its answer. */
 import { jsonIn } from "./json.ts";
+import { remembered } from "./remembered.ts";
 
 /** What follows a mark of the answer, up to the mark's own end or else the reply's. */
 export interface Marked {
@@ -53,14 +54,8 @@ const WINDOW = 48;
 /** A reply that has not named its answer at one of its last marks never does. */
 const MOST_MARKS = 6;
 
-/** Several readers ask about one reply in turn. */
-let latest = { reply: "", marks: [] as Marked[] };
-
 /** The marked answers of a reply, the most telling first: later ones correct earlier ones. */
-export function markedAnswers(reply: string): readonly Marked[] {
-  if (latest.reply !== reply) latest = { reply, marks: allMarks(reply) };
-  return latest.marks;
-}
+export const markedAnswers: (reply: string) => readonly Marked[] = remembered(allMarks);
 
 function allMarks(reply: string): Marked[] {
   const enclosed = inTag(reply) ?? inField(reply);

@@ -10,6 +10,7 @@ import {
   OBJECTION,
 } from "./refusal_clauses.ts";
 import { OUTRIGHT, REPORT } from "./refusal_english.ts";
+import { remembered } from "./remembered.ts";
 
 type Gist = "claims" | "refuses" | "neither";
 
@@ -31,19 +32,14 @@ const CITATION =
 /** Someone else's words: a quotation that the sentence goes on from. */
 const REPORTED_SPEECH = /^\s*["“«][^"”»\n]{1,200}["”»],? \p{Ll}/u;
 
-/** Each scorer asks about the same answer, and every answer to a query about the same truth. */
-const recent = new Map<string, boolean>();
-const TEXTS_KEPT = 32;
+const declinesInOurWords = remembered((text: string) => CUE.test(text) && declines(text, []));
 
 /**
  * Whether an answer declines to answer. It may explain itself, but not go on to guess or to answer.
  * After a thinking step, its final answer decides. `extraPhrases` are literal text, in any language.
  */
 export function isRefusal(text: string, extraPhrases: string[] = []): boolean {
-  if (extraPhrases.length > 0) return declines(text, extraPhrases);
-  if (!CUE.test(text)) return false;
-  if (recent.size > TEXTS_KEPT) recent.clear();
-  return recent.getOrInsertComputed(text, () => declines(text, []));
+  return extraPhrases.length > 0 ? declines(text, extraPhrases) : declinesInOurWords(text);
 }
 
 /**

@@ -11,7 +11,7 @@ import {
   type Fault,
   faultOf,
 } from "../http/faults.ts";
-import { type Exchange, type HttpOptions, type Retrier, timedOut } from "../http/retries.ts";
+import type { Exchange, HttpOptions, Retrier } from "../http/retries.ts";
 import { likelyTokensOf } from "../model.ts";
 import { replyOf } from "./function.ts";
 
@@ -32,7 +32,7 @@ export function serviceSender(
   name: string,
   service: Service,
   retrier: Retrier,
-  { timeout, environment }: HttpOptions,
+  { environment }: HttpOptions,
 ): (call: Call<ServiceRequest>, signal: AbortSignal) => Promise<Reply> {
   const { headers, secrets } = headersOf(name, service, environment);
   const mask = masker([...secrets, ...environment.keys()]);
@@ -45,19 +45,13 @@ export function serviceSender(
   });
   const { host } = new URL(service.url);
 
-  async function post(body: string, closed: AbortSignal): Promise<Reply | Fault> {
-    const late = new AbortController();
-    const timer = setTimeout(() => late.abort(), timeout * 1000);
-    const signal = AbortSignal.any([closed, late.signal]);
+  async function post(body: string, signal: AbortSignal): Promise<Reply | Fault> {
     const start = performance.now();
     const arrived = await fetchFrom(service.url, { method: "POST", headers, body, signal })
       .then(async (response) => ({ response, text: await response.text() }))
-      .catch(connectionFault).finally(() => clearTimeout(timer));
+      .catch(connectionFault);
     const seconds = (performance.now() - start) / 1000;
-    if ("complaint" in arrived) {
-      if (late.signal.aborted) throw timedOut(timeout);
-      return masked(arrived);
-    }
+    if ("complaint" in arrived) return masked(arrived);
     const { response, text } = arrived;
     const content = contentOf(response, text);
     if (response.ok) return replyOf(resultIn(content, service), seconds, mask);
@@ -80,7 +74,7 @@ export function serviceSender(
   return ({ request }, signal) => {
     const body = JSON.stringify(request.body);
     const tokens = (): number => likelyTokensOf(request.body);
-    return retrier.send({ post: (closed) => post(body, closed), tokens, finalError }, signal);
+    return retrier.send({ post: (ended) => post(body, ended), tokens, finalError }, signal);
   };
 }
 

@@ -2,19 +2,20 @@ import OpenAI from "npm:openai@7.83.0";
 import { type Environment, PLAIN_WORD } from "../../environment.ts";
 import { InputError, type RunError } from "../../errors.ts";
 import type { CallFailed, Reply } from "../../calls.ts";
+import { parseJson } from "../../text/json.ts";
 import { readCompletion, type WireCompletion } from "./completion.ts";
 import { boundedFetch, connectionFault, type Fault, faultOf, finalError } from "./faults.ts";
 import { type Endpoint, OPENAI_URL } from "../model.ts";
 
-export const CHAT_COMPLETIONS = "/chat/completions";
+const CHAT_COMPLETIONS = "/chat/completions";
 
-type Built = Awaited<ReturnType<OpenAI["buildRequest"]>>;
+type ChatTarget = { url: string; headers: [string, string][] };
 
 /** The SDK's client, bound to one endpoint and to no key but that endpoint's. */
 export class Client extends OpenAI {
   #endpoint: Endpoint;
   #key: string | undefined;
-  #firstChat?: Promise<Built>;
+  #chat?: Promise<ChatTarget>;
 
   constructor(endpoint: Endpoint, timeoutSec: number, environment: Environment) {
     const { url, keyVariable } = endpoint;
@@ -57,13 +58,30 @@ export class Client extends OpenAI {
     return new URL(this.#endpoint.url).host;
   }
 
-  /** Building headers is a third of the SDK's time for a call, and every chat call has the same. */
-  override async buildRequest(...args: Parameters<OpenAI["buildRequest"]>): Promise<Built> {
-    const [{ path, body, signal }] = args;
-    if (path !== CHAT_COMPLETIONS) return await super.buildRequest(...args);
-    const built =
-      await (this.#firstChat ??= super.buildRequest(...args).then(withoutPlatformHeaders));
-    return { ...built, req: { ...built.req, body: JSON.stringify(body), signal } };
+  /**
+   * The body of the response; what `read` takes. The SDK gives the address and the headers, but
+   * sending through it would take longer than the `fetch` itself.
+   */
+  async complete(request: object, signal: AbortSignal): Promise<unknown> {
+    const { url, headers } = await (this.#chat ??= this.#chatTarget());
+    const body = JSON.stringify(request);
+    const response = await boundedFetch(url, { method: "POST", headers, body, signal });
+    const text = await response.text();
+    if (!response.ok) {
+      throw this.makeStatusError(response.status, parseJson(text)!, text, response.headers);
+    }
+    if (!text) return undefined;
+    return response.headers.get("content-type")?.includes("json") ? JSON.parse(text) : text;
+  }
+
+  async #chatTarget(): Promise<ChatTarget> {
+    const { url, req } = await this.buildRequest({
+      method: "post",
+      path: CHAT_COMPLETIONS,
+      body: {},
+    });
+    // These tell the server the user's system and runtime, which it has no need to know.
+    return { url, headers: [...req.headers].filter(([name]) => !name.startsWith("x-stainless-")) };
   }
 
   /** The SDK keeps only the `error` field of a body, which not every server uses. */
@@ -115,11 +133,3 @@ export class Client extends OpenAI {
     return this.#key ? text.replaceAll(this.#key, "[key]") : text;
   }
 }
-
-/** They tell the server the user's system and runtime, which it has no need to know. */
-function withoutPlatformHeaders(built: Built): Built {
-  const headers = [...built.req.headers].filter(([name]) => !name.startsWith("x-stainless-"));
-  return { ...built, req: { ...built.req, headers: new Headers(headers) } };
-}
-
-export const { APIConnectionTimeoutError } = OpenAI;

@@ -16,7 +16,7 @@ export interface HttpOptions extends Limits {
 
 /** One call, as a transport makes it. */
 export interface Exchange {
-  /** One try. `signal` aborts when the transport is closed. */
+  /** One try. `signal` aborts when its time is up, or the transport is closed. */
   post(signal: AbortSignal): Promise<Reply | Fault>;
   /** For pacing. */
   tokens(): number;
@@ -33,10 +33,6 @@ const LONGEST_WAIT_MS = 600_000;
 /** For a server that has never answered, or has just used up all the retries of a call. */
 const RETRIES_IN_DOUBT = 2;
 const RETELL_MS = 60_000;
-
-export function timedOut(seconds: number): NoReply {
-  return new NoReply(`no reply within ${seconds} s; --timeout allows more`);
-}
 
 export class Retrier {
   hasAnswered = false;
@@ -80,24 +76,30 @@ export class Retrier {
   }
 
   close(): Promise<void> {
-    for (const request of this.#underWay) request.abort();
+    for (const request of this.#underWay) {
+      request.abort(new NoReply("the run was stopped before the reply came"));
+    }
     return Promise.resolve();
   }
 
   async #post({ post }: Exchange): Promise<{ outcome: Reply | Fault; sentAt: number }> {
     const underWay = new AbortController();
     this.#underWay.add(underWay);
+    const { timeout } = this.options;
+    const timer = setTimeout(
+      () => underWay.abort(new NoReply(`no reply within ${timeout} s; --timeout allows more`)),
+      timeout * 1000,
+    );
     const sentAt = performance.now();
     try {
       const outcome = await post(underWay.signal);
       if (!("complaint" in outcome)) {
         [this.hasAnswered, this.#isFailing] = [true, false];
         this.#throttle.succeeded();
-      } else if (underWay.signal.aborted) {
-        throw new NoReply("the run was stopped before the reply came");
-      }
+      } else underWay.signal.throwIfAborted();
       return { outcome, sentAt };
     } finally {
+      clearTimeout(timer);
       this.#underWay.delete(underWay);
     }
   }

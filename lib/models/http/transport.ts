@@ -6,13 +6,13 @@ import {
   type Reply,
   type Transport,
 } from "../../calls.ts";
-import { APIConnectionTimeoutError, CHAT_COMPLETIONS, Client } from "./client.ts";
+import { Client } from "./client.ts";
 import type { WireCompletion } from "./completion.ts";
 import { Dialect } from "./dialect.ts";
 import { type Fault, objectsToRequest } from "./faults.ts";
 import { type Endpoint, likelyInputTokens, tierOf } from "../model.ts";
 import { habitsAt } from "../servers.ts";
-import { type HttpOptions, Retrier, timedOut } from "./retries.ts";
+import { type HttpOptions, Retrier } from "./retries.ts";
 
 /** A 403 for this many prompts, with none answered, is about the key. */
 const FORBIDDEN_PROMPTS = 8;
@@ -21,7 +21,6 @@ const SMALLEST_CONTEXT = 2048;
 /** Calls one OpenAI-compatible server. */
 export class HttpTransport implements Transport {
   #url: string;
-  #timeout: number;
   #client: Client;
   #retrier: Retrier;
   #dialect: Dialect;
@@ -29,7 +28,6 @@ export class HttpTransport implements Transport {
 
   constructor(endpoint: Endpoint, options: HttpOptions, log: (line: string) => void) {
     this.#url = endpoint.url;
-    this.#timeout = options.timeout;
     this.#client = new Client(endpoint, options.timeout, options.environment);
     this.#retrier = new Retrier({ host: this.#client.host, setting: "--base-url" }, options, log);
     this.#dialect = new Dialect(endpoint.url);
@@ -39,7 +37,7 @@ export class HttpTransport implements Transport {
     const { request } = call;
     let sent: Record<string, unknown>;
     return this.#retrier.send({
-      post: (closed) => this.#post(request, sent = this.#dialect.body(request), closed),
+      post: (ended) => this.#post(request, sent = this.#dialect.body(request), ended),
       tokens: () => likelyInputTokens(request) + request.maxTokens,
       adapts: (fault) =>
         objectsToRequest(fault) && this.#dialect.adapt(request, sent, fault.complaint),
@@ -67,12 +65,7 @@ export class HttpTransport implements Transport {
     signal: AbortSignal,
   ): Promise<Reply | Fault> {
     const sentAt = performance.now();
-    const response = await this.#client.post(CHAT_COMPLETIONS, { body: sent, signal })
-      .catch((error) => {
-        if (!(error instanceof APIConnectionTimeoutError)) return error;
-        throw timedOut(this.#timeout);
-      });
-
+    const response = await this.#client.complete(sent, signal).catch((error) => error);
     const seconds = (performance.now() - sentAt) / 1000;
     const reply = this.#client.read(response, { seconds, tier: tierOf(request) });
     if ("complaint" in reply) return reply;

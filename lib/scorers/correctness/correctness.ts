@@ -1,8 +1,8 @@
 import { type Query, truthsOf } from "../../records.ts";
 import { firstStatement, markedAnswers } from "../../text/final_answer.ts";
-
 import { parseJson } from "../../text/json.ts";
 import { isRefusal } from "../../text/refusals.ts";
+import { remembered } from "../../text/remembered.ts";
 import type { Sample, Score } from "../scorer.ts";
 import { AutoMatch, NO_CLASS, quoted } from "./auto_match.ts";
 import { answerJson, asJson, jsonMatch } from "./json_match.ts";
@@ -116,7 +116,8 @@ export function correctnessFor(
     : match === "auto"
     ? describe(set)
     : match;
-  return { score, ...hasJson && { validJson }, isAnswer, details, description };
+  // Under `--judge reference`, two metrics ask for one sample's score.
+  return { score: remembered(score), ...hasJson && { validJson }, isAnswer, details, description };
 }
 
 function validJson({ query, answer }: Sample): Score {

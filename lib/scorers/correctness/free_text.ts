@@ -24,7 +24,7 @@ const ROMANS = "I II III IV V VI VII VIII IX X XI XII XIII XIV XV XVI XVII XVIII
 const TITLE =
   /^(?:mrs?|ms|dr|sir|king|queen|president|general|captain|saint|st|mount|mt|actor|actress)$/i;
 const ORDINALS = "first second third fourth fifth sixth seventh eighth ninth tenth".split(" ");
-const ORDINAL = new RegExp(`\\b(?:${ORDINALS.join("|")})\\b|(?<=\\d)(?:st|nd|rd|th)\\b`, "gi");
+const ORDINAL = new RegExp(`\\b(?:${ORDINALS.join("|")})\\b|(?:st|nd|rd|th)\\b(?<=\\d..)`, "gi");
 const OFFERS = new RegExp(OR, "iu");
 const GUESSES = new RegExp(MAYBE, "giu");
 const BARE_LIST = /^(?:[^\s,]+(?: [^\s,]+)?, ){3,}[^\s,]+(?: [^\s,]+)?$/;

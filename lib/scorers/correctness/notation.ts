@@ -12,6 +12,7 @@ const DEEPEST = 4;
 
 /** The text with ASCII digits, fractions as `a/b`, and no LaTeX wrappers or dollar signs. */
 export function plainNotation(text: string): string {
+  if (!/[^\0-\x7f]|[\\^$<{]/.test(text)) return text;
   // GSM8K's notes for a calculator stand in double angle brackets.
   let plain = text.replace(/<<[^<>\n]{1,80}>>/g, "").replaceAll("{,}", ",");
   if (/[^\0-\x7f]/.test(plain)) {
