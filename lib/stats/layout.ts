@@ -63,7 +63,9 @@ function strataOf(table: Table, units: Units, versions: string[]): Pick<Layout, 
     const stratum = table.categories.at(row) + 1;
     ofUnit[unit] = ofUnit[unit] < 0 || ofUnit[unit] === stratum ? stratum : 0;
   });
-  const strata = [...Map.groupBy(ofUnit.keys(), (unit) => ofUnit[unit]).values()];
+  const byStratum: number[][] = [];
+  ofUnit.forEach((stratum, unit) => (byStratum[stratum] ??= []).push(unit));
+  const strata = Object.values(byStratum);
   const arms = versions.map((version) => units.ofQueries(table.tally(version, null)).rows);
   const sizesOf = (stratum: number[]) =>
     arms.map((rows) => stratum.reduce((size, unit) => size + Math.sign(rows[unit]), 0));
