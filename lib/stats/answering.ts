@@ -7,7 +7,7 @@ import { compare } from "./layout.ts";
 import { checkOf, isHarm, levelOf, type Line, lossOf, type Side } from "./line.ts";
 import type { NonAnswers } from "./non_answers.ts";
 import { bar, type Estimate } from "./padded_t.ts";
-import type { Setup } from "./setup.ts";
+import { isInterim, type Setup } from "./setup.ts";
 import type { Check } from "./verdict.ts";
 
 export const ANSWERING = scoreMetric("answering", "measurement");
@@ -62,7 +62,9 @@ export function answeringChecks(setup: Setup, version: string, marks: NonAnswers
     if (hollow || shown.value === 0) {
       const isMostlyCut = (missed.cut_by_default ?? 0) > total(Object.values(missed)) / 2;
       if (isMostlyCut) return failing("open", "cut_off", null);
-      const isSure = shown.value === 0 || isHarm(all, all.estimate, level, side);
+      // At an early look, what is left of a lead may yet prove enough.
+      const isSure = shown.value === 0 ||
+        (!isInterim(setup) && isHarm(all, all.estimate, level, side));
       const { cause, left } = hollow || { cause: "worse" as const, left: null };
       return failing(isSure ? "broken" : "open", cause, left);
     }

@@ -53,7 +53,11 @@ export function takeLook(table: Table, options: TrialOptions, at: Omit<Look, "st
   const isHopeless = (contest: Contest) =>
     contest.standing === "worse" ||
     chance(contest, 1) + (canLoseAll ? chance(contest, -1) : 0) < futile;
-  if (racing.every(isHopeless) && trial.contests.some(({ standing }) => standing !== "worse")) {
+  const isTieWaiting = decision.reason === "open_check" && decision.leader !== trial.baseline;
+  if (
+    !isTieWaiting && racing.every(isHopeless) &&
+    trial.contests.some(({ standing }) => standing !== "worse")
+  ) {
     return { ...look, stopped: "futility" };
   }
 

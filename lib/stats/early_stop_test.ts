@@ -1,6 +1,8 @@
 import assert from "node:assert/strict";
+import { metricNamed } from "../metrics.ts";
 import { decide } from "../mod.ts";
 import { Survey } from "../stages/analyze/survey.ts";
+import { stopEarly } from "../testing/early_stop.ts";
 import { lookLevels, lookSizes, takeLook } from "./early_stop.ts";
 import { apart, assertNear, paired } from "./testdata/rows.ts";
 
@@ -66,4 +68,13 @@ Deno.test("a run stopped before its first look concludes nothing", () => {
   const look = { number: 0, plannedUnits: 100, stopped: "budget" };
   const { reason, settle } = decide([], { look, versions: ["v1", "v2"] });
   assert.deepEqual([reason, settle.moreQueries], ["no_look", 100]);
+});
+
+Deno.test("an early look does not break a limit that the whole run keeps", () => {
+  const side = (score) => (q) => ({ faithfulness: score(q), valid_json: Number(q > 1) });
+  const queries = Map.groupBy(paired(400, side(half), side(() => 1)), (row) => row.query_id);
+  const metrics = ["faithfulness", "valid_json"].map((name) => metricNamed(name));
+  const checks = { valid_json: { atLeast: 0.97 } };
+  const { verdict, calls } = stopEarly([...queries.values()], { metrics, checks });
+  assert(verdict.winner === "v2" && calls > 0.2 && calls < 1);
 });

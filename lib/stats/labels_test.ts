@@ -1,12 +1,10 @@
 import assert from "node:assert/strict";
 import { decide } from "../mod.ts";
-import { summaryBlocks } from "../report/summary.ts";
-import { toTerminal } from "../report/terminal.ts";
 import { seededRandom } from "./random.ts";
+import { textOf } from "./testdata/advice.ts";
 import { apart, assertNear, paired } from "./testdata/rows.ts";
 
 const half = (q) => q % 2;
-const textOf = (verdict, facts) => toTerminal(summaryBlocks({ verdict, facts }), { width: 1000 });
 
 /** Each side is [the judge's score, people's], and the first `count` queries are labelled. */
 function labelled(queries, count, ...sides) {

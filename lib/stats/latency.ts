@@ -2,7 +2,15 @@
 import { scoreMetric } from "../metrics.ts";
 import { orNull, present, quantile, tabulate } from "./descriptive.ts";
 import { estimateOf } from "./evidence.ts";
-import { type Finding, hasLimit, HELD, isHarm, limitFinding, type Side } from "./line.ts";
+import {
+  type Finding,
+  hasLimit,
+  HELD,
+  isHarm,
+  limitFinding,
+  type Side,
+  UNSETTLED,
+} from "./line.ts";
 import { isInterim, type Setup } from "./setup.ts";
 import type { Check } from "./verdict.ts";
 
@@ -37,9 +45,7 @@ export function latencyChecks(setup: Setup, version: string, wins: Side | null):
   function findingOf(side: Side): Finding {
     const [own, other] = [p95[side], p95[1 - side]];
     const figure = setting?.margin;
-    if (hasLimit(setting) && figure === undefined) {
-      return isInterim(setup) && n < SETTLED_FROM ? { status: "open", cause: "unsettled" } : HELD;
-    }
+    if (hasLimit(setting) && figure === undefined) return HELD;
     if (Number.isNaN(own - other)) return { status: "open", cause: "unscored" };
     if (timedApart(setup, version)) {
       return { status: figure === undefined ? "held" : "open", cause: "different_times" };
@@ -58,7 +64,9 @@ export function latencyChecks(setup: Setup, version: string, wins: Side | null):
     return isSure ? { status: "broken", cause: "worse" } : HELD;
   }
 
-  const overLimit = (side: number) => limitFinding(setting ?? {}, p95[side]);
+  const isTooEarly = hasLimit(setting) && isInterim(setup) && n < SETTLED_FROM;
+  const overLimit = (side: number) =>
+    isTooEarly ? UNSETTLED : limitFinding(setting ?? {}, p95[side]);
   return ([0, 1] as const).map((side) => {
     const { status, cause, figure = null } = overLimit(side) ?? findingOf(side);
     return {

@@ -39,6 +39,7 @@ export interface Line extends Pick<Check, "name" | "kind" | "part"> {
 export type Finding = Pick<Check, "status" | "cause"> & { figure?: number };
 
 export const HELD: Finding = { status: "held", cause: null };
+export const UNSETTLED: Finding = { status: "open", cause: "unsettled" };
 
 export function checkOf(setup: Setup, version: string, line: Line, side: Side): Check {
   const { name, kind, part, metric, means, estimate, uncut, setting = {} } = line;
@@ -48,9 +49,9 @@ export function checkOf(setup: Setup, version: string, line: Line, side: Side): 
     const otherwise = findingOf(line, uncut, level, side).status;
     if (otherwise !== finding.status) finding = { status: "open", cause: "cut_off" };
   }
-  if (finding.status === "held" && isInterim(setup) && !isSettled(setup, line, level, side)) {
-    finding = { status: "open", cause: "unsettled" };
-  }
+  // A limit is held to the final value, which may yet move either way.
+  const mayTurn = finding.status === "held" || finding.cause!.startsWith("at_");
+  if (mayTurn && isInterim(setup) && !isSettled(setup, line, level, side)) finding = UNSETTLED;
 
   const forGain = { ...level, alpha: level.alpha * triesShare(setup) };
   const isGain = (each: Estimate) => isHarm(line, each, forGain, side ? 0 : 1, marginOf(line));
@@ -142,7 +143,7 @@ export function isLikely(amount: number, { plain }: Estimate, margin = 0): boole
   return amount - TOLERANCE > Math.max(margin, Math.sqrt(plain.variance));
 }
 
-/** Whether the rest of an early-stopping run is unlikely to break the check. */
+/** Whether the rest of an early-stopping run is unlikely to turn the check. */
 function isSettled(setup: Setup, line: Line, level: Level, side: Side): boolean {
   const { metric, estimate, setting = {}, means } = line;
   const loss = lossOf(metric, estimate, side);
@@ -150,7 +151,8 @@ function isSettled(setup: Setup, line: Line, level: Level, side: Side): boolean 
   const harmless = Math.max(marginOf(line), share * level.width, metric.floor ?? 0);
   const reach = bar(estimate, { ...level, alpha: setup.overallAlpha });
   if (hasLimit(setting)) {
-    return [-reach, reach].every((by) => limitFinding(setting, means[side] + by) === null);
+    const [low, high] = [-reach, reach].map((by) => limitFinding(setting, means[side] + by)?.cause);
+    return low === high && low !== "unscored";
   }
   if (metric.range && !isSmallPart(line)) return loss + reach < harmless;
   // A small part has no tight interval even at the end: it need only be seen, and not look bad.

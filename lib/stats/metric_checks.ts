@@ -76,6 +76,11 @@ function narrowed(
   };
 }
 
+/** The margin that the user has given for a metric. It holds for the metric's parts too. */
+function allowedLoss({ metric, options }: Setup, name: string): number | undefined {
+  return (name === metric ? options.margin : undefined) ?? options.checks?.[name]?.margin;
+}
+
 function isContested({ metric, options }: Setup, whole: Whole): boolean {
   return whole.metric.name === metric && whole.part !== "answerable" && !options.checks?.[metric];
 }
@@ -83,6 +88,7 @@ function isContested({ metric, options }: Setup, whole: Whole): boolean {
 function wholeChecks(setup: Setup, version: string, whole: Whole, among: number): Check[] {
   const { name } = whole.metric;
   const setting = setup.options.checks?.[name];
+  const allowed = allowedLoss(setup, name);
   const lineOf = (evidence: Evidence): Line => {
     const { metric, column, labelled } = evidence;
     const means = sidesOf(setup, version, labelled?.column ?? column).map((s) => moments(s).mean);
@@ -93,7 +99,11 @@ function wholeChecks(setup: Setup, version: string, whole: Whole, among: number)
       estimate: estimateOf(setup, version, evidence),
       uncut: uncut && estimateOf(setup, version, uncut),
       ...name === "correctness" &&
-        { among: 1, margin: 0, suspectBeyond: defaultMargin(metric, means[0]) ?? 0 },
+        {
+          among: 1,
+          margin: allowed ?? 0,
+          suspectBeyond: allowed ?? defaultMargin(metric, means[0]) ?? 0,
+        },
     };
   };
   const line = lineOf(whole);
@@ -107,7 +117,7 @@ function wholeChecks(setup: Setup, version: string, whole: Whole, among: number)
     if (judged && check.status !== "broken") {
       const found = checkOf(setup, version, judged, side);
       const possible = lossOf(line.metric, line.estimate, side) + bar(line.estimate, level);
-      const margin = setting?.margin ?? defaultMargin(line.metric, line.means[0]) ?? 0;
+      const margin = allowed ?? defaultMargin(line.metric, line.means[0]) ?? 0;
       if (found.status === "broken" && !found.cause!.startsWith("at_") && !(possible <= margin)) {
         return [{ ...found, cause: "judge" }];
       }
@@ -193,6 +203,6 @@ function linesWithin(
   return sets.map(([part], index): Line => ({
     name: kind === "metric" ? part : `${ofOther ? `${metric.name} in ` : ""}${kind}: ${part}`,
     ...{ kind, part, metric, ...found[index], uncut: ifUncut?.[index].estimate, among: 1 },
-    margin: checks?.categories?.margin,
+    margin: checks?.categories?.margin ?? allowedLoss(setup, metric.name),
   })).filter(({ estimate }) => estimate.n >= (look ? 1 : SMALLEST_PART));
 }

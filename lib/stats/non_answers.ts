@@ -1,5 +1,5 @@
 /** Which replies answer nothing. They are faithful and cheap, and must earn nothing by it. */
-import { type Metric, metricNamed, SOURCES } from "../metrics.ts";
+import { type Metric, metricNamed } from "../metrics.ts";
 import { tabulate } from "./descriptive.ts";
 import { widthOf } from "./scale.ts";
 import type { Setup } from "./setup.ts";
@@ -64,10 +64,11 @@ export function nonAnswersOf(
   };
 }
 
-/** Whether the user has said, with this metric, what a good answer is. Faithfulness says less. */
+/** Whether the user has said, with this metric, what a good answer is. Our own metrics say less. */
 function isUsersOwn({ name, method, better }: Metric): boolean {
   if (name === "abstained") return better === "higher";
-  return name !== "faithfulness" && SOURCES[method] !== "measurement" && method !== "column";
+  return ["rubric", "pairwise", "function", "label"].includes(method) &&
+    !["faithfulness", "tool_use"].includes(name);
 }
 
 /** Whether a row lies in the better half of the range, by its label or else its score, if it has one. */

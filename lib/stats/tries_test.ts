@@ -1,15 +1,13 @@
 import assert from "node:assert/strict";
 import { scoreMetric } from "../metrics.ts";
 import { decide } from "../mod.ts";
-import { summaryBlocks } from "../report/summary.ts";
-import { toTerminal } from "../report/terminal.ts";
 import { stopEarly } from "../testing/early_stop.ts";
+import { textOf } from "./testdata/advice.ts";
 import { paired } from "./testdata/rows.ts";
 
 const half = (q) => q % 2;
 const gaining = (every) => (q) => q % every === 0 ? 1 : half(q);
 const losing = (every) => (q) => q % every === 1 ? 0 : half(q);
-const textOf = (verdict) => toTerminal(summaryBlocks({ verdict }), { width: 1000 });
 
 Deno.test("a lead that wins as a first try needs fresh queries at the fifth", () => {
   const rows = (count) => paired(count, half, gaining(10));

@@ -16,7 +16,6 @@ import { CHECK_NAMES } from "../../stats/metric_checks.ts";
 import { firstOutside } from "../../stats/scale.ts";
 import { Table } from "../../stats/table.ts";
 import type { TrialOptions } from "../../stats/verdict.ts";
-import { afterThinking } from "../../text/thinking.ts";
 import { Repeats } from "./repeats.ts";
 import { RowFacts } from "./row_facts.ts";
 
@@ -71,8 +70,8 @@ export class Survey {
     this.#table ??= this.#begin(row);
     const hasText = row.answer || row.ground_truth;
     const marked = hasText ? { ...row, ...marksOf(row, this.#settings.abstentions) } : row;
-    // Thinking with nothing after it is an empty reply.
-    if (typeof row.answer === "string" && row.answer && !afterThinking(row.answer)) {
+    // Only thinking with nothing after it has text and no mark: an empty reply.
+    if (typeof row.answer === "string" && row.answer && marked.abstained === null) {
       Object.assign(marked, { answer: "", output_chars: row.output_chars ?? row.answer.length });
     }
     const query = this.#table.add(marked);

@@ -1,0 +1,50 @@
+import assert from "node:assert/strict";
+import { decide } from "../mod.ts";
+import { adviceOn } from "./testdata/advice.ts";
+import { paired } from "./testdata/rows.ts";
+
+const half = (q) => q % 2;
+const served = (cost) => (q) => ({ correctness: half(q), cost });
+
+Deno.test("a lead within the judge's floor decides nothing, and finds no harm", () => {
+  const judged = (score) => (q) => (
+    { faithfulness: score + q % 3 / 10, faithfulness_scale: "lexical 0:1 higher floor 0.2" }
+  );
+  const against = (score, options) => adviceOn(paired(200, judged(0.4), judged(score)), options);
+  assert.deepEqual(
+    [0.55, 0.25].map((score) => against(score).reason),
+    Array(2).fill("judge_floor"),
+  );
+  assert.deepEqual([against(0.65).winner, against(0.15).winner], ["v2", "v1"]);
+  const { gate } = against(0.25, { require: "not-worse" });
+  assert(gate.passed && gate.possibleLoss > 0.35);
+  assert.equal(against(0.25, { require: "no-regression" }).gate.reason, "in_doubt");
+});
+
+Deno.test("not-worse passes a small set, and says what it could have missed", () => {
+  const same = paired(80, half, (q) => q < 16 ? 1 - half(q) : half(q));
+  const { gate, text } = adviceOn(same, { require: "not-worse" });
+  assert(gate.passed && gate.possibleLoss > 0.1);
+  assert.match(text, /could have missed a loss of up to 0.10/);
+  assert.match(text, /little sign that v2 is better/);
+  assert.match(adviceOn(same, { require: "no-regression" }).text, /failed: it could not tell/);
+  assert.match(adviceOn(paired(80, () => 1, half), { require: "not-worse" }).text, /found harm/);
+  assert(decide(paired(400, () => 1, () => 1), { require: "no-regression" }).gate.passed);
+});
+
+Deno.test("no switch stands above a failed gate", () => {
+  const cheaper = paired(30, served(2), served(1));
+  assert.equal(decide(cheaper).recommended, "v2");
+  for (const require of ["win", "no-regression"]) {
+    assert.equal(adviceOn(cheaper, { require }).recommended, null);
+  }
+  const { text } = adviceOn(paired(60, half, () => 1, () => 0), { require: "not-worse" });
+  assert.match(text, /v2 would be the choice, but v3 fails the gate/);
+});
+
+Deno.test("a margin that the user allows holds for the categories too", () => {
+  const side = (score) => (q) => ({ faithfulness: score, category: `c${half(q)}` });
+  const gate = (margin) =>
+    decide(paired(400, side(0.6), side(0.52)), { require: "no-regression", margin }).gate;
+  assert.deepEqual([gate(undefined).reason, gate(0.1).reason], ["regression", "passed"]);
+});
