@@ -131,6 +131,8 @@ Deno.test("answers of one word wait until something vouches for them", () => {
     "answering open",
   ]]);
   for (const cells of [{ evaded: 0 }, { pass: 1 }]) assert.equal(decide(rows(cells)).winner, "v2");
+  const sampled = rows().map((row, at) => ({ ...row, correctness_label: at % 60 < 20 ? 1 : null }));
+  assert.equal(decide(sampled).winner, "v2");
 });
 
 Deno.test("a likely loss of correctness leaves the lead open, and says what would settle it", () => {

@@ -9,6 +9,9 @@ import type { Miss } from "./verdict.ts";
 /** What every version does this often belongs to the task or the log, such as a limit of one token. */
 const BY_DESIGN = 0.9;
 
+/** So many judged answers of one word speak for the rest of their version's. */
+const VOUCHED_FROM = 10;
+
 /** Each column is 1 or 0 for a row, and NaN on a query that is known to be unanswerable. */
 export interface NonAnswers {
   all: Float64Array;
@@ -53,14 +56,18 @@ export function nonAnswersOf(
   const all = byRow((row) =>
     causeOf(row) !== undefined && !(declines(row) && judges.some((passes) => passes(row)))
   );
+  const isTerse = (row: number) => oneWord?.[row] === 1;
+  const isJudged = (row: number) =>
+    evaded?.[row] === 0 || judges.some((passes) => passes(row) !== undefined);
+  const { versionOfRow } = table;
+  const judged = table.versions.list.map(() => 0);
+  oneWord?.forEach((_, row) => isTerse(row) && isJudged(row) && judged[versionOfRow[row]]++);
+  const isUnvouched = (row: number) => judged[versionOfRow[row]] < VOUCHED_FROM && !isJudged(row);
   return {
     all,
     causeOf,
     unchecked: byRow((row) => all[row] > 0 && !(declines(row) && correct(row) !== undefined)),
-    doubtful: byRow((row) =>
-      all[row] > 0 || (oneWord?.[row] === 1 && evaded?.[row] !== 0 &&
-        judges.every((passes) => passes(row) === undefined))
-    ),
+    doubtful: byRow((row) => all[row] > 0 || (isTerse(row) && isUnvouched(row))),
   };
 }
 
