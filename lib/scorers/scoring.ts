@@ -185,10 +185,11 @@ export function scoreColumns({ scorers, model }: Scoring): string[] {
 }
 
 /** How the answers are scored, as a phrase. */
-export function describeScoring({ judge, correctness, model }: Scoring): string {
+export function describeScoring({ judge, correctness, model, scorers }: Scoring): string {
   const match = correctness && `a match with the ground truth (${correctness.description})`;
   const first = judge ? `the ${judge} judge` : model && "a model judge";
-  return [first, match].filter(Boolean).join(" and ") || "your own scorers";
+  return [first, match].filter(Boolean).join(" and ") ||
+    (scorers.length > 0 ? "your own scorers" : "your labels");
 }
 
 /** A pairwise scorer's two calls serve two answers. */

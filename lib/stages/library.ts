@@ -110,8 +110,8 @@ export async function startFrom(input: Input, changes: Options): Promise<Start> 
   if ("scoring" in input) return await goOnWith(input, changes);
   if (!Array.isArray(input)) return { settings: await settingsOf({ ...input, ...changes }) };
   const { made } = input as Results;
-  // Rows that were added to or taken from are no longer that run's, but results made elsewhere.
-  if (made?.rows !== input.length) {
+  // Rows that were added to, taken from or renamed are no longer that run's, but results made elsewhere.
+  if (!made || !areStillOf(made, input)) {
     return { settings: await settingsOf({ results: input, ...changes }) };
   }
   const byId = Map.groupBy(input, (row) => row.query_id);
@@ -122,6 +122,16 @@ export async function startFrom(input: Input, changes: Options): Promise<Start> 
       rowsOf: ({ id }) => byId.get(id)!,
     },
   };
+}
+
+function areStillOf(
+  { experiment, rows: count }: NonNullable<Results["made"]>,
+  rows: Row[],
+): boolean {
+  const ids = new Set(experiment.queries.map(({ id }) => id));
+  const names = new Set(experiment.versions.map(({ name }) => name));
+  return rows.length === count &&
+    rows.every((row) => ids.has(row.query_id) && names.has(row.version));
 }
 
 async function goOnWith(origin: Prepared, changes: Options): Promise<Start> {

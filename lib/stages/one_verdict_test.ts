@@ -231,3 +231,12 @@ Deno.test("files with no ids are not paired by place where their questions diffe
   assert.equal((await judging("a.json", "b.json")).length, 10);
   await assert.rejects(judging("a.json", "c.json"), /different questions as query 1/);
 });
+
+Deno.test("rows whose versions were renamed in place are results made elsewhere", async () => {
+  using workspace = new Workspace();
+  await using server = fakeServer(({ prompt }) => boxAnswer(prompt));
+  const rows = await judge(await run(boxOptions(workspace, server, 3)));
+  for (const row of rows) row.version = { v1: "old", v2: "young" }[row.version];
+  const { verdict } = await analyze(rows, { out: workspace.path("other") });
+  assert.deepEqual(verdict.order, ["old", "young"]);
+});
