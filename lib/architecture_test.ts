@@ -55,3 +55,10 @@ Deno.test("no files import each other in a cycle, even for their types", () => {
   }
   for (const file of IMPORTS.keys()) visit([file]);
 });
+
+Deno.test("the way from one query to the verdict takes at most 2,000 lines", () => {
+  const read = (path) => Deno.readTextFileSync(join(import.meta.dirname, path));
+  const steps = [...read("../docs/architecture.md").matchAll(/^\| \d+ +\| `(.*?)`/gm)];
+  const lines = steps.reduce((sum, [, file]) => sum + read(file).split("\n").length - 1, 0);
+  assert.ok(steps.length > 10 && lines <= 2000, `${lines} lines`);
+});
