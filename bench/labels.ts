@@ -130,17 +130,19 @@ for (const file of readdirSync(folder).filter((file) => file.endsWith(".jsonl"))
     percent(overTrials(experiments, (pairs) => verdictOf(favoured(pairs)).winner !== null));
   table.push({
     "": file.replace(/\.jsonl$/, ""),
-    "Coverage: the judge alone": coverage(
+    "Coverage, the judge alone": coverage(
       experiments.map((all) => against(all, verdictOn(all, 0))),
     ),
-    ...Object.fromEntries(SIZES.map((size, at) => [`${size} labelled`, coverage(fixed[at])])),
-    "stopping once settled": coverage(stopped),
+    ...Object.fromEntries(
+      SIZES.map((size, at) => [`Coverage, ${size} labelled`, coverage(fixed[at])]),
+    ),
+    "Coverage, stopping once settled": coverage(stopped),
     "Wrong winners": percent([...fixed.flat(), ...stopped].map(({ isWrong }) => isWrong)),
-    "A favouring judge's false winners: alone": falseWinners((pairs) => verdictOn(pairs, 0)),
-    "40 labelled, of equals": falseWinners((pairs) => verdictOn(pairs, 40)),
-    "stopping once settled, of equals": falseWinners(verdictOnceSettled),
+    "Favouritism, the judge alone": falseWinners((pairs) => verdictOn(pairs, 0)),
+    "Favouritism, 40 labelled": falseWinners((pairs) => verdictOn(pairs, 40)),
+    "Favouritism, stopping once settled": falseWinners(verdictOnceSettled),
     [`A label's worth at ${MOST}`]: fewest > MOST ? worth(experiments) : "",
-    "with a judge that guesses": fewest > MOST
+    "Its worth with a judge that guesses": fewest > MOST
       ? worth(experiments, () => [random(), random()])
       : "",
   });
