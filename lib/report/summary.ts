@@ -49,7 +49,11 @@ function standings(verdict: Verdict): Block {
   const format = metricFormat(verdict);
   const change = (value: number | null | undefined) => signed(value, format);
   const priced = verdict.order.some((name) => verdict.versions[name].costPer1000 !== null);
-  const header = ["Version", labelOf(verdict.metric), "Difference", intervalName(verdict), "p"];
+  const isCorrected = verdict.labels?.used && verdict.metrics[0].method !== "label";
+  const figures = isCorrected
+    ? ["By the judge", "Difference with labels"]
+    : [labelOf(verdict.metric), "Difference"];
+  const header = ["Version", ...figures, intervalName(verdict), "p"];
   const rows = verdict.order.map((name) => {
     const { mean, costPer1000 } = verdict.versions[name];
     const found = verdict.comparisons.find(({ version }) => version === name);

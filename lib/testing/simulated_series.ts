@@ -2,6 +2,7 @@
 import { scoreMetric } from "../metrics.ts";
 import { decideTable } from "../stats/decide.ts";
 import { moments } from "../stats/descriptive.ts";
+import { defaultDecision, trialOf } from "../stats/outcome.ts";
 import { type Random, seededRandom } from "../stats/random.ts";
 import { SCENARIOS } from "../stats/scenarios.ts";
 import { Table } from "../stats/table.ts";
@@ -14,6 +15,16 @@ const metrics = [scoreMetric("score", "match")];
 
 function verdictOn(queries: Row[][], options?: Partial<TrialOptions>): Verdict {
   return decideTable(Table.from(queries.flat(), ["score"]), { metrics, ...options });
+}
+
+/** The verdict's winner alone, which is several times quicker. */
+function winnerOf(baseline: number[], challenger: number[], earlierTries: number): string | null {
+  const table = new Table(["score"]);
+  challenger.forEach((score, query) => {
+    table.add({ query_id: `${query}`, version: "v1", score: baseline[query] });
+    table.add({ query_id: `${query}`, version: "v2", score });
+  });
+  return defaultDecision(trialOf(table, { metrics, earlierTries })).winner;
 }
 
 /** Queries that are answered right or wrong. Each gives the score of a version with some true gain. */
@@ -44,24 +55,20 @@ export function rewordings(
     const drawn = drawQueries(queries, random);
     const baseline = drawn.map((answer) => answer(0));
     return Array.from({ length: to - from + 1 }).some((_, index) => {
-      const rows = drawn.map((answer, q) =>
-        rowsOf(q, [{ score: baseline[q] }, { score: answer(gain) }])
-      );
-      return verdictOn(rows, { earlierTries: counted ? from - 1 + index : 0 }).winner === "v2";
+      const challenger = drawn.map((answer) => answer(gain));
+      return winnerOf(baseline, challenger, counted ? from - 1 + index : 0) === "v2";
     });
   });
 }
 
-/** How often equals get a winner when 100 queries are topped up by 50, to 600, until they do. */
+/** How often an equal challenger wins when 100 queries are topped up by 50, to 600. */
 export function topUps(runs: number, counted = true): number {
   const random = seededRandom(1);
   return shareOf(runs, () => {
-    const rows = drawQueries(600, random)
-      .map((answer, query) => rowsOf(query, [{ score: answer(0) }, { score: answer(0) }]));
-    return Array.from({ length: 11 }).some((_, index) =>
-      verdictOn(rows.slice(0, 100 + 50 * index), { earlierTries: counted ? index : 0 }).winner ===
-        "v2"
-    );
+    const drawn = drawQueries(600, random);
+    const [a, b] = [0, 0].map((gain) => drawn.map((answer) => answer(gain)));
+    return Array.from({ length: 11 })
+      .some((_, index) => winnerOf(a, b.slice(0, 100 + 50 * index), counted ? index : 0) === "v2");
   });
 }
 
