@@ -1,5 +1,6 @@
 import assert from "node:assert/strict";
 import { decide } from "../mod.ts";
+import { seededRandom } from "./random.ts";
 import { adviceOn } from "./testdata/advice.ts";
 import { paired } from "./testdata/rows.ts";
 
@@ -47,4 +48,10 @@ Deno.test("a margin that the user allows holds for the categories too", () => {
   const gate = (margin) =>
     decide(paired(400, side(0.6), side(0.52)), { require: "no-regression", margin }).gate;
   assert.deepEqual([gate(undefined).reason, gate(0.1).reason], ["regression", "passed"]);
+});
+
+Deno.test("of hundreds of categories, those that look bad by chance hold nothing back", () => {
+  const random = seededRandom(1);
+  const side = (chance) => (q) => ({ faithfulness: +(random() < chance), category: `c${q % 900}` });
+  assert.equal(decide(paired(9000, side(0.5), side(0.53))).winner, "v2");
 });

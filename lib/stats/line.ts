@@ -17,6 +17,9 @@ const SETTLED_SILENCE = 0.1;
 /** A part that loses this much of the range is too suspect to wait for the correction. */
 const GROSS_LOSS = 0.5;
 
+/** The correction is then eased by at most this factor: of a thousand parts, some always look bad. */
+const MOST_EASED = 20;
+
 /** Whose check it is: 0 for the baseline's, 1 for the challenger's. */
 export type Side = 0 | 1;
 
@@ -129,7 +132,7 @@ function findingOf(line: Line, estimate: Estimate, level: Level, side: Side): Fi
   if (hasLimit(setting)) return HELD;
   if (harmed) return { status: "broken", cause: "worse" };
   const gross = isSmallPart(line) && loss > GROSS_LOSS * level.width &&
-    loss > bar(estimate, { ...level, alpha: level.alpha * among });
+    loss > bar(estimate, { ...level, alpha: level.alpha * Math.min(among, MOST_EASED) });
   const suspect = suspectBeyond !== undefined && isLikely(loss, estimate, suspectBeyond);
   return gross || suspect ? { status: "open", cause: "worse" } : HELD;
 }

@@ -21,6 +21,9 @@ export interface ScorecardLine {
 /** A reader takes in no more categories, classes and fields on the first screen. */
 const MOST_PARTS = 4;
 
+/** Nor more than these in the report. `verdict.json` has them all. */
+const MOST_PARTS_IN_ALL = 200;
+
 export function isPart({ kind }: Check): boolean {
   return kind === "category" || kind === "class" || kind === "field";
 }
@@ -60,7 +63,7 @@ function resultOf({ status, gain, cause, version }: Check, baseline: string): st
 
 /**
  * The lines of the first screen: those of the version that the verdict is about, and what holds
- * any other back. `all` gives a line for every check.
+ * any other back. `all` gives those of the long report.
  */
 export function scorecardLines(verdict: Verdict, { all = false } = {}): ScorecardLine[] {
   const { baseline, checks, comparisons, metric } = verdict;
@@ -78,10 +81,10 @@ export function scorecardLines(verdict: Verdict, { all = false } = {}): Scorecar
     if (fails(check)) return true;
     return check.version === main && !ofBaseline.has(check.name) && (!isPart(check) || check.gain);
   });
-  const parts = telling.filter(isPart).sort((a, b) => Number(fails(b)) - Number(fails(a)));
-  const shown = all
-    ? checks
-    : [...telling.filter((c) => !isPart(c)), ...parts.slice(0, MOST_PARTS)];
+  const pool = all ? checks : telling;
+  const parts = pool.filter(isPart).sort((a, b) => Number(fails(b)) - Number(fails(a)))
+    .slice(0, all ? MOST_PARTS_IN_ALL : MOST_PARTS);
+  const shown = [...pool.filter((check) => !isPart(check)), ...parts];
   return shown.map((check) => {
     const { version, against, value, otherValue, difference } = check;
     const [format, ofBaseline] = [checkFormat(check), version === baseline];
