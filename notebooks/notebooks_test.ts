@@ -1,33 +1,16 @@
 import assert from "node:assert/strict";
-import { cpSync } from "node:fs";
 import { basename, join } from "node:path";
 import { PACKAGE_ROOT } from "../lib/experiment/folders.ts";
 import { fakeServer } from "../lib/testing/server.ts";
-import { exitOf, Workspace } from "../lib/testing/workspace.ts";
 import { codeCells, execute, isFaulty, notebooksIn, setUpJupyter } from "../scripts/jupyter.ts";
+import { deno, scratchProject, writeNotebook } from "./testing.ts";
 
 const RESULTS = ["raw_results.csv", "results_with_metrics.csv", "verdict.json", "report.html"];
-
-/** A copy of the project, whose `outputs/` is not the developer's. */
-function scratchProject() {
-  const project = new Workspace();
-  for (const name of ["lib", "data", "notebooks", "deno.json", "deno.lock"]) {
-    cpSync(join(PACKAGE_ROOT, name), project.path(name), { recursive: true });
-  }
-  return project;
-}
 
 /** Answers with the end of the prompt, and judges by the length of what it is shown. */
 function reply({ prompt, isJudge }) {
   if (isJudge) return JSON.stringify({ reason: "Made up.", score: prompt.length % 5 / 4 });
   return prompt.slice(-40 - prompt.length % 30);
-}
-
-async function deno(project, args, env = {}) {
-  const options = { args, env, cwd: project.folder, stdout: "piped", stderr: "piped" };
-  const { code, stdout, stderr } = await exitOf(new Deno.Command(Deno.execPath(), options).spawn());
-  assert.equal(code, 0, stderr);
-  return stdout;
 }
 
 Deno.test("the notebooks, in a real kernel", async (t) => {
@@ -61,13 +44,10 @@ Deno.test("the notebooks, in a real kernel", async (t) => {
 
   /** Executes a notebook of these cells, and gives each cell's last output as text. */
   async function executeCells(...sources) {
-    const notebook = JSON.parse(project.read("notebooks/01_prep.ipynb"));
-    const blank = notebook.cells.find(({ cell_type }) => cell_type === "code");
-    const cells = ['import { run } from "./lib/mod.ts";', ...sources]
-      .map((source, at) => ({ ...blank, id: `cell-${at}`, source }));
-    project.write("cells.ipynb", { ...notebook, cells });
-    await execute(jupyter, project.folder, project.path("cells.ipynb"));
-    return codeCells(project.path("cells.ipynb")).slice(1)
+    const cells = ['import { run } from "./lib/mod.ts";', ...sources];
+    const path = writeNotebook(project, "cells.ipynb", cells);
+    await execute(jupyter, project.folder, path);
+    return codeCells(path).slice(1)
       .map(({ outputs }) => outputs.at(-1).data["text/plain"].join(""));
   }
   const PAUSE = "await new Promise((resolve) => setTimeout(resolve, 200));";

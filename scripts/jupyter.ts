@@ -109,7 +109,7 @@ export async function execute(jupyter: Jupyter, project: string, path: string): 
 
 /** Jupyter itself lets a floating rejection pass, and a display that throws. */
 export function isFaulty({ source, outputs = [] }: Cell): boolean {
-  const onlyDeclares = /^(const settings|import \{)/.test(source[0]);
+  const onlyImports = source[0].startsWith("import {");
   return outputs.some((output) => output.output_type === "error" || output.name === "stderr") ||
-    (!onlyDeclares && outputs.length === 0);
+    (!onlyImports && outputs.length === 0);
 }

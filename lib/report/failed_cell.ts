@@ -7,7 +7,7 @@ import { plainText } from "../text/format.ts";
 class Skipped extends Error {
   override name = "Skipped";
   constructor(cause: string) {
-    super(`${cause}, as a cell has failed. Mend that cell, and run the notebook again.`);
+    super(`${cause}. Run the cells above again.`);
     this.stack = `${this.name}: ${this.message}`;
   }
 }
@@ -48,7 +48,7 @@ export function failCell(error: Error, input: unknown, hidesStack: boolean): voi
 /** Empties it in place, so that whichever variable holds it, any use throws. */
 function retire(result: object): void {
   const refuse = (): never => {
-    throw new Skipped("this needs a result that is out of date");
+    throw new Skipped("this needs a result from before a cell failed");
   };
   for (const key of Reflect.ownKeys(result)) Reflect.deleteProperty(result, key);
   Reflect.setPrototypeOf(result, new Proxy({}, { get: refuse, has: refuse }));
@@ -56,6 +56,8 @@ function retire(result: object): void {
 
 /** On a first run, the failed cell's variable does not exist at all. */
 function stackAfterFailure(error: Error, frames: unknown[]): string {
-  if (error instanceof ReferenceError) return new Skipped(error.message).stack!;
+  if (error instanceof ReferenceError) {
+    return new Skipped(`${error.message}, as a cell failed`).stack!;
+  }
   return [error, ...frames].join("\n    at ");
 }
