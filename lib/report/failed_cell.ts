@@ -2,6 +2,8 @@
  * After a cell has failed, Deno's kernel runs the queued ones all the same, and a variable that the
  * cell was to replace keeps its old value. So the old results themselves refuse to be used.
  */
+import { InputError, RunError } from "../errors.ts";
+import { speltAsOptions } from "../experiment/spelling.ts";
 import { plainText } from "../text/format.ts";
 
 class Skipped extends Error {
@@ -17,7 +19,8 @@ type Results = WeakRef<object>[];
 let usable: Results = [];
 /** For each result: itself, and those that it was made from. */
 const lineages = new WeakMap<object, Results>();
-const usualStacks = Reflect.get(Error, "prepareStackTrace");
+/** From a cell's failure until the next result. */
+let hasFailed = false;
 
 export function rememberResult(result: object, input: unknown): void {
   // A verdict is often taken out of its analysis, and kept by itself.
@@ -25,13 +28,13 @@ export function rememberResult(result: object, input: unknown): void {
   const own = [result, ...verdict ? [verdict] : []].map((part) => new WeakRef(part));
   usable.push(...own);
   lineages.set(result, [...lineages.get(input as object) ?? [], ...own]);
-  Reflect.set(Error, "prepareStackTrace", usualStacks);
+  hasFailed = false;
 }
 
 /** If `error` ends its cell, only what the failed call started from stays usable. */
-export function failCell(error: Error, input: unknown, hidesStack: boolean): void {
+export function failCell(error: Error, input: unknown): void {
   if (error instanceof Skipped) return;
-  const shown = hidesStack ? plainText(String(error)) : error.stack;
+  const shown = error.stack;
   // The kernel reads the stack of an error that nothing caught. One that is logged is no such error.
   Reflect.defineProperty(error, Symbol.for("Deno.customInspect"), { value: () => shown });
   Reflect.defineProperty(error, "stack", {
@@ -39,7 +42,7 @@ export function failCell(error: Error, input: unknown, hidesStack: boolean): voi
       const kept = lineages.get(input as object) ?? [];
       for (const result of usable) if (!kept.includes(result)) retire(result.deref() ?? {});
       usable = usable.filter((result) => kept.includes(result));
-      Reflect.set(Error, "prepareStackTrace", stackAfterFailure);
+      hasFailed = true;
       return shown;
     },
   });
@@ -54,9 +57,13 @@ function retire(result: object): void {
   Reflect.setPrototypeOf(result, new Proxy({}, { get: refuse, has: refuse }));
 }
 
-/** On a first run, the failed cell's variable does not exist at all. */
-function stackAfterFailure(error: Error, frames: unknown[]): string {
-  if (error instanceof ReferenceError) {
+/** The kernel shows an error's stack and nothing else. Our own errors need no frames. */
+export function stackInNotebook(error: Error, frames: unknown[]): string {
+  if (error instanceof InputError || error instanceof RunError) {
+    return `${error.name}: ${plainText(speltAsOptions(error.message))}`;
+  }
+  // On a first run, the failed cell's variable does not exist at all.
+  if (hasFailed && error instanceof ReferenceError) {
     return new Skipped(`${error.message}, as a cell failed`).stack!;
   }
   return [error, ...frames].join("\n    at ");

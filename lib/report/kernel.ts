@@ -1,5 +1,6 @@
 /** Steadies Deno's Jupyter kernel in a notebook that imports the library. Elsewhere it does nothing. */
 import { setTimeout as delay } from "node:timers/promises";
+import { stackInNotebook } from "./failed_cell.ts";
 import { inNotebook } from "./progress.ts";
 
 const DRAIN_MS = 50;
@@ -9,6 +10,8 @@ interface KernelInternals {
 }
 
 if (inNotebook()) {
+  Reflect.set(Error, "prepareStackTrace", stackInNotebook);
+
   // A stage listens for interrupts only while it calls models. One at any other time, such as a
   // second press of the stop button, would end the kernel.
   Deno.addSignalListener("SIGINT", () => {});

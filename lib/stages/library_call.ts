@@ -14,18 +14,17 @@ export async function libraryCall<T extends object>(
     if (inNotebook()) rememberResult(result, input);
     return result;
   } catch (error) {
-    const isOurs = error instanceof InputError || error instanceof RunError;
-    if (isOurs) reword(error);
-    if (inNotebook() && error instanceof Error) failCell(error, input, isOurs);
+    if (error instanceof InputError || error instanceof RunError) reword(error);
+    if (inNotebook() && error instanceof Error) failCell(error, input);
     throw error;
   }
 }
 
+/** The stack is written when it is first read, and so has the new words too. */
 function reword(error: Error): void {
-  const { message, stack } = error;
+  const { message } = error;
   const folder = /no such file|there is no file/.test(message)
     ? ` Paths start from ${Deno.cwd()}, and those in a settings file from its own folder.`
     : "";
   error.message = speltAsOptions(message) + folder;
-  error.stack = stack?.replace(message, () => error.message);
 }

@@ -72,12 +72,7 @@ export function planBlocks(experiment: Prepared, costs: CostEstimate): Block[] {
           ", ",
         ),
     ],
-    ...reused
-      ? [[
-        "Reused",
-        `${counted(reused.answers, "answer")}, with their scores, unless the model has changed`,
-      ]]
-      : [],
+    ...reused ? [["Reused", describeReuse(reused.answers, costs)]] : [],
     [
       "Calls",
       `${settings.earlyStop ? "at most " : ""}${counted(answers, "answer")}` +
@@ -111,6 +106,16 @@ function doubts(
     metric === "cost" && likelyCost === null &&
     "A price is unknown. Unless the server reports costs, --metric cost needs it under prices.",
   ].filter((doubt) => typeof doubt === "string");
+}
+
+/** Answers from a `run` alone have no scores yet. */
+function describeReuse(reused: number, { answers, judgeCost }: CostEstimate): string {
+  const scoring = judgeCost
+    ? `; to score them all would cost about ${formatUsd(judgeCost * reused / answers)}`
+    : "";
+  return `${
+    counted(reused, "answer")
+  } and any scores they have, unless the model has changed${scoring}`;
 }
 
 function describeVersion(version: Version): string {
