@@ -26,7 +26,7 @@ Deno.test("the notebooks, in a real kernel", async (t) => {
 
     await t.step("the command line writes the same results", async () => {
       const outputs = codeCells(path).flatMap((cell) => cell.outputs);
-      assert.equal(outputs.filter(({ data }) => data?.["image/png"]).length, 4);
+      assert.equal(outputs.filter(({ data }) => data?.["image/png"]).length, 5);
       const [out] = JSON.stringify(outputs).match(/outputs\/example-\w+/);
       const read = () => RESULTS.map((name) => project.read(join(out, name)));
       const [fromNotebook, calls] = [read(), server.requests.length];
@@ -74,9 +74,9 @@ Deno.test("the notebooks, in a real kernel", async (t) => {
 
   await t.step("faults that Jupyter lets pass are caught", async () => {
     const floating = `Promise.reject(new Error("floating")); ${PAUSE} 1;`;
-    await assert.rejects(executeCells(floating), /this cell failed/);
     const display = '({ [Symbol.for("Jupyter.display")]() { throw new Error("display"); } });';
-    await assert.rejects(executeCells(display), /this cell failed/);
+    await assert.rejects(executeCells(floating, display), /this cell failed/);
+    assert.deepEqual(codeCells(project.path("cells.ipynb")).map(isFaulty), [false, true, true]);
   });
 });
 
