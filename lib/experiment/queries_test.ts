@@ -95,12 +95,17 @@ Deno.test("a row may reach its limit, and not pass it, in any format", async () 
     "limit.json": (cell) => `[{"question":"${cell}"}]`,
     "limit.jsonl": (cell) => `{"question":"${cell}"}\n`,
     "limit.yaml": (cell) => `- question: ${cell}`,
-    "limit.xlsx": (cell) => workbook({ A: [["question"], [cell]] }),
   };
   for (const [name, file] of Object.entries(files)) {
     assert.equal((await read(name, file("x".repeat(1e7))))[0].question.length, 1e7);
     await refused(read(name, file("x".repeat(1e7 + 1))), /10,000,000 characters/);
   }
+  // Excel's cells hold at most 32,767 characters, so it takes many of them.
+  const names = Array.from({ length: 400 }, (_, n) => `c${n}`);
+  const sheet = (extra) =>
+    workbook({ A: [names, names.map((_, n) => "x".repeat(25_000 + (n ? 0 : extra)))] });
+  assert.equal((await read("limit.xlsx", sheet(0)))[0].c399.length, 25_000);
+  await refused(read("limit.xlsx", sheet(1)), /10,000,000 characters/);
 });
 
 Deno.test("cells keep what was typed", async () => {

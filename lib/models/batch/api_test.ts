@@ -20,7 +20,7 @@ Deno.test("a server that lists batches but takes no file has no Batch API", asyn
   using space = new Workspace();
   await assert.rejects(run({ ...boxOptions(space, server, 1), batch: true }), {
     name: "InputError",
-    message: /leave out --batch/,
+    message: /leave out `batch`/,
   });
 });
 
