@@ -123,6 +123,13 @@ const OF_THE_ANSWER = new Set([
 ]);
 const OF_A_METRIC = /_(reason|applies|scale|label|skipped|claims|disagreed|expected|given|fields)$/;
 
+/** The query as one of its rows has it: in a log, the rows of one id may differ in their inputs. */
+export function queryOfRow(row: Row, query: Query): Query {
+  const addsNothing = Object.keys(row)
+    .every((column) => OF_THE_ANSWER.has(column) || row[column] === query[column]);
+  return addsNothing ? query : { ...query, ...inputsIn(row), context: query.context };
+}
+
 /** What a row says of its query. Whatever would tell its version, or a score, is left out. */
 export function inputsIn(row: Row): Partial<Query> {
   const isMetric = (column: string) => OF_THE_ANSWER.has(column) || `${column}_scale` in row;

@@ -35,7 +35,8 @@ export async function measureNoise({ settings: given }: Start): Promise<NoiseRep
 
   const estimate = await announcePlan(experiment);
   using journal = new Journal(out);
-  const { incomplete } = await runExperiment(journal, experiment, { work: "both", estimate });
+  const { incomplete } =
+    (await runExperiment(journal, experiment, { work: "both", estimate })).progress;
   if (incomplete) throw new RunError(incomplete);
 
   const runs: NoiseRun[] = [];

@@ -67,7 +67,7 @@ export async function callingStage(
   }
   // With nothing to score, the answers are ready for a verdict by preference.
   const work = stage === "run" && experiment.scoring.scorers.length === 0 ? "both" : stage;
-  const progress = await runExperiment(journal, experiment, { work, estimate, held });
+  const { progress } = await runExperiment(journal, experiment, { work, estimate, held });
   function rows(): Row[] {
     using journal = new Journal(out, "read");
     return [...rowsInFileOrder(experiment, storedRows(journal))];
@@ -97,9 +97,9 @@ export async function allStages(start: Start): Promise<Analysis> {
   const experiment = await prepare(start.settings, { origin: start.origin });
   using journal = new Journal(experiment.out);
   const estimate = await announcePlan(experiment);
-  const progress = await runExperiment(journal, experiment, { work: "both", estimate });
-  const background = backgroundOf(experiment, progress, journal);
-  const run = scoredRun(experiment, storedRows(journal));
+  const made = await runExperiment(journal, experiment, { work: "both", estimate });
+  const background = backgroundOf(experiment, made.progress, journal);
+  const run = scoredRun(experiment, made);
   return await analyzeScored({ run, settings: experiment.settings, experiment, background }, {});
 }
 

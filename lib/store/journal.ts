@@ -163,12 +163,14 @@ export class Journal {
     )[0];
   }
 
-  read<T>(kind: string, name = ""): T | undefined {
+  /** `onSize` hears how many characters the document has. */
+  read<T>(kind: string, name = "", onSize?: (chars: number) => void): T | undefined {
     const [found] = this.#file.query<{ json: string }>(
       "SELECT json FROM documents WHERE kind = ? AND name = ?",
       kind,
       JSON.stringify(name),
     );
+    if (found) onSize?.(found.json.length);
     const value = found && parseJson(found.json);
     if (found && value === undefined) throw this.damaged(kind);
     return value as T | undefined;

@@ -56,6 +56,7 @@ export interface RowSource {
 }
 
 const QUERIES_A_COMMIT = 200;
+const MOST_KEPT_CHARS = 16e6;
 
 /** Stores rows, many queries to a transaction. A change voids the progress until it is stored anew. */
 export class RowWriter {
@@ -86,14 +87,19 @@ export class RowWriter {
   }
 }
 
+/** The first rows are read only once, since the CSV files, the verdict and the page all want them. */
 export function storedRows(journal: Journal): RowSource {
+  const kept = new Map<string, Row[]>();
+  let keptChars = 0;
   return {
     get progress() {
       return journal.read<Progress | null>("progress") ?? null;
     },
     rowsOf(query) {
-      const rows = journal.read<Row[]>("rows", query.id);
+      if (kept.has(query.id)) return kept.get(query.id)!;
+      const rows = journal.read<Row[]>("rows", query.id, (chars) => keptChars += chars);
       if (!Array.isArray(rows)) throw journal.damaged("rows");
+      if (keptChars < MOST_KEPT_CHARS) kept.set(query.id, rows);
       return withQuery(rows, query);
     },
   };

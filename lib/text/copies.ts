@@ -1,3 +1,5 @@
+import { remembered } from "./remembered.ts";
+
 /** To quote a shorter context whole may well be to answer. */
 const MIN_WORDS = 50;
 /** The share of the context that a copy holds. */
@@ -19,13 +21,16 @@ export function copiesContext(answer: string, context: string): boolean {
   if (answer.length < context.length / 3 || answer.length > 2 * (context.length + LEAD_IN)) {
     return false;
   }
+  const source = lettersOfContext(context);
+  if (answer.length + 1 < NEARLY_ALL * source.length) return false;
   const copy = letters(answer);
   if (copy.length < MIN_WORDS) return false;
-  const source = letters(context);
   const extra = copy.length - source.length;
   return Math.abs(extra) <= (1 - NEARLY_ALL) * source.length + (extra > 0 ? LEAD_IN : 0) &&
     holdsNearlyAll(copy, source) && wordCount(context) > MIN_WORDS;
 }
+
+const lettersOfContext = remembered(letters);
 
 function letters(text: string): string {
   return text.toLowerCase().replace(/[^\p{L}\p{N}]+/gu, "");

@@ -3,6 +3,7 @@ const CLOSE = /<\/(?:think|thinking|thought)>|\[\/THINK\]/g;
 
 /** What follows a model's thinking. Thinking that never ends leaves nothing. */
 export function afterThinking(text: string): string {
+  if (!text.includes("<") && !text.includes("THINK]")) return text;
   // Some chat templates put the opening tag in the prompt, so only the closing one is looked for.
   let rest = text;
   for (const tag of text.matchAll(CLOSE)) rest = text.slice(tag.index + tag[0].length);

@@ -1,6 +1,6 @@
 /** One query's answers in; the same with their scores out. */
 import { CallFailed } from "../../calls.ts";
-import { inputsIn } from "../../experiment/imported_run.ts";
+import { queryOfRow } from "../../experiment/imported_run.ts";
 import { hashOf } from "../../hash.ts";
 import type { Answer } from "../../models/caller.ts";
 import { tidy } from "../../models/prices.ts";
@@ -93,11 +93,10 @@ function totalCost(answers: Answer<unknown>[]): number | null {
   return Number.isNaN(total) ? null : tidy(total);
 }
 
-/** In a log, the rows of one id may differ in their inputs. */
 function sampleOf(row: Row, query: Query, rival?: Row): Sample | undefined {
   if (typeof row.answer !== "string") return undefined;
   return {
-    query: { ...query, ...inputsIn(row), context: query.context },
+    query: queryOfRow(row, query),
     context: row.context ?? query.context,
     answer: afterThinking(row.answer),
     steps: structureOf(row.steps ?? undefined),

@@ -45,7 +45,7 @@ export async function runExperiment(
     estimate: CostEstimate;
     held?: RowSource;
   },
-): Promise<Progress> {
+): Promise<RowSource & { progress: Progress }> {
   const { out, settings, queries, scoring } = experiment;
   const answersOf = answersFingerprint(experiment);
   const answered = work === "judge" ? held.progress : undefined;
@@ -104,16 +104,17 @@ export async function runExperiment(
   writer.finish(progress);
   if (deployment && !incomplete) closeDeployment(journal, deployment);
 
+  const { rowsOf } = storedRows(journal);
   const write = (name: string, columns: string[]): Promise<void> =>
     writeAtomically(
       join(out, name),
-      csvLines(columns, rowsInFileOrder(experiment, storedRows(journal))),
+      csvLines(columns, rowsInFileOrder(experiment, { progress, rowsOf })),
     );
   await Promise.all([
     !answered && write(RAW_CSV, columnsOf(progress)),
     scores && write(SCORED_CSV, columnsOf(progress, scoring)),
   ]);
-  return progress;
+  return { progress, rowsOf };
 }
 
 /** With no `scoring`, those of the answers alone. */
