@@ -19,8 +19,13 @@ const COMMANDS = {
   calibrate: "measure a judge against your labels",
 } as const;
 
+/** Deno reads, at its start, all that an `import()` of a literal leads to: a quarter of `--help`. */
+function later<Module>(path: string): Promise<Module> {
+  return import(path);
+}
+
 function program(): Command {
-  const commands = () => import("./commands.ts");
+  const commands = () => later<typeof import("./commands.ts")>("./commands.ts");
   const root = new Command("promptab")
     .description(
       "Is the new prompt really better, or is it noise? With no command it runs prep, run, " +
@@ -57,7 +62,9 @@ function program(): Command {
       await (await commands()).initCommand(folder, app)
     );
   root.command("worker").description("answer calls from --queue, with this machine's key or model")
-    .action(async () => await (await import("./worker.ts")).work(root.opts()));
+    .action(async () =>
+      await (await later<typeof import("./worker.ts")>("./worker.ts")).work(root.opts())
+    );
   return root;
 }
 

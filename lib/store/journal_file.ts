@@ -54,6 +54,8 @@ export class JournalFile {
       this.#database.exec("PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL");
       // Each checkpoint waits for the disk, and that wait would count as the model's latency.
       this.#database.exec("PRAGMA wal_autocheckpoint = 10000");
+      // A long series is many open files, each of which would keep 2 MB of its pages.
+      if (access === "follow") this.#database.exec("PRAGMA cache_size = 16");
       if (access === "read") this.#database.exec("PRAGMA query_only = ON; BEGIN");
     } catch (error) {
       this[Symbol.dispose]();

@@ -1,4 +1,5 @@
 /** Lists and objects that were saved as the text of a cell. */
+import { parseJson } from "../text/json.ts";
 import { LIMITS } from "./limits.ts";
 
 const TEXT = String.raw`'([^'\\]*(?:\\.[^'\\]*)*)'|"([^"\\]*(?:\\.[^"\\]*)*)"`;
@@ -14,26 +15,28 @@ export function structureOf(cell: unknown): unknown {
   if (typeof cell !== "string") return cell;
   const text = cell.trim();
   if (!["[]", "{}"].includes(text[0] + text.at(-1))) return cell;
+  const mayBeJson = /^[[{\s]+"/.test(text) && text.match(/[[{]/g)!.length <= LIMITS.nesting;
+  return (mayBeJson ? parseJson(text) : undefined) ?? parseJson(asJsonText(text)) ?? cell;
+}
+
+/** Empty for what is no literal. */
+function asJsonText(text: string): string {
   let json = "";
   let depth = 0;
   let followsValue = false;
   for (TOKEN.lastIndex = 0; TOKEN.lastIndex < text.length;) {
     const found = TOKEN.exec(text);
-    if (!found) return cell;
+    if (!found) return "";
     const [, single, double, mark, word] = found;
     const quoted = (single ?? double)?.replace(ESCAPE, unescaped);
     const token = mark ?? WORDS.get(word) ?? word ?? JSON.stringify(quoted);
     if (token === undefined) continue;
     const [opens, closes] = [mark === "[" || mark === "{", mark === "]" || mark === "}"];
-    if ((depth += +opens - +closes) > LIMITS.nesting) return cell;
+    if ((depth += +opens - +closes) > LIMITS.nesting) return "";
     json += followsValue && !closes && mark !== ":" ? `,${token}` : token;
     followsValue = !mark || closes;
   }
-  try {
-    return JSON.parse(json);
-  } catch {
-    return cell;
-  }
+  return json;
 }
 
 const ESCAPE = /\\(x\p{AHex}{2}|u\p{AHex}{4}|U000\p{AHex}{5}|[nrtbf\\/'"])/gu;

@@ -1,4 +1,4 @@
-import OpenAI from "npm:openai@7.83.0";
+import manifest from "../../../deno.json" with { type: "json" };
 import { type Environment, PLAIN_WORD } from "../../environment.ts";
 import { InputError, type RunError } from "../../errors.ts";
 import type { CallFailed, Reply } from "../../calls.ts";
@@ -7,17 +7,25 @@ import { readCompletion, type WireCompletion } from "./completion.ts";
 import { boundedFetch, connectionFault, type Fault, faultOf, finalError } from "./faults.ts";
 import { type Endpoint, OPENAI_URL } from "../model.ts";
 
-const CHAT_COMPLETIONS = "/chat/completions";
+/** A response whose status is no success. */
+export class StatusError extends Error {
+  constructor(readonly status: number, readonly body: unknown, readonly headers: Headers) {
+    super(`HTTP ${status}`);
+  }
+}
 
-type ChatTarget = { url: string; headers: [string, string][] };
-
-/** The SDK's client, bound to one endpoint and to no key but that endpoint's. */
-export class Client extends OpenAI {
+/**
+ * One endpoint, and no key but that endpoint's. A chat call is a plain `fetch`: OpenAI's SDK, which
+ * serves the batches, would add a tenth of a second to the start and half to each call's time.
+ */
+export class Client {
+  /** Of every request. */
+  readonly headers: Record<string, string>;
   #endpoint: Endpoint;
   #key: string | undefined;
-  #chat?: Promise<ChatTarget>;
+  #chatUrl: string;
 
-  constructor(endpoint: Endpoint, timeoutSec: number, environment: Environment) {
+  constructor(endpoint: Endpoint, environment: Environment) {
     const { url, keyVariable } = endpoint;
     const key = (keyVariable && environment.get(keyVariable)?.trim()) || undefined;
     if (!key && (url === OPENAI_URL || (keyVariable && keyVariable !== "OPENAI_API_KEY"))) {
@@ -30,26 +38,22 @@ export class Client extends OpenAI {
     if (key && /[^\x20-\x7e]/.test(key)) {
       throw new InputError(`${keyVariable} holds a line break or a character that no key has.`);
     }
-    // The SDK's other OPENAI_* variables belong with OPENAI_API_KEY, and go nowhere else.
-    const ofAccount = (name: string): string | null =>
-      (keyVariable === "OPENAI_API_KEY" && environment.get(name)) || null;
-    super({
-      baseURL: url,
-      apiKey: key ?? "none",
-      adminAPIKey: null,
-      organization: ofAccount("OPENAI_ORG_ID"),
-      project: ofAccount("OPENAI_PROJECT_ID"),
-      fetch: boundedFetch,
-      timeout: Math.ceil(timeoutSec * 1000),
-      // Hidden retries would count as the model's latency.
-      maxRetries: 0,
-      logLevel: "off",
-    });
-    // Set here, since the SDK adds the process's own custom headers to those that it is given.
-    const custom = (ofAccount("OPENAI_CUSTOM_HEADERS") ?? "").matchAll(/^([^:\n]+):(.*)/gm);
-    this._options.defaultHeaders = key
-      ? Object.fromEntries(custom.map(([, name, value]) => [name.trim(), value.trim()]))
-      : { Authorization: null };
+    // The other OPENAI_* variables belong with OPENAI_API_KEY, and go nowhere else.
+    const ofAccount = (name: string): string =>
+      (keyVariable === "OPENAI_API_KEY" && environment.get(name)) || "";
+    const custom = (key ? ofAccount("OPENAI_CUSTOM_HEADERS") : "").matchAll(/^([^:\n]+):(.*)/gm);
+    const headers = new Map([
+      ["accept", "application/json"],
+      ["user-agent", `promptab/${manifest.version}`],
+      ["authorization", key ? `Bearer ${key}` : ""],
+      ["openai-organization", ofAccount("OPENAI_ORG_ID")],
+      ["openai-project", ofAccount("OPENAI_PROJECT_ID")],
+      ...custom.map(([, name, value]) => [name.trim().toLowerCase(), value.trim()] as const),
+    ]);
+    this.headers = Object.fromEntries(headers.entries().filter(([, value]) => value));
+    const chat = new URL(url);
+    chat.pathname = chat.pathname.replace(/\/?$/, "/chat/completions");
+    this.#chatUrl = chat.href;
     this.#endpoint = endpoint;
     this.#key = key;
   }
@@ -58,40 +62,17 @@ export class Client extends OpenAI {
     return new URL(this.#endpoint.url).host;
   }
 
-  /**
-   * The body of the response; what `read` takes. The SDK gives the address and the headers, but
-   * sending through it would take longer than the `fetch` itself.
-   */
+  /** One chat request. It gives the response's body, or throws; `read` takes either. */
   async complete(request: object, signal: AbortSignal): Promise<unknown> {
-    const { url, headers } = await (this.#chat ??= this.#chatTarget());
+    const headers = { ...this.headers, "content-type": "application/json" };
     const body = JSON.stringify(request);
-    const response = await boundedFetch(url, { method: "POST", headers, body, signal });
+    const response = await boundedFetch(this.#chatUrl, { method: "POST", headers, body, signal });
     const text = await response.text();
     if (!response.ok) {
-      throw this.makeStatusError(response.status, parseJson(text)!, text, response.headers);
+      throw new StatusError(response.status, parseJson(text) ?? text, response.headers);
     }
     if (!text) return undefined;
     return response.headers.get("content-type")?.includes("json") ? JSON.parse(text) : text;
-  }
-
-  async #chatTarget(): Promise<ChatTarget> {
-    const { url, req } = await this.buildRequest({
-      method: "post",
-      path: CHAT_COMPLETIONS,
-      body: {},
-    });
-    // These tell the server the user's system and runtime, which it has no need to know.
-    return { url, headers: [...req.headers].filter(([name]) => !name.startsWith("x-stainless-")) };
-  }
-
-  /** The SDK keeps only the `error` field of a body, which not every server uses. */
-  protected override makeStatusError(
-    status: number,
-    body: object,
-    text: string | undefined,
-    headers: Headers,
-  ): InstanceType<typeof OpenAI.APIError> {
-    return new OpenAI.APIError(status, body ?? { message: text ?? "" }, undefined, headers);
   }
 
   /** The reply or the fault in a response to a chat request, or in what the request threw. */
@@ -112,8 +93,8 @@ export class Client extends OpenAI {
 
   /** Reads what a request threw, or a body that is no completion. */
   faultIn(problem: unknown, status?: number): Fault {
-    const fault = problem instanceof OpenAI.APIError && problem.status
-      ? faultOf(problem.status, problem.error, problem.headers)
+    const fault = problem instanceof StatusError
+      ? faultOf(problem.status, problem.body, problem.headers)
       : problem instanceof Error
       ? connectionFault(problem)
       : faultOf(status, problem ?? "the response was empty");

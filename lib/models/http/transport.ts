@@ -28,7 +28,7 @@ export class HttpTransport implements Transport {
 
   constructor(endpoint: Endpoint, options: HttpOptions, log: (line: string) => void) {
     this.#url = endpoint.url;
-    this.#client = new Client(endpoint, options.timeout, options.environment);
+    this.#client = new Client(endpoint, options.environment);
     this.#retrier = new Retrier({ host: this.#client.host, setting: "--base-url" }, options, log);
     this.#dialect = new Dialect(endpoint.url);
   }

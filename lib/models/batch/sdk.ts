@@ -1,0 +1,28 @@
+import OpenAI from "npm:openai@7.83.0";
+import { StatusError } from "../http/client.ts";
+import { boundedFetch } from "../http/faults.ts";
+
+/** OpenAI's SDK, for files and batches. It takes no key or header from the process. */
+export class Sdk extends OpenAI {
+  constructor(url: string, headers: Record<string, string>, timeoutSec: number) {
+    super({
+      ...{ baseURL: url, apiKey: "none", adminAPIKey: null, organization: null, project: null },
+      fetch: boundedFetch,
+      timeout: Math.ceil(timeoutSec * 1000),
+      maxRetries: 0,
+      logLevel: "off",
+    });
+    // Set here, since the SDK adds the process's own custom headers to those that it is given.
+    this._options.defaultHeaders = { authorization: null, ...headers };
+  }
+
+  /** The SDK keeps only the `error` field of a body, which not every server uses. */
+  protected override makeStatusError(
+    status: number,
+    body: object,
+    text: string | undefined,
+    headers: Headers,
+  ): never {
+    return new StatusError(status, body ?? text ?? "", headers) as never;
+  }
+}
