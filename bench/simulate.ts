@@ -6,7 +6,7 @@ import { metricNamed } from "../lib/metrics.ts";
 import { smallestVisibleGain, variationOf } from "../lib/stats/power.ts";
 import { seededRandom } from "../lib/stats/random.ts";
 import { drawRows, SCENARIOS } from "../lib/stats/scenarios.ts";
-import { simulate, type SimulationRow } from "../lib/stats/simulation.ts";
+import { scoreRecipes, type SimulationRow } from "../lib/stats/simulation.ts";
 import { Table } from "../lib/stats/table.ts";
 import { CHANGES, meets, shareRecommended, type Target } from "../lib/testing/simulated_advice.ts";
 import { labelling, race, rewordings, topUps } from "../lib/testing/simulated_series.ts";
@@ -28,7 +28,7 @@ function held(share: number, target: Target): string {
 }
 
 function recipes(): void {
-  const rows = simulate({ runs });
+  const rows = scoreRecipes({ runs });
   const names = [...new Set(rows.map(({ recipe }) => recipe))];
   function printFigure(title: string, figure: (row: SimulationRow) => number | null): void {
     const shown = names.filter((name) =>
@@ -64,7 +64,7 @@ function plan(): void {
     });
     const design = size.split ? "split" : "paired";
     const gain = smallestVisibleGain(size.queries, { ...size, design, variation })!;
-    const [{ power }] = simulate({ runs, gain, scenarios: [scenario] });
+    const [{ power }] = scoreRecipes({ runs, gain, scenarios: [scenario] });
     return [
       design,
       size.queries,

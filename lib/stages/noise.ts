@@ -11,7 +11,7 @@ import { Journal } from "../store/journal.ts";
 import { storedRows } from "../store/run.ts";
 import { writeAtomically } from "../tables/write.ts";
 import { modelNotes } from "./analyze/notes.ts";
-import { Survey } from "./analyze/survey.ts";
+import { RowSurvey } from "./analyze/survey.ts";
 import { announcePlan } from "./prep/announce.ts";
 import { prepare, type Prepared } from "./prep/prep.ts";
 import { rowsInFileOrder, runExperiment, runOptionsOf } from "./run/experiment_run.ts";
@@ -69,7 +69,7 @@ function asCopies({ baseline, earlyStop: _earlyStop, ...settings }: Settings): S
 
 function measure(journal: Journal, pair: Prepared, queries: number): NoiseRun {
   const names = pair.versions.map(({ name }) => name);
-  const survey = new Survey(pair.settings);
+  const survey = new RowSurvey(pair.settings);
   const some = { ...pair, queries: finishedQueries(pair, queries) };
   for (const row of rowsInFileOrder(some, storedRows(journal))) {
     if (names.includes(row.version)) survey.add(row);

@@ -59,7 +59,7 @@ export function simulate(
     throw new InputError(`There is no scenario "${only}". There are ${listed(names)}.`);
   }
   return asSimulated(
-    simulation.simulate({ ...options, scenarios }),
+    simulation.scoreRecipes({ ...options, scenarios }),
     ["Scenario", "Queries", "Recipe", "False winners", "True gains found"],
     (row) => [
       row.scenario,
@@ -76,7 +76,7 @@ export function simulateBestRound(
   options?: { queries?: number; runs?: number; seed?: number },
 ): simulation.BestRoundRow[] {
   return asSimulated(
-    simulation.simulateBestRound(options),
+    simulation.bestRoundGains(options),
     ["Best of", "Apparent gain", "Beats one round of the same prompt"],
     (row) => [`${row.rounds}`, signed(row.apparentGain), formatPercent(row.looksBetter)],
   );

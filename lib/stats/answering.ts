@@ -4,9 +4,9 @@ import { costBasisOf } from "./cost.ts";
 import { moments, tabulate, total } from "./descriptive.ts";
 import { estimateOf, type Evidence, sidesOf, without } from "./evidence.ts";
 import { compare } from "./layout.ts";
-import { checkOf, isHarm, levelOf, type Line, lossOf, type Side } from "./line.ts";
+import { type CheckLine, checkOf, isHarm, levelOf, lossOf, type Side } from "./line.ts";
 import type { NonAnswers } from "./non_answers.ts";
-import { bar, type Estimate } from "./padded_t.ts";
+import { bar, type Difference } from "./padded_t.ts";
 import { isInterim, type Setup } from "./setup.ts";
 import type { Check } from "./verdict.ts";
 
@@ -21,14 +21,14 @@ const SHRUNK_BEYOND = 0.2;
 /** The deciding metric's evidence, and what it shows. */
 export interface Lead {
   evidence: Evidence;
-  observed: Estimate;
+  observed: Difference;
 }
 
 /** The baseline's check, then the challenger's. */
 export function answeringChecks(setup: Setup, version: string, marks: NonAnswers, lead: Lead) {
   const setting = setup.options.checks?.answering;
   const cut = setup.table.column("is cut_by_default");
-  const lineOf = (missed: Float64Array): Line => {
+  const lineOf = (missed: Float64Array): CheckLine => {
     const answered = (isExcused: (row: number) => boolean) =>
       sidesOf(
         setup,
@@ -91,7 +91,7 @@ function hollowGain(setup: Setup, version: string, marks: Float64Array, lead: Le
   const earned = (evidence: Evidence) =>
     estimateOf(setup, version, without("gain", marks, setup, version, evidence));
   // Stripped of its floor too: a lead within it may yet be confirmed by labels.
-  const plainly = ({ metric }: Evidence, estimate: Estimate) => {
+  const plainly = ({ metric }: Evidence, estimate: Difference) => {
     const line = { metric: { ...metric, floor: 0 }, among: 1 };
     return isHarm(line, estimate, levelOf(setup, line), other);
   };

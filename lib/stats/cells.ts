@@ -1,15 +1,16 @@
 /** What the cells of a row mean to the statistics. */
 import type { Row } from "../records.ts";
 
-export function isBlank(cell: unknown): cell is null | undefined | "" {
+export function isEmptyCell(cell: unknown): cell is null | undefined | "" {
   return cell === undefined || cell === null || cell === "" ||
     (Array.isArray(cell) && cell.length === 0);
 }
 
 /** `applies` is the row's cell `<metric>_applies`. */
 export function doesNotApply(row: Row, metric: string, applies: unknown): boolean {
-  if (!isBlank(applies)) return !Number(applies);
-  return metric === "correctness" && row.ground_truth !== undefined && isBlank(row.ground_truth);
+  if (!isEmptyCell(applies)) return !Number(applies);
+  return metric === "correctness" && row.ground_truth !== undefined &&
+    isEmptyCell(row.ground_truth);
 }
 
 const WORDS = new Map([["true", 1], ["false", 0], ["", NaN], ["nan", NaN], ["null", NaN]]);
@@ -31,7 +32,7 @@ const ONE_WORD = /^\s*(?:[^\s\u0e00-\u0eff\u2e80-\ud7ff]{1,24}|\S{1,4})\s*$/;
 
 export function shortfallOf(row: Row): Shortfall | undefined {
   const { answer } = row;
-  if (!isBlank(row.error)) return "failed";
+  if (!isEmptyCell(row.error)) return "failed";
   if (row.finish_reason === "length") {
     return Number(row.cut_by_default) === 1 ? "cut_by_default" : "cut_off";
   }

@@ -8,12 +8,12 @@ import {
   withoutCutOffs,
   worstCasesOf,
 } from "./evidence.ts";
-import { type Labelled, labelShare } from "./labels.ts";
+import { type LabelSample, labelShare } from "./labels.ts";
 import { timedApart } from "./latency.ts";
 import { INVALID_BELOW, restOf } from "./layout.ts";
 import { lookLevels } from "./looks.ts";
 import {
-  type Estimate,
+  type Difference,
   estimate,
   FEWEST_UNITS,
   intervalOf,
@@ -45,18 +45,18 @@ export interface Contest extends Hurdle {
   version: string;
   evidence: Evidence;
   /** From the scored rows. */
-  observed: Estimate;
+  observed: Difference;
   /** With the missing rows at their worst, either way. */
-  worstCases: Estimate[];
+  worstCases: Difference[];
   /** What a conclusion must survive: those, and the cut-off answers counted as no loss. */
-  cases: Estimate[];
-  rest: Estimate | null;
+  cases: Difference[];
+  rest: Difference | null;
   standing: Standing;
   doubt: Doubt | null;
   blankRates: Comparison["blankRates"];
 }
 
-export function contestOf(setup: Setup, version: string, labelled: Labelled | null): Contest {
+export function contestOf(setup: Setup, version: string, labelled: LabelSample | null): Contest {
   const { options: { metrics: [metric], look }, scores, ignoreUnscored } = setup;
   const byLabels = metric.method === "label" || labelled?.used === true;
   const corrects = byLabels && metric.method !== "label";
@@ -111,7 +111,8 @@ function doubtOf(setup: Setup, found: Found, isPartial: boolean): Doubt | null {
     return otherSign === 0 || agrees ? null : "overlap";
   }
   const lenient = { level, gainShare: 1, floor: 0 };
-  const isOpen = (some: Estimate[], hurdle = lenient) => standingOf(some, setup, hurdle) === "open";
+  const isOpen = (some: Difference[], hurdle = lenient) =>
+    standingOf(some, setup, hurdle) === "open";
   if (isOpen([observed])) return "too_noisy";
   if (isOpen([observed, ...worstCases])) return "missing_scores";
   if (isOpen(cases)) return "cut_off";
@@ -120,7 +121,7 @@ function doubtOf(setup: Setup, found: Found, isPartial: boolean): Doubt | null {
 
 const FEWEST_UNITS_FOR_A_TIE = 20;
 
-export function standingOf(cases: Estimate[], setup: Setup, hurdle: Hurdle): Standing {
+export function standingOf(cases: Difference[], setup: Setup, hurdle: Hurdle): Standing {
   const [{ level, floor }, { n, units, difference, variance }] = [hurdle, cases[0]];
   if (n < FEWEST_UNITS) return "open";
   const interval = intervalOf(cases, level);
@@ -143,7 +144,7 @@ function gainLevelOf({ level, gainShare }: Hurdle): Level {
 }
 
 /** The least and the most that the challenger may gain, whichever way the metric points. */
-export function gainsOf(cases: Estimate[], setup: Setup, level: Level): Interval {
+export function gainsOf(cases: Difference[], setup: Setup, level: Level): Interval {
   const [low, high] = intervalOf(cases, level);
   return setup.direction > 0 ? [low, high] : [-high, -low];
 }

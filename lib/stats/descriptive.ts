@@ -1,6 +1,6 @@
 /** Means and spreads. NaN stands for a blank, and is left out. */
 
-export type Sample = ArrayLike<number>;
+export type Values = ArrayLike<number>;
 
 export interface Moments {
   n: number;
@@ -10,7 +10,7 @@ export interface Moments {
   variance: number;
 }
 
-export function moments(values: Sample): Moments {
+export function moments(values: Values): Moments {
   let n = 0, sum = 0, constant = true, first = NaN;
   for (let index = 0; index < values.length; index++) {
     const value = values[index];
@@ -30,14 +30,14 @@ export function moments(values: Sample): Moments {
 }
 
 /** Takes no blanks. */
-export function total(values: Sample): number {
+export function total(values: Values): number {
   let sum = 0;
   for (let index = 0; index < values.length; index++) sum += values[index];
   return sum;
 }
 
 /** A copy without the blanks. */
-export function present(values: Sample): Float64Array {
+export function present(values: Values): Float64Array {
   const kept = new Float64Array(values.length);
   let count = 0;
   for (let index = 0; index < values.length; index++) {

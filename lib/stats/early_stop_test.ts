@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { metricNamed } from "../metrics.ts";
 import { decide } from "../mod.ts";
-import { Survey } from "../stages/analyze/survey.ts";
+import { RowSurvey } from "../stages/analyze/survey.ts";
 import { stopEarly } from "../testing/early_stop.ts";
 import { lookLevels, lookSizes, takeLook } from "./early_stop.ts";
 import { apart, assertNear, paired } from "./testdata/rows.ts";
@@ -10,7 +10,7 @@ const half = (q) => q % 2;
 
 function runUntilStopped(plannedUnits, rowsOf) {
   for (const { number, units } of lookSizes(plannedUnits)) {
-    const survey = new Survey({});
+    const survey = new RowSurvey({});
     rowsOf(units).forEach(survey.add);
     const look = takeLook(survey.table, survey.options(), { number, plannedUnits });
     if (look.stopped || units === plannedUnits) return decide(rowsOf(units), { look });

@@ -1,9 +1,9 @@
 /** What one metric's rows say of a challenger against the baseline. */
 import type { Metric } from "../metrics.ts";
 import { moments, tabulate, total } from "./descriptive.ts";
-import { correctedEstimate, type Labelled } from "./labels.ts";
+import { correctedEstimate, type LabelSample } from "./labels.ts";
 import { compare } from "./layout.ts";
-import type { Estimate } from "./padded_t.ts";
+import type { Difference } from "./padded_t.ts";
 import { directionOf } from "./scale.ts";
 import { hasLeft, type Setup } from "./setup.ts";
 import { INAPPLICABLE } from "./table.ts";
@@ -13,7 +13,7 @@ import { meansOf, type Sides } from "./units.ts";
 export interface Evidence {
   metric: Metric;
   column: Float64Array;
-  labelled?: Labelled | null;
+  labelled?: LabelSample | null;
 }
 
 export function sidesOf({ units, baseline }: Setup, version: string, column: Float64Array): Sides {
@@ -21,12 +21,12 @@ export function sidesOf({ units, baseline }: Setup, version: string, column: Flo
 }
 
 /** From the scored rows. */
-export function estimateOf(setup: Setup, version: string, evidence: Evidence): Estimate {
+export function estimateOf(setup: Setup, version: string, evidence: Evidence): Difference {
   return fromSides(setup, version, evidence, sidesOf(setup, version, decidingColumn(evidence)));
 }
 
 /** The same with the missing rows at their worst, either way; nothing where none is missing. */
-export function worstCasesOf(setup: Setup, version: string, evidence: Evidence): Estimate[] {
+export function worstCasesOf(setup: Setup, version: string, evidence: Evidence): Difference[] {
   const { range } = evidence.metric;
   const [a, b] = talliesOf(setup, version, evidence);
   if (!range || total(a.missing) + total(b.missing) === 0) return [];
@@ -54,7 +54,7 @@ function decidingColumn({ column, labelled }: Evidence): Float64Array {
   return labelled?.column ?? column;
 }
 
-function fromSides(setup: Setup, version: string, evidence: Evidence, sides: Sides): Estimate {
+function fromSides(setup: Setup, version: string, evidence: Evidence, sides: Sides): Difference {
   const { metric, column, labelled } = evidence;
   if (!labelled) return compare(setup, sides, metric.range !== null);
   const same = column.map((score, row) => labelled.column[row] === INAPPLICABLE ? NaN : score);

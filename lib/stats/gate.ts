@@ -3,9 +3,9 @@ import { type Contest, gainsOf, type Hurdle, unseenLoss } from "./contest.ts";
 import { orNull } from "./descriptive.ts";
 import { isHarm } from "./line.ts";
 import { statusOf, type Trial } from "./outcome.ts";
-import { type Estimate, FEWEST_UNITS } from "./padded_t.ts";
+import { type Difference, FEWEST_UNITS } from "./padded_t.ts";
 import { TOLERANCE } from "./scale.ts";
-import { queriesNeeded } from "./settle.ts";
+import { queriesUntil } from "./settle.ts";
 import type { Decision, Doubt, Gate } from "./verdict.ts";
 
 /** With these, the figures do not mean what they seem to. */
@@ -15,7 +15,7 @@ export function gateOf(trial: Trial, { winner }: Decision): Gate | null {
   const { baseline, checks, options: { require, look } } = trial;
   if (!require) return null;
   const margin = (trial.margin ?? 0) + TOLERANCE;
-  const lossOf = ({ cases, level }: Hurdle & { cases: Estimate[] }) =>
+  const lossOf = ({ cases, level }: Hurdle & { cases: Difference[] }) =>
     cases[0].n < FEWEST_UNITS ? Infinity : Math.max(0, -gainsOf(cases, trial, level)[0]);
   const contests = trial.contests.toSorted((a, b) =>
     Math.round((lossOf(b) - lossOf(a)) / TOLERANCE) || 0
@@ -51,7 +51,7 @@ export function gateOf(trial: Trial, { winner }: Decision): Gate | null {
   }
   return failing("in_doubt", (each) => each.doubt === "judge_floor" && lossOf(each) > margin) ?? {
     ...gate("too_small"),
-    queriesNeeded: queriesNeeded(trial, contests, (all) => all.every((c) => lossOf(c) <= margin)),
+    queriesNeeded: queriesUntil(trial, contests, (all) => all.every((c) => lossOf(c) <= margin)),
     marginNeeded: orNull(loss),
   };
 }
@@ -61,7 +61,7 @@ function hasRegressed({ margin }: Trial, contest: Contest): boolean {
   const { evidence, observed, worstCases, cases, rest, level, floor, doubt } = contest;
   if (doubt === "different_times" || doubt === "too_few_labels") return false;
   const line = { metric: { ...evidence.metric, floor } };
-  const shows = (estimate: Estimate) => isHarm(line, estimate, level, 1, margin ?? 0);
+  const shows = (estimate: Difference) => isHarm(line, estimate, level, 1, margin ?? 0);
   const ifUncut = cases.slice(1 + worstCases.length);
   return [observed, ...ifUncut].every(shows) || (rest !== null && shows(rest));
 }

@@ -1,7 +1,7 @@
 /** People's labels correct a judge: prediction-powered inference (Angelopoulos and others, 2023). */
 import type { Metric } from "../metrics.ts";
 import { moments, tabulate } from "./descriptive.ts";
-import type { Estimate } from "./padded_t.ts";
+import type { Difference } from "./padded_t.ts";
 import { checkRange, columnOf } from "./scale.ts";
 import { hasLeft, type Setup } from "./setup.ts";
 import { INAPPLICABLE } from "./table.ts";
@@ -14,7 +14,7 @@ export const FIRST_LOOK = 20;
 const PICKED_BEYOND = 3.5;
 
 /** The labels of one metric. */
-export interface Labelled {
+export interface LabelSample {
   /** A skip is missing, and an answer that nobody has seen inapplicable. */
   column: Float64Array;
   /** Units with labels or skips, and all that could have them: pairs, or the smaller arm's. */
@@ -25,7 +25,7 @@ export interface Labelled {
   used: boolean;
 }
 
-export function labelsOf(setup: Setup, metric: Metric): Labelled | null {
+export function labelsOf(setup: Setup, metric: Metric): LabelSample | null {
   const { table, units, baseline, challengers, design, options } = setup;
   const column = table.column(`${metric.name}_label`);
   if (!column) return null;
@@ -63,14 +63,14 @@ function sampleOf(seen: Float64Array, scores: Float64Array[]) {
 }
 
 /** The looks grow by half: 20, 30, 45, 68 and so on, and the last sees every query. */
-export function nextLookOf({ count, possible }: Labelled): number | null {
+export function nextLookOf({ count, possible }: LabelSample): number | null {
   let size = FIRST_LOOK;
   while (size <= count) size = Math.round(1.5 * size);
   return count < possible ? Math.min(size, possible) : null;
 }
 
 /** The share of the level that labels may use while they could stop as soon as it is settled. */
-export function labelShare({ options }: Setup, labelled: Labelled | null): number {
+export function labelShare({ options }: Setup, labelled: LabelSample | null): number {
   if (!options.labelsInLooks || !labelled?.used || labelled.count === labelled.possible) return 1;
   return Math.min(1, 100 / labelled.count) / 5;
 }
@@ -82,7 +82,7 @@ export function correctedEstimate(
   judgedSame: Sides,
   judgedAll: Sides,
   possible: number,
-): Estimate {
+): Difference {
   if (design === "paired") {
     const [y, f, all] = [labels, judgedSame, judgedAll]
       .map(([a, b]) => tabulate(a.length, (unit) => b[unit] - a[unit]));

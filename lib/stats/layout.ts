@@ -1,7 +1,7 @@
 /** How the queries fell to the versions, and so how two versions are compared. */
 import { moments, tabulate, total } from "./descriptive.ts";
 import { chiSquareP } from "./distributions.ts";
-import { type Estimate, estimate, FEWEST_UNITS } from "./padded_t.ts";
+import { type Difference, estimate, FEWEST_UNITS } from "./padded_t.ts";
 import type { Table } from "./table.ts";
 import type { Sides, Units } from "./units.ts";
 import type { Design, Verdict } from "./verdict.ts";
@@ -15,7 +15,7 @@ const LEAST_SHARED = 0.2;
 /** A category with fewer units in some arm is pooled with the other small ones. */
 const SMALLEST_STRATUM = 5;
 
-export interface Layout {
+export interface QueryLayout {
   design: Design;
   /** Some ids are shared, and each version also has its own. Those are then not owed by the other. */
   overlaps: boolean;
@@ -25,7 +25,12 @@ export interface Layout {
 }
 
 /** `versions` begin with the baseline. */
-export function layoutOf(table: Table, units: Units, versions: string[], given?: Design): Layout {
+export function layoutOf(
+  table: Table,
+  units: Units,
+  versions: string[],
+  given?: Design,
+): QueryLayout {
   const { design, overlaps } = given ? { design: given, overlaps: false } : detect(table, versions);
   const stratified = design === "split" && table.categories.names.list.length > 1;
   return {
@@ -35,7 +40,7 @@ export function layoutOf(table: Table, units: Units, versions: string[], given?:
   };
 }
 
-function detect(table: Table, versions: string[]): Pick<Layout, "design" | "overlaps"> {
+function detect(table: Table, versions: string[]): Pick<QueryLayout, "design" | "overlaps"> {
   const [baseline, ...others] = versions.map((version) => table.tally(version, null).rows);
   const counts = others.map((challenger) => {
     let shared = 0, onlyBaseline = 0, onlyChallenger = 0;
@@ -56,7 +61,11 @@ function detect(table: Table, versions: string[]): Pick<Layout, "design" | "over
   return { design: paired ? "paired" : "split", overlaps };
 }
 
-function strataOf(table: Table, units: Units, versions: string[]): Pick<Layout, "strata" | "mix"> {
+function strataOf(
+  table: Table,
+  units: Units,
+  versions: string[],
+): Pick<QueryLayout, "strata" | "mix"> {
   // Stratum 0 is for a unit with no category, or with several.
   const ofUnit = new Int32Array(units.count).fill(-1);
   units.ofRow.forEach((unit, row) => {
@@ -92,7 +101,11 @@ function strataOf(table: Table, units: Units, versions: string[]): Pick<Layout, 
 }
 
 /** Challenger minus baseline. In a split, each category counts by its share of all the units. */
-export function compare({ design, strata }: Layout, [a, b]: Sides, bounded: boolean): Estimate {
+export function compare(
+  { design, strata }: QueryLayout,
+  [a, b]: Sides,
+  bounded: boolean,
+): Difference {
   if (!strata) return estimate(design, a, b, bounded);
   const parts = strata.map((units) => {
     const [inA, inB] = [a, b].map((means) => tabulate(units.length, (at) => means[units[at]]));
@@ -115,7 +128,7 @@ export function compare({ design, strata }: Layout, [a, b]: Sides, bounded: bool
 }
 
 /** Where ids overlap in part, what the design leaves aside: the unshared units, or the pairs. */
-export function restOf({ design, overlaps }: Layout, [a, b]: Sides, bounded: boolean) {
+export function restOf({ design, overlaps }: QueryLayout, [a, b]: Sides, bounded: boolean) {
   if (!overlaps) return null;
   if (design === "split") return estimate("paired", a, b, bounded);
   const alone = (own: Float64Array, other: Float64Array) =>

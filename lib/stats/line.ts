@@ -1,8 +1,8 @@
 /** One comparison of a challenger with the baseline, and the rule that makes a check of it. */
 import type { Metric } from "../metrics.ts";
 import { orNull } from "./descriptive.ts";
-import { bar, enlarged, type Estimate, FEWEST_UNITS, type Level, POWER_Z } from "./padded_t.ts";
-import { defaultMargin, directionOf, TOLERANCE, widthOf } from "./scale.ts";
+import { bar, type Difference, enlarged, FEWEST_UNITS, type Level, POWER_Z } from "./padded_t.ts";
+import { defaultMargin, directionOf, rangeWidth, TOLERANCE } from "./scale.ts";
 import { smallestCount } from "./search.ts";
 import { isInterim, type Setup } from "./setup.ts";
 import { triesShare } from "./tries.ts";
@@ -23,13 +23,13 @@ const MOST_EASED = 20;
 /** Whose check it is: 0 for the baseline's, 1 for the challenger's. */
 export type Side = 0 | 1;
 
-export interface Line extends Pick<Check, "name" | "kind" | "part"> {
+export interface CheckLine extends Pick<Check, "name" | "kind" | "part"> {
   metric: Metric;
   /** The baseline's, then the challenger's. */
   means: number[];
-  estimate: Estimate;
+  estimate: Difference;
   /** The same, had no answer lost by the default token limit. */
-  uncut?: Estimate | null;
+  uncut?: Difference | null;
   setting?: CheckSetting;
   /** A likely loss of more than this is open. Most lines have none, and wait until they break. */
   suspectBeyond?: number;
@@ -44,7 +44,7 @@ export type Finding = Pick<Check, "status" | "cause"> & { figure?: number };
 export const HELD: Finding = { status: "held", cause: null };
 export const UNSETTLED: Finding = { status: "open", cause: "unsettled" };
 
-export function checkOf(setup: Setup, version: string, line: Line, side: Side): Check {
+export function checkOf(setup: Setup, version: string, line: CheckLine, side: Side): Check {
   const { name, kind, part, metric, means, estimate, uncut, setting = {} } = line;
   const level = levelOf(setup, line);
   let finding = limitFinding(setting, means[side]) ?? findingOf(line, estimate, level, side);
@@ -57,7 +57,7 @@ export function checkOf(setup: Setup, version: string, line: Line, side: Side): 
   if (mayTurn && isInterim(setup) && !isSettled(setup, line, level, side)) finding = UNSETTLED;
 
   const forGain = { ...level, alpha: level.alpha * triesShare(setup) };
-  const isGain = (each: Estimate) => isHarm(line, each, forGain, side ? 0 : 1, marginOf(line));
+  const isGain = (each: Difference) => isHarm(line, each, forGain, side ? 0 : 1, marginOf(line));
   const mends = limitFinding(setting, means[1 - side])?.status === "broken";
   const difference = (side ? 1 : -1) * estimate.difference + 0;
   const reach = bar(estimate, level);
@@ -80,20 +80,20 @@ export function checkOf(setup: Setup, version: string, line: Line, side: Side): 
 
 export function levelOf(
   { level }: Setup,
-  { metric, among }: Pick<Line, "metric" | "among">,
+  { metric, among }: Pick<CheckLine, "metric" | "among">,
 ): Level {
-  return { ...level, alpha: level.alpha / among, width: widthOf(metric.range) };
+  return { ...level, alpha: level.alpha / among, width: rangeWidth(metric.range) };
 }
 
 /** How much worse than the other a side is. */
-export function lossOf(metric: Metric, { difference }: Estimate, side: Side): number {
+export function lossOf(metric: Metric, { difference }: Difference, side: Side): number {
   return (side ? -1 : 1) * directionOf(metric) * difference;
 }
 
 /** Whether a side is significantly worse, and by more than `margin` and its judge's floor. */
 export function isHarm(
-  { metric }: Pick<Line, "metric">,
-  estimate: Estimate,
+  { metric }: Pick<CheckLine, "metric">,
+  estimate: Difference,
   level: Level,
   side: Side,
   margin = 0,
@@ -103,7 +103,7 @@ export function isHarm(
     loss > bar(estimate, level);
 }
 
-export function marginOf({ setting, margin, metric, means }: Line): number {
+export function marginOf({ setting, margin, metric, means }: CheckLine): number {
   return setting?.margin ?? margin ?? defaultMargin(metric, means[0]) ?? 0;
 }
 
@@ -120,7 +120,7 @@ export function hasLimit(setting?: CheckSetting): boolean {
   return setting?.atLeast !== undefined || setting?.atMost !== undefined;
 }
 
-function findingOf(line: Line, estimate: Estimate, level: Level, side: Side): Finding {
+function findingOf(line: CheckLine, estimate: Difference, level: Level, side: Side): Finding {
   const { metric, setting, suspectBeyond, among } = line;
   const loss = lossOf(metric, estimate, side);
   const harmed = isHarm(line, estimate, level, side, marginOf(line));
@@ -137,17 +137,17 @@ function findingOf(line: Line, estimate: Estimate, level: Level, side: Side): Fi
   return gross || suspect ? { status: "open", cause: "worse" } : HELD;
 }
 
-function isSmallPart({ kind, part }: Line): boolean {
+function isSmallPart({ kind, part }: CheckLine): boolean {
   return part !== null && (kind !== "metric" || part === "unanswerable");
 }
 
 /** More than `margin`, and more than one plain standard error. */
-export function isLikely(amount: number, { plain }: Estimate, margin = 0): boolean {
+export function isLikely(amount: number, { plain }: Difference, margin = 0): boolean {
   return amount - TOLERANCE > Math.max(margin, Math.sqrt(plain.variance));
 }
 
 /** Whether the rest of an early-stopping run is unlikely to turn the check. */
-function isSettled(setup: Setup, line: Line, level: Level, side: Side): boolean {
+function isSettled(setup: Setup, line: CheckLine, level: Level, side: Side): boolean {
   const { metric, estimate, setting = {}, means } = line;
   const loss = lossOf(metric, estimate, side);
   const share = line.kind === "answering" ? SETTLED_SILENCE : SETTLED_LOSS;
@@ -163,7 +163,12 @@ function isSettled(setup: Setup, line: Line, level: Level, side: Side): boolean 
   return estimate.n < FEWEST_UNITS ? atTheEnd < FEWEST_UNITS : !isLikely(loss, estimate, harmless);
 }
 
-function queriesToSettle({ table }: Setup, line: Line, level: Level, side: Side): number | null {
+function queriesToSettle(
+  { table }: Setup,
+  line: CheckLine,
+  level: Level,
+  side: Side,
+): number | null {
   const queries = table.queryIds.length;
   const needed = smallestCount(queries, (count) => {
     const larger = enlarged(line.estimate, count / queries);

@@ -1,4 +1,4 @@
-import { present, type Sample, total } from "./descriptive.ts";
+import { present, total, type Values } from "./descriptive.ts";
 import { normalCdf } from "./distributions.ts";
 import type { Significance } from "./t_tests.ts";
 
@@ -6,7 +6,7 @@ import type { Significance } from "./t_tests.ts";
  * The Mann-Whitney U test; the statistic is that of `x`. As in SciPy, p is exact when there are no
  * ties and a sample has at most 8 values, and otherwise normal, corrected for ties and continuity.
  */
-export function mannWhitneyU(x: Sample, y: Sample): Significance {
+export function mannWhitneyU(x: Values, y: Values): Significance {
   const [a, b] = [present(x).sort(), present(y).sort()];
   const [m, n] = [a.length, b.length];
   if (m === 0 || n === 0) return { statistic: NaN, p: NaN };

@@ -4,9 +4,9 @@ import { ANSWERING } from "./answering.ts";
 import { moments, tabulate } from "./descriptive.ts";
 import { blanksOf, estimateOf, type Evidence, sidesOf, withoutCutOffs } from "./evidence.ts";
 import { labelsOf } from "./labels.ts";
-import { checkOf, isHarm, levelOf, type Line, lossOf, type Side } from "./line.ts";
+import { type CheckLine, checkOf, isHarm, levelOf, lossOf, type Side } from "./line.ts";
 import type { NonAnswers } from "./non_answers.ts";
-import { bar, type Estimate, estimate } from "./padded_t.ts";
+import { bar, type Difference, estimate } from "./padded_t.ts";
 import { columnOf, defaultMargin } from "./scale.ts";
 import type { Setup } from "./setup.ts";
 import { INAPPLICABLE } from "./table.ts";
@@ -57,7 +57,7 @@ export function metricChecks(setup: Setup, version: string, marks: NonAnswers | 
   ];
 }
 
-type Whole = Evidence & Pick<Line, "part">;
+type Whole = Evidence & Pick<CheckLine, "part">;
 
 /** Without the rows that have `value` in `marks`, if any do. */
 function narrowed(
@@ -89,7 +89,7 @@ function wholeChecks(setup: Setup, version: string, whole: Whole, among: number)
   const { name } = whole.metric;
   const setting = setup.options.checks?.[name];
   const allowed = allowedLoss(setup, name);
-  const lineOf = (evidence: Evidence): Line => {
+  const lineOf = (evidence: Evidence): CheckLine => {
     const { metric, column, labelled } = evidence;
     const means = sidesOf(setup, version, labelled?.column ?? column).map((s) => moments(s).mean);
     const uncut = withoutCutOffs(setup, version, evidence);
@@ -131,13 +131,13 @@ function wholeChecks(setup: Setup, version: string, whole: Whole, among: number)
 }
 
 /** A scorer that fails on one version's answers may be hiding its worst ones. */
-function hasMoreBlanks(setup: Setup, blankRate: Estimate, side: Side): boolean {
+function hasMoreBlanks(setup: Setup, blankRate: Difference, side: Side): boolean {
   const metric: Metric = { ...scoreMetric("blank", "measurement"), better: "lower" };
   return isHarm({ metric }, blankRate, levelOf(setup, { metric, among: 1 }), side, 0.05);
 }
 
 /** The deciding metric, correctness and answering in each category; correctness also by class and field. */
-function partsOf(setup: Setup, version: string, evidence: Evidence): Line[] {
+function partsOf(setup: Setup, version: string, evidence: Evidence): CheckLine[] {
   const { table, metric } = setup;
   const isCorrectness = evidence.metric.name === "correctness";
   if (![metric, "correctness", ANSWERING.name].includes(evidence.metric.name)) return [];
@@ -172,7 +172,7 @@ function linesWithin(
   evidence: Evidence,
   kind: Check["kind"],
   sets: [part: string, rows: number[]][],
-): Line[] {
+): CheckLine[] {
   const { units, baseline, design, options: { checks, look } } = setup;
   const { metric } = evidence;
   sets = sets.filter(([, rows]) => rows.length >= (look ? 1 : 2 * SMALLEST_PART));
@@ -200,7 +200,7 @@ function linesWithin(
   const uncut = withoutCutOffs(setup, version, evidence);
   const [found, ifUncut] = [within(evidence), uncut && within(uncut)];
   const ofOther = kind === "category" && metric.name !== setup.metric;
-  return sets.map(([part], index): Line => ({
+  return sets.map(([part], index): CheckLine => ({
     name: kind === "metric" ? part : `${ofOther ? `${metric.name} in ` : ""}${kind}: ${part}`,
     ...{ kind, part, metric, ...found[index], uncut: ifUncut?.[index].estimate, among: 1 },
     margin: checks?.categories?.margin ?? allowedLoss(setup, metric.name),

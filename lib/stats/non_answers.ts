@@ -1,7 +1,7 @@
 /** Which replies answer nothing. They are faithful and cheap, and must earn nothing by it. */
 import { type Metric, metricNamed } from "../metrics.ts";
 import { tabulate } from "./descriptive.ts";
-import { widthOf } from "./scale.ts";
+import { rangeWidth } from "./scale.ts";
 import type { Setup } from "./setup.ts";
 import { INAPPLICABLE, type Table } from "./table.ts";
 import type { Miss } from "./verdict.ts";
@@ -81,7 +81,7 @@ function isUsersOwn({ name, method, better }: Metric): boolean {
 /** Whether a row lies in the better half of the range, by its label or else its score, if it has one. */
 function passesOf(table: Table, { name, range, better }: Metric) {
   const [labels, scores] = [table.column(`${name}_label`), table.column(name)];
-  const middle = range ? range[0] + widthOf(range) / 2 : NaN;
+  const middle = range ? range[0] + rangeWidth(range) / 2 : NaN;
   return (row: number): boolean | undefined => {
     const value = labels && labels[row] < INAPPLICABLE ? labels[row] : scores?.[row] ?? NaN;
     if (!range || !(value < INAPPLICABLE)) return;

@@ -2,7 +2,7 @@
 import { answeringChecks } from "./answering.ts";
 import { type Contest, contestOf, type Standing } from "./contest.ts";
 import { breakTie, costBasisOf, costTest } from "./cost.ts";
-import { type Labelled, labelsOf } from "./labels.ts";
+import { type LabelSample, labelsOf } from "./labels.ts";
 import { latencyChecks } from "./latency.ts";
 import { metricChecks } from "./metric_checks.ts";
 import { nonAnswersOf } from "./non_answers.ts";
@@ -17,7 +17,7 @@ export interface Trial extends Setup {
   /** Of each challenger against the baseline, and the other way round. */
   checks: Check[];
   /** Of the deciding metric. */
-  labelled: Labelled | null;
+  labelled: LabelSample | null;
   sampleRatio: Verdict["sampleRatio"];
   /** Why no rule may conclude anything. */
   invalid: "sample_ratio" | "blank_rates" | null;

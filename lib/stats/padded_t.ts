@@ -27,7 +27,7 @@ export interface Level {
 }
 
 /** A difference between means, and all that is needed to test it. What is unknown is NaN. */
-export interface Estimate {
+export interface Difference {
   design: Design;
   difference: number;
   /** The pairs, or the smaller arm. */
@@ -53,7 +53,7 @@ export function estimate(
   baseline: Float64Array,
   challenger: Float64Array,
   bounded: boolean,
-): Estimate {
+): Difference {
   if (design === "paired") {
     const pairs = moments(tabulate(baseline.length, (unit) => challenger[unit] - baseline[unit]));
     const { n, mean: difference } = pairs;
@@ -74,12 +74,12 @@ export function estimate(
 }
 
 /** What the same difference and spread would show on a set `factor` times as large. */
-export function enlarged(from: Estimate, factor: number): Estimate {
+export function enlarged(from: Difference, factor: number): Difference {
   const variance = (from.variance || 0) / factor;
   return { ...from, n: from.n * factor, units: from.units * factor, variance };
 }
 
-type Spread = Pick<Estimate, "n" | "variance" | "corrected">;
+type Spread = Pick<Difference, "n" | "variance" | "corrected">;
 
 function degreesOf({ n, corrected }: Spread): number {
   return n - (corrected ? 2 : 1);
@@ -102,7 +102,7 @@ export function bar(spread: Spread, level: Level): number {
 }
 
 /** The narrowest interval that holds those of all the estimates. */
-export function intervalOf(estimates: Estimate[], level: Level): Interval {
+export function intervalOf(estimates: Difference[], level: Level): Interval {
   const ends = estimates.flatMap((each) => {
     const reach = bar(each, level);
     return [each.difference - reach, each.difference + reach];
@@ -115,7 +115,7 @@ export function signOf([low, high]: Interval): number {
   return low > TOLERANCE ? 1 : high < -TOLERANCE ? -1 : 0;
 }
 
-export function paddedTest(from: Estimate, level: Level): TestResult {
+export function paddedTest(from: Difference, level: Level): TestResult {
   const { n, difference, design } = from;
   const t = ratio(difference, standardError(from, level));
   const p = level.ongoing
@@ -128,7 +128,7 @@ export function paddedTest(from: Estimate, level: Level): TestResult {
   return resultOf(test, from, bar(from, level), p);
 }
 
-export function plainTest(from: Estimate, alpha: number): TestResult {
+export function plainTest(from: Difference, alpha: number): TestResult {
   const { variance, df } = from.plain;
   const error = Math.sqrt(variance);
   const p = studentP(ratio(from.difference, error), df);
@@ -141,7 +141,12 @@ function ratio(difference: number, error: number): number {
   return Math.abs(difference) <= TOLERANCE && error <= TOLERANCE ? 0 : difference / error;
 }
 
-function resultOf(test: string, { n, difference }: Estimate, reach: number, p: number): TestResult {
+function resultOf(
+  test: string,
+  { n, difference }: Difference,
+  reach: number,
+  p: number,
+): TestResult {
   const interval: Interval | null = Number.isFinite(reach)
     ? [difference - reach, difference + reach]
     : null;

@@ -7,7 +7,7 @@ import { lookLevels, LOOKS } from "./looks.ts";
 import { roundNoise } from "./noise_floor.ts";
 import { trialOf } from "./outcome.ts";
 import { bar, FEWEST_UNITS, padFactor, POWER_Z } from "./padded_t.ts";
-import { widthOf } from "./scale.ts";
+import { rangeWidth } from "./scale.ts";
 import { smallestCount } from "./search.ts";
 import { alphaOf } from "./setup.ts";
 import type { Table } from "./table.ts";
@@ -53,7 +53,7 @@ export interface PowerOptions extends Pick<TrialOptions, "confidence"> {
 /** The smallest true gain that this many queries show 4 times in 5; `null` when they show none. */
 export function smallestVisibleGain(units: number, options: PowerOptions = {}): number | null {
   const { design = "paired", challengers = 1, rounds = 1 } = options;
-  const width = widthOf(options.range === undefined ? UNIT : options.range);
+  const width = rangeWidth(options.range === undefined ? UNIT : options.range);
   if (!options.variation && width === 0) {
     throw new InputError("planning for an unbounded metric needs a pilot run");
   }

@@ -4,7 +4,7 @@ import { decide } from "../mod.ts";
 import { noiseOf, queriesNeeded, smallestVisibleGain, variationOf } from "./power.ts";
 import { seededRandom } from "./random.ts";
 import { drawRows, SCENARIOS } from "./scenarios.ts";
-import { simulate } from "./simulation.ts";
+import { scoreRecipes } from "./simulation.ts";
 import { Table } from "./table.ts";
 import { assertNear } from "./testdata/rows.ts";
 
@@ -33,7 +33,7 @@ Deno.test("simulation confirms the power that a plan promises", () => {
   for (const [design, rounds] of [["paired", 2], ["split", 1]]) {
     const queries = queriesNeeded(0.2, { design, rounds, variation });
     const scenarios = [{ ...SCENARIOS[0], queries, rounds, split: design === "split" }];
-    assertNear(simulate({ runs: 300, gain: 0.2, scenarios })[0].power, 0.8, 0.07);
+    assertNear(scoreRecipes({ runs: 300, gain: 0.2, scenarios })[0].power, 0.8, 0.07);
   }
 });
 

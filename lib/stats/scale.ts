@@ -38,7 +38,7 @@ export function checkRange(name: string, values: Float64Array, range: Interval |
   );
 }
 
-export function widthOf(range: Interval | null): number {
+export function rangeWidth(range: Interval | null): number {
   return range ? range[1] - range[0] : 0;
 }
 
@@ -59,7 +59,7 @@ export function defaultMargin({ range, better }: Metric, baselineMean: number): 
   if (!range || Number.isNaN(baselineMean)) return null;
   const toEnds = [baselineMean - range[0], range[1] - baselineMean];
   const [toWorst, toBest] = better === "lower" ? toEnds.reverse() : toEnds;
-  const width = widthOf(range);
+  const width = rangeWidth(range);
   return Math.max(0, Math.min(0.05 * width, toWorst / 4, Math.max(toBest / 4, 0.01 * width)));
 }
 

@@ -3,7 +3,7 @@ import { type Contest, type Hurdle, standingOf } from "./contest.ts";
 import { costBasisOf, costTest } from "./cost.ts";
 import { isLikely } from "./line.ts";
 import { decisive, gainOf, statusOf, type Trial } from "./outcome.ts";
-import { enlarged, type Estimate, FEWEST_UNITS, POWER_Z } from "./padded_t.ts";
+import { type Difference, enlarged, FEWEST_UNITS, POWER_Z } from "./padded_t.ts";
 import { smallestCount } from "./search.ts";
 import { hasLeft, isInterim } from "./setup.ts";
 import { triesShare } from "./tries.ts";
@@ -34,7 +34,7 @@ export function settleOf(trial: Trial, { outcome, reason, leader }: Decision): V
   // To look again with more queries is a further try.
   const gainShare = triesShare(trial, ongoing || isInterim(trial) ? 0 : 1);
   const racing = contests.filter(({ version }) => !hasLeft(trial, version));
-  const needed = queriesNeeded(
+  const needed = queriesUntil(
     trial,
     racing,
     (larger) =>
@@ -80,10 +80,10 @@ function rerunMaySettle(trial: Trial): boolean {
 }
 
 /** The queries in all that would be `enough` 4 times in 5, were the observed differences real. */
-export function queriesNeeded(
+export function queriesUntil(
   { table, challengers, overallAlpha }: Trial,
   contests: Contest[],
-  enough: (larger: (Hurdle & { cases: Estimate[] })[]) => boolean,
+  enough: (larger: (Hurdle & { cases: Difference[] })[]) => boolean,
 ): number | null {
   if (contests.some(({ observed }) => observed.n === 0)) return null;
   const queries = table.queryIds.length;

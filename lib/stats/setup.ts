@@ -1,15 +1,15 @@
 /** Checks the options against the data, and fills in their defaults. */
 import { InputError } from "../errors.ts";
 import { moments } from "./descriptive.ts";
-import { type Layout, layoutOf } from "./layout.ts";
+import { layoutOf, type QueryLayout } from "./layout.ts";
 import { lookLevels, LOOKS } from "./looks.ts";
 import { type Level, padFactor } from "./padded_t.ts";
-import { defaultMargin, type Scale, scaleOf, widthOf } from "./scale.ts";
+import { defaultMargin, rangeWidth, type Scale, scaleOf } from "./scale.ts";
 import type { Table } from "./table.ts";
 import { Units } from "./units.ts";
 import type { TrialOptions } from "./verdict.ts";
 
-export interface Setup extends Scale, Layout {
+export interface Setup extends Scale, QueryLayout {
   table: Table;
   options: TrialOptions;
   units: Units;
@@ -49,7 +49,7 @@ export function setUp(table: Table, options: TrialOptions): Setup {
     level: {
       alpha: look ? lookLevels(alpha)[Math.max(0, look.number - 1)] : alpha,
       padFactor: padFactor(alpha),
-      width: widthOf(scale.range),
+      width: rangeWidth(scale.range),
       ongoing,
     },
   };

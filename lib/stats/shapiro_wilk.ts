@@ -1,4 +1,4 @@
-import { moments, present, type Sample, tabulate } from "./descriptive.ts";
+import { moments, present, tabulate, type Values } from "./descriptive.ts";
 import { normalCdf, normalQuantile } from "./distributions.ts";
 import type { Significance } from "./t_tests.ts";
 
@@ -6,7 +6,7 @@ import type { Significance } from "./t_tests.ts";
  * The Shapiro-Wilk test of normality, by Royston's approximation (AS R94), as in SciPy.
  * It needs 3 values, and its p is only roughly right past 5,000.
  */
-export function shapiroWilk(x: Sample): Significance {
+export function shapiroWilk(x: Values): Significance {
   const sorted = present(x).sort();
   const { n, variance } = moments(sorted);
   if (n < 3) return { statistic: NaN, p: NaN };
@@ -27,7 +27,7 @@ const CORRECTIONS = [
 ];
 
 /** The weights of the upper half of the ranks, outermost first. All n have squares adding to 1. */
-function weightsFor(n: number): Sample {
+function weightsFor(n: number): Values {
   if (n === 3) return [Math.SQRT1_2];
   const scores = tabulate(n >> 1, (rank) => -normalQuantile((rank + 0.625) / (n + 0.25)));
   const outer = CORRECTIONS.slice(0, n > 5 ? 2 : 1).map((correction, rank) =>
@@ -41,7 +41,7 @@ function weightsFor(n: number): Sample {
 }
 
 /** The sum of squares over both halves. */
-function squares(half: Sample): number {
+function squares(half: Values): number {
   let sum = 0;
   for (let rank = 0; rank < half.length; rank++) sum += 2 * half[rank] ** 2;
   return sum;

@@ -55,7 +55,7 @@ const RECIPES: Record<string, (verdict: Verdict, table: Table) => Call> = {
 };
 
 /** A row for each scenario and recipe. The same options always give the same rows. */
-export function simulate(options: SimulationOptions = {}): SimulationRow[] {
+export function scoreRecipes(options: SimulationOptions = {}): SimulationRow[] {
   const { runs = 200, seed = 1, gain = 0.1, scenarios = SCENARIOS } = options;
   return scenarios.flatMap((scenario) => {
     const random = seededRandom(seed);
@@ -133,7 +133,7 @@ export interface BestRoundRow {
 }
 
 /** Why no round may be picked: one prompt's best round, against that same prompt. */
-export function simulateBestRound({ queries = 20, runs = 1000, seed = 1 } = {}): BestRoundRow[] {
+export function bestRoundGains({ queries = 20, runs = 1000, seed = 1 } = {}): BestRoundRow[] {
   const random = seededRandom(seed);
   return [1, 2, 3, 5, 10].map((rounds) => {
     const trials = Array.from({ length: runs }, () => {

@@ -1,5 +1,5 @@
 import { InputError } from "../errors.ts";
-import { type Moments, moments, type Sample, tabulate } from "./descriptive.ts";
+import { type Moments, moments, tabulate, type Values } from "./descriptive.ts";
 import { studentP } from "./distributions.ts";
 
 /** As SciPy's default two-sided call gives it: NaN where the test is undefined. */
@@ -15,19 +15,19 @@ export interface Uncertainty {
 }
 
 /** Student's t test of two independent samples that vary alike. */
-export function studentT(x: Sample, y: Sample): Significance {
+export function studentT(x: Values, y: Values): Significance {
   const [a, b] = [moments(x), moments(y)];
   return tTest(a.mean - b.mean, pooled(a, b));
 }
 
 /** Welch's t test of two independent samples. */
-export function welchT(x: Sample, y: Sample): Significance {
+export function welchT(x: Values, y: Values): Significance {
   const [a, b] = [moments(x), moments(y)];
   return tTest(a.mean - b.mean, welch(a, b));
 }
 
 /** The t test of `x[i] - y[i]`. */
-export function pairedT(x: Sample, y: Sample): Significance {
+export function pairedT(x: Values, y: Values): Significance {
   if (x.length !== y.length) {
     throw new InputError(`paired samples must be equally long, not ${x.length} and ${y.length}`);
   }

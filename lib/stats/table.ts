@@ -1,7 +1,7 @@
 import { InputError } from "../errors.ts";
 import { MEASUREMENTS } from "../metrics.ts";
 import type { Row } from "../records.ts";
-import { doesNotApply, fieldsIn, isBlank, readNumber, shortfallOf } from "./cells.ts";
+import { doesNotApply, fieldsIn, isEmptyCell, readNumber, shortfallOf } from "./cells.ts";
 import { Column, Names, TextColumn } from "./columns.ts";
 import { type Grouping, Queries } from "./queries.ts";
 
@@ -62,10 +62,10 @@ export class Table {
     this.#versionOfRow.set(this.size, version);
     const rows = this.#rowsOfVersion[version] ??= new Column(Uint32Array);
     rows.set(rows.length, this.size);
-    const group = isBlank(row.group) ? undefined : String(row.group);
+    const group = isEmptyCell(row.group) ? undefined : String(row.group);
     const query = this.queries.indexOf(this.#name("query_id", row.query_id), group);
     this.#queryOfRow.set(this.size, query);
-    if (!isBlank(row.same_as)) this.queries.markRepeat(query, String(row.same_as));
+    if (!isEmptyCell(row.same_as)) this.queries.markRepeat(query, String(row.same_as));
     for (const { name, applies, label, skipped } of this.#scores) {
       if (row[skipped] && Number(row[skipped]) === 1) this.#store(label, NaN, INAPPLICABLE);
       else this.#put(label, row[label], INAPPLICABLE);
@@ -188,12 +188,12 @@ export class Table {
   }
 
   #addParts(row: Row): void {
-    if (!isBlank(row.category)) this.categories.set(this.size, String(row.category));
-    if (!isBlank(row.correctness_expected) && !isBlank(row.correctness_given)) {
+    if (!isEmptyCell(row.category)) this.categories.set(this.size, String(row.category));
+    if (!isEmptyCell(row.correctness_expected) && !isEmptyCell(row.correctness_given)) {
       this.expected.set(this.size, String(row.correctness_expected));
       this.given.set(this.size, String(row.correctness_given));
     }
-    if (isBlank(row.correctness_fields)) return;
+    if (isEmptyCell(row.correctness_fields)) return;
     for (const [path, right] of fieldsIn(row.correctness_fields)) {
       if (this.fields.size < MAX_FIELDS) this.fields.add(path);
       if (this.fields.has(path)) this.#put(`field: ${path}`, right, INAPPLICABLE);
@@ -201,7 +201,7 @@ export class Table {
   }
 
   #name(name: string, cell: unknown): string {
-    if (isBlank(cell)) this.#refuse(`${name} is blank`);
+    if (isEmptyCell(cell)) this.#refuse(`${name} is blank`);
     return String(cell);
   }
 

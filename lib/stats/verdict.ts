@@ -7,7 +7,7 @@ import type { Check, Design, Interval, Labels, Look, Rule, TrialOptions } from "
 export type * from "./figures.ts";
 export type * from "./terms.ts";
 
-export type Outcome = "win" | "tie" | "inconclusive" | "tradeoff";
+export type VerdictOutcome = "win" | "tie" | "inconclusive" | "tradeoff";
 
 /** Why a challenger neither wins, loses nor ties. */
 export type Doubt =
@@ -41,7 +41,7 @@ export type Reason =
 
 /** What one rule concludes. */
 export interface Decision {
-  outcome: Outcome;
+  outcome: VerdictOutcome;
   reason: Reason;
   /** Set only for a win. */
   winner: string | null;
@@ -169,7 +169,7 @@ export interface Comparison extends TestResult {
 
 /** What a usual recipe concludes by itself, with no checks. */
 export interface CrossCheck {
-  outcome: Outcome;
+  outcome: VerdictOutcome;
   reason: Reason;
   winner: string | null;
   /** Why it differs from the default rule; `null` when they agree, or it cannot be applied. */

@@ -3,7 +3,7 @@ import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { InputError } from "../errors.ts";
 import type { Metric } from "../metrics.ts";
-import type { Outcome } from "../stats/verdict.ts";
+import type { VerdictOutcome } from "../stats/verdict.ts";
 import { writeAtomically } from "../tables/write.ts";
 import { parseJson } from "../text/json.ts";
 
@@ -42,7 +42,7 @@ export interface Findings {
   checked: Metric[];
   /** A hash of how it was scored. */
   scoresOf: string | null;
-  outcome: Outcome;
+  outcome: VerdictOutcome;
   winner: string | null;
   recommended: string | null;
   noiseFloor: number | null;

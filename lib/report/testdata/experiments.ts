@@ -1,5 +1,5 @@
 /** Made-up experiments for the reports' tests. */
-import { Survey } from "../../stages/analyze/survey.ts";
+import { RowSurvey } from "../../stages/analyze/survey.ts";
 import { decideTable } from "../../stats/decide.ts";
 import { tellingQueries } from "../facts.ts";
 
@@ -22,7 +22,7 @@ export function rowsOf(cells, { queries = 60, versions = ["v1", "v2"], rounds = 
 
 /** What the analyze stage hands to the reports. */
 export function inputOf(rows, options = {}, facts = {}) {
-  const survey = new Survey(options);
+  const survey = new RowSurvey(options);
   rows.forEach(survey.add);
   const { table } = survey;
   const { versions, look, promptLengths, labelsInLooks, earlierTries } = options;

@@ -14,7 +14,7 @@ import { writeAtomically } from "../../tables/write.ts";
 import { writeHistoryLine } from "../history/line.ts";
 import { rowNotes } from "./notes.ts";
 import type { RowFacts } from "./row_facts.ts";
-import { NoMetric, type RunOptions, scoresNamedBy, Survey } from "./survey.ts";
+import { NoMetric, RowSurvey, type RunOptions, scoresNamedBy } from "./survey.ts";
 
 /** A verdict, with what the charts and reports are drawn from. */
 export interface Analysis {
@@ -82,8 +82,8 @@ export async function decideRun(
   run: Run,
   settings: Settings,
   known: RunOptions = {},
-): Promise<{ survey: Survey; verdict: Verdict; columns: string[] }> {
-  const survey = new Survey(settings);
+): Promise<{ survey: RowSurvey; verdict: Verdict; columns: string[] }> {
+  const survey = new RowSurvey(settings);
   const columns = await run.eachRow(survey.add);
   const { table } = survey;
   const versions = versionsKnown(run, settings, table);

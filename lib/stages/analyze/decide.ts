@@ -7,7 +7,7 @@ import { withDisplay } from "../../report/notebook.ts";
 import { summaryBlocks } from "../../report/summary.ts";
 import { decideTable } from "../../stats/decide.ts";
 import type { TrialOptions, Verdict } from "../../stats/verdict.ts";
-import { Survey } from "./survey.ts";
+import { RowSurvey } from "./survey.ts";
 
 /** The settings that bear on a verdict. `range` and `lowerIsBetter` speak of `metric`. */
 export type DecideOptions =
@@ -25,7 +25,7 @@ export function decide(rows: Iterable<Row>, options: DecideOptions = {}): Verdic
   if (error) {
     throw new InputError(`checks.${error.issues[0].path.join(".")}: ${error.issues[0].message}.`);
   }
-  const survey = new Survey({ ...settings, checks } as Settings);
+  const survey = new RowSurvey({ ...settings, checks } as Settings);
   for (const row of rows) survey.add(row);
   const run = { versions, promptLengths, look, labelsInLooks, earlierTries };
   const verdict = decideTable(survey.table, survey.options(run));

@@ -48,7 +48,7 @@ export function checkCheckNames(checks: Settings["checks"], metrics: string[]): 
   }
 }
 
-export class Survey {
+export class RowSurvey {
   readonly facts: RowFacts = new RowFacts();
   #settings: Settings;
   #table?: Table;

@@ -9,7 +9,7 @@ import type { Criterion } from "./criterion.ts";
 export type Field = [name: string, text: string];
 
 /** An answer, and the rows that gave it. */
-export interface Side {
+export interface CardSide {
   text: string;
   /** What this answer was given and another was not, such as a retrieved context. */
   fields: Field[];
@@ -20,7 +20,7 @@ export interface Side {
 export interface Item {
   /** A hash of the question asked, the query and the answers: of no id and no version. */
   key: string;
-  sides: Side[];
+  sides: CardSide[];
   /** What needs no person: two equal answers tie, and a failed call is a missing score. */
   preset?: Label;
 }
@@ -30,7 +30,7 @@ export interface Card {
   items: Item[];
 }
 
-export interface Layout {
+export interface CardLayout {
   criterion: Criterion;
   /** The columns that the versions were asked with. */
   inputs: string[];
@@ -49,7 +49,10 @@ export function fieldsOf(record: Partial<Query> | Row, names: string[]): Field[]
   });
 }
 
-export function cardOf({ query, rows }: QueryRows, { criterion, inputs, baseline }: Layout): Card {
+export function cardOf(
+  { query, rows }: QueryRows,
+  { criterion, inputs, baseline }: CardLayout,
+): Card {
   const { metric: { name }, weighs, identity } = criterion;
   const applies = (row: Row): boolean =>
     row[`${name}_applies`] !== 0 && (weighs !== "context" || Boolean(row.context));

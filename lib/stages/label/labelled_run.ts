@@ -10,7 +10,7 @@ import { PREFERENCE } from "./criterion.ts";
 import {
   hasLabels,
   itemsOf,
-  type Labels,
+  type LabelsByKey,
   storeOf,
   type Subject,
   unitsThatCount,
@@ -36,7 +36,7 @@ export async function withStoredLabels(subject: Subject): Promise<Labelled> {
   return withLabels(subject, await worklistsOf(subject, labels), labels);
 }
 
-export function withLabels(subject: Subject, worklists: Worklists, labels: Labels): Labelled {
+export function withLabels(subject: Subject, worklists: Worklists, labels: LabelsByKey): Labelled {
   const { run, settings } = subject;
   const decides = ({ criterion }: Worklist): boolean => criterion.metric.name === worklists.decides;
   const isUnscored = ({ criterion }: Worklist): boolean => criterion.metric.method === "label";
@@ -73,7 +73,7 @@ function rowName({ query_id, group, version, round }: Row): string {
   return [query_id, group, version, round].join("\0");
 }
 
-function labelColumns(list: Worklist, labels: Labels): [Row, object][] {
+function labelColumns(list: Worklist, labels: LabelsByKey): [Row, object][] {
   const { criterion: { metric: { name } }, units, yardstick } = list;
   return itemsOf(units.slice(0, unitsThatCount(list, labels))).flatMap((item) =>
     scoresOf(item, item.preset ?? labels.get(item.key)!).map(([row, given]): [Row, object] => {
@@ -83,7 +83,7 @@ function labelColumns(list: Worklist, labels: Labels): [Row, object][] {
   );
 }
 
-export function waitingNote(list: Worklist, labels: Labels): string | undefined {
+export function waitingNote(list: Worklist, labels: LabelsByKey): string | undefined {
   const later = itemsOf(list.units.slice(unitsThatCount(list, labels)));
   const waiting = later.filter(({ key }) => labels.has(key)).length;
   if (waiting === 0) return undefined;

@@ -13,7 +13,7 @@ import { writeAtomically } from "../../tables/write.ts";
 import { plainText, truncate } from "../../text/format.ts";
 import { entryOf } from "./cards.ts";
 import type { Criterion } from "./criterion.ts";
-import { itemsOf, type Labels, type Worklist } from "./worklists.ts";
+import { itemsOf, type LabelsByKey, type Worklist } from "./worklists.ts";
 
 const SKIP = "skip";
 /** Excel's limit. */
@@ -26,7 +26,11 @@ const WIDTHS = { order: 7, answer: 60, A: 60, B: 60, asked: 30, label: 10, note:
 const VOCABULARY = vocabularyOf({ key: [], label: [], note: [["notes"]] });
 
 /** Writes a row for each label that is wanted, in the page's order, and says how many. */
-export async function exportSheet(path: string, list: Worklist, labels: Labels): Promise<number> {
+export async function exportSheet(
+  path: string,
+  list: Worklist,
+  labels: LabelsByKey,
+): Promise<number> {
   const { criterion, units } = list;
   const { asks, choices, weighs } = criterion;
   const asked = `${asks} (${[...choices.map(({ text }) => text), SKIP].join(" / ")})`;
@@ -98,7 +102,7 @@ export interface SheetLabels {
 export async function importSheet(
   path: string,
   lists: Worklist[],
-  labels: Labels,
+  labels: LabelsByKey,
 ): Promise<SheetLabels> {
   const wanted = new Map(
     lists.flatMap((list) => itemsOf(list.units).map((item) => [item.key, { list, item }] as const)),

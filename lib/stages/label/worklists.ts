@@ -10,7 +10,7 @@ import { versionsOf } from "../../stats/setup.ts";
 import { type Label, LABELS_FILE, LabelStore } from "../../store/labels.ts";
 import type { Run } from "../../store/run.ts";
 import { versionsKnown } from "../analyze/analyze.ts";
-import { NoMetric, Survey } from "../analyze/survey.ts";
+import { NoMetric, RowSurvey } from "../analyze/survey.ts";
 import type { Prepared } from "../prep/prep.ts";
 import { type Card, cardOf, fieldsOf, type Item } from "./cards.ts";
 import { type Criterion, criterionOf, PREFERENCE } from "./criterion.ts";
@@ -22,7 +22,7 @@ const NO_INPUT = ["id", "group", "category", "ground_truth", "__assertions"];
 /** Marking an answer is slow, and tells nothing of the metrics or the units. */
 const UNMARKED = { answer: null, answerable: 1 };
 
-export type Labels = ReadonlyMap<string, Label>;
+export type LabelsByKey = ReadonlyMap<string, Label>;
 
 /** A run, with its experiment where promptab made it. */
 export interface Subject {
@@ -57,23 +57,23 @@ export function itemsOf(units: Card[][]): Item[] {
  * How many units count: the unbroken start of the order. Labels beyond it are no random sample, as
  * those of an earlier try are of just the answers that did not change.
  */
-export function unitsThatCount({ units }: Worklist, labels: Labels): number {
+export function unitsThatCount({ units }: Worklist, labels: LabelsByKey): number {
   const first = units.findIndex((unit) => itemsOf([unit]).some((item) => isOpen(item, labels)));
   return first < 0 ? units.length : first;
 }
 
-export function isOpen({ key, preset }: Item, labels: Labels): boolean {
+export function isOpen({ key, preset }: Item, labels: LabelsByKey): boolean {
   return !preset && !labels.has(key);
 }
 
-export async function worklistsOf(subject: Subject, labels: Labels): Promise<Worklists> {
+export async function worklistsOf(subject: Subject, labels: LabelsByKey): Promise<Worklists> {
   const { run, settings, experiment } = subject;
   const asked = new Map(experiment?.queries.map((query) => [query.id, query]));
   const known = experiment && inputColumns(experiment.versions, experiment.columns)
     .filter((name) => !NO_INPUT.includes(name));
   const usual = [...new Set(["question", "context", ...known ?? []])];
 
-  const survey = new Survey(settings);
+  const survey = new RowSurvey(settings);
   const ranks: number[] = [];
   let described: Metric[] | undefined;
   await run.eachRow((row) => {
@@ -106,7 +106,7 @@ export async function worklistsOf(subject: Subject, labels: Labels): Promise<Wor
   return { decides: settings.metric ?? (scored[0] ?? begun ?? metrics[0]).name, lists };
 }
 
-export function hasLabels({ units }: Worklist, labels: Labels): boolean {
+export function hasLabels({ units }: Worklist, labels: LabelsByKey): boolean {
   return itemsOf(units).some(({ key }) => labels.has(key));
 }
 
@@ -131,7 +131,7 @@ export function decidingList({ decides, lists }: Worklists, { shown }: Run): Wor
 /** The baseline, and the metrics that have scores, the deciding one first. */
 function outlineOf(
   { run, settings }: Subject,
-  survey: Survey,
+  survey: RowSurvey,
   described: Metric[] = [],
 ): { baseline: string; scored: Metric[] } {
   const { table } = survey;

@@ -20,7 +20,7 @@ import {
 } from "../../store/run.ts";
 import { csvLines } from "../../tables/csv.ts";
 import { writeAtomically } from "../../tables/write.ts";
-import { type RunOptions, Survey } from "../analyze/survey.ts";
+import { RowSurvey, type RunOptions } from "../analyze/survey.ts";
 import type { CostEstimate } from "../prep/estimate.ts";
 import { type Prepared, storePrepared } from "../prep/prep.ts";
 import { answerer } from "./answering.ts";
@@ -66,7 +66,7 @@ export async function runExperiment(
 
   let queriesSeen = 0;
   const writer = new RowWriter(journal);
-  const survey = settings.earlyStop ? new Survey(settings) : undefined;
+  const survey = settings.earlyStop ? new RowSurvey(settings) : undefined;
   const known = survey &&
     { ...runOptionsOf(experiment), earlierTries: placeInSeries(experiment, journal).earlierTries };
   const describe = describer(experiment, { scored: queries.length });
