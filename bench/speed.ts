@@ -2,7 +2,8 @@
  * Times promptab beside promptfoo, evalite, a bare loop over `openai`, and pandas.
  *
  * Usage: deno task bench [SECTION…] [--no-peers] [--runs N] [--scale X]
- *   SECTION     instant, latency, small, rerun, help, large, functions, analyze or parts; default: all
+ *   SECTION     instant, latency, small, rerun, help, large, functions, features, analyze or
+ *               parts; default: all
  *   --no-peers  leaves out promptfoo and evalite
  *   --runs N    a short job takes the median of N runs after a warm-up: 5
  *   --scale X   multiplies the calls and rows, for a trial; the targets are for 1
@@ -15,6 +16,7 @@ import { parseArgs } from "node:util";
 import { InputError, RunError } from "../lib/errors.ts";
 import { analyze } from "./speed/analyze.ts";
 import { help, instant, large, latency, rerun, small } from "./speed/calls.ts";
+import { features } from "./speed/features.ts";
 import { functions } from "./speed/functions.ts";
 import { install, outputOf, PACKAGES, type Peer } from "./speed/install.ts";
 import { assertIsolated, rerunIsolated } from "./speed/isolation.ts";
@@ -30,6 +32,7 @@ const SECTIONS: Record<string, { run(bench: Bench): Promise<void>; peers: Peer[]
   help: { run: help, peers: ["promptfoo", "evalite"] },
   large: { run: large, peers: [] },
   functions: { run: functions, peers: [] },
+  features: { run: features, peers: [] },
   analyze: { run: analyze, peers: ["pandas"] },
   parts: { run: parts, peers: [] },
 };

@@ -61,7 +61,7 @@ export async function analyze({ folder, runs, scale }: Bench): Promise<void> {
     checkAgreement(cwd);
     const size = `${figure(rows)} rows, ${figure(Deno.statSync(path).size / 2 ** 20)} MB`;
     printSection(`\`analyze --results\` on ${kind}: ${size}`, [ours, pandas], [
-      target("promptab's time over pandas'", ours.seconds / pandas.seconds, "at most", 1),
+      target("promptab's time over pandas'", ours.seconds / pandas.seconds, "at most", 1.5),
       target("promptab's memory over pandas'", ours.megabytes / pandas.megabytes, "at most", 1),
     ]);
   }

@@ -15,7 +15,7 @@ import { remembered } from "./remembered.ts";
 type Gist = "claims" | "refuses" | "neither";
 
 const LONG = 200;
-const FIRST_SENTENCE = /^.*?(?:[\n。]|[^\s.]{4}[.!] )/;
+const FIRST_SENTENCE = /^.*?(?:[\n。]|[.!] (?<=[^\s.]{4}..))/;
 /** Reasoning may say much, and then end on "Therefore, I cannot answer". */
 const CONCLUSION =
   /(?:[.\n。] ?|, (?=so ))(?:(?:therefore|so|thus|hence|поэтому|таким образом|daher|donc|por lo tanto|portanto|따라서|لذلك),? |因此|所以|したがって)([^.\n。]+)[.。]?$/i;

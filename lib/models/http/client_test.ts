@@ -2,6 +2,7 @@ import assert from "node:assert/strict";
 import { readdirSync } from "node:fs";
 import { completion, failure, fakeServer } from "../../testing/server.ts";
 import { BOX_PROMPTS, boxAnswer, boxQueries, Workspace } from "../../testing/workspace.ts";
+import { Client } from "./client.ts";
 
 const working = ({ prompt, isJudge }) =>
   isJudge
@@ -99,6 +100,18 @@ Deno.test("the account's other variables come from .env too, and its key reaches
     );
   assert.match(workspace.read("out/raw_results.csv"), /You sent Bearer \[key\]/);
   assert.ok(![stdout, stderr, ...files].some((text) => text.includes("sk-test-123")));
+});
+
+Deno.test("a chat request keeps the query of its address, and has no key where none is set", async () => {
+  let seen;
+  await using server = Deno.serve({ hostname: "127.0.0.1", port: 0, onListen() {} }, (request) => {
+    const { pathname, search } = new URL(request.url);
+    seen = [pathname + search, request.headers.get("authorization")];
+    return Response.json(completion("Yes."));
+  });
+  const url = `http://127.0.0.1:${server.addr.port}/v1?api-version=2`;
+  await new Client({ url }, new Map()).complete({}, AbortSignal.timeout(60_000));
+  assert.deepEqual(seen, ["/v1/chat/completions?api-version=2", null]);
 });
 
 Deno.test("a key that is a plain word is left in an answer", async () => {
