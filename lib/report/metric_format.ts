@@ -1,6 +1,15 @@
 /** How each metric is named and printed. */
-import type { RoundNoise, Verdict } from "../stats/verdict.ts";
-import { formatCount, formatPercent, formatScore, formatUsd, UNKNOWN } from "../text/format.ts";
+import type { Interval, RoundNoise, Verdict } from "../stats/verdict.ts";
+import { rangeWidth } from "../stats/scale.ts";
+import {
+  formatCount,
+  formatInterval,
+  formatPercent,
+  formatScore,
+  formatUsd,
+  signed,
+  UNKNOWN,
+} from "../text/format.ts";
 
 type Format = typeof formatScore;
 
@@ -22,7 +31,8 @@ function formatAmount(value: Parameters<Format>[0]): string {
 
 function formatSeconds(value: Parameters<Format>[0]): string {
   const text = formatScore(value);
-  return text === UNKNOWN ? text : `${text} s`;
+  if (text === UNKNOWN) return text;
+  return Math.abs(value!) < 0.1 ? `${Number((value! * 1000).toFixed(2))} ms` : `${text} s`;
 }
 
 export function isUsage(column: string): boolean {
@@ -42,6 +52,17 @@ export function summaryFormat(column: string): Format {
 export function metricFormat({ metric }: Verdict): Format {
   const format = summaryFormat(metric);
   return format === formatAmount ? formatScore : format;
+}
+
+/** A difference in the deciding metric, held to what its range allows. A t interval is not. */
+export function possible({ range }: Verdict, difference: number): number {
+  const most = range ? rangeWidth(range) : Infinity;
+  return Math.max(-most, Math.min(most, difference));
+}
+
+/** "-0.020 to +0.135": an interval of that difference. */
+export function differenceInterval(verdict: Verdict, interval: Interval | null): string {
+  return formatInterval(interval, (end) => signed(possible(verdict, end!), metricFormat(verdict)));
 }
 
 /** The names of the metrics, the deciding one first. */

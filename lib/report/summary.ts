@@ -2,16 +2,14 @@
 import type { Verdict } from "../stats/verdict.ts";
 import { type Block, list, paragraph, table, type Text } from "./blocks.ts";
 import type { RunFacts } from "./facts.ts";
+import { counted, formatCount, formatP, formatUsd, listed, signed } from "../text/format.ts";
 import {
-  counted,
-  formatCount,
-  formatInterval,
-  formatP,
-  formatUsd,
-  listed,
-  signed,
-} from "../text/format.ts";
-import { floorPhrase, intervalName, labelOf, metricFormat } from "./metric_format.ts";
+  differenceInterval,
+  floorPhrase,
+  intervalName,
+  labelOf,
+  metricFormat,
+} from "./metric_format.ts";
 import { atWhatCost, howFast, otherGains, whatToDo } from "./wording/advice.ts";
 import { caveats } from "./wording/caveats.ts";
 import { gateSentence } from "./wording/gate.ts";
@@ -31,6 +29,7 @@ const MOST_NOTES = 3;
 
 function findings(verdict: Verdict, labelling: string): Text[] {
   const { gate, rule, sampleRatio, defaultDecision } = verdict;
+  const [cost, speed] = [atWhatCost(verdict), howFast(verdict)];
   const entries: [string, string | false | null | undefined][] = [
     ["The split", sampleRatio?.mismatch && sampleRatioSentence(verdict)],
     ["How much", howMuch(verdict)],
@@ -38,7 +37,8 @@ function findings(verdict: Verdict, labelling: string): Text[] {
     ["Default rule", rule !== "default" && `${outcomePhrase(defaultDecision)}.`],
     ["Ranking", rankingSentence(verdict)],
     ["Clearly better", otherGains(verdict)],
-    ["Cost", atWhatCost(verdict) + howFast(verdict)],
+    ["Cost", cost ? `${cost} ${speed}`.trim() : "Unknown."],
+    ["Speed", !cost && speed],
     ["What to do", whatToDo(verdict, labelling)],
     ["Gate", gate && gateSentence(gate, verdict)],
   ];
@@ -61,7 +61,7 @@ function standings(verdict: Verdict): Block {
       found ? name : `${name} (baseline)`,
       format(mean),
       ...found
-        ? [change(found.difference), formatInterval(found.interval, change), formatP(found.p)]
+        ? [change(found.difference), differenceInterval(verdict, found.interval), formatP(found.p)]
         : ["", "", ""],
       ...priced ? [formatUsd(costPer1000)] : [],
     ];
@@ -79,7 +79,11 @@ function scope(verdict: Verdict, { versions = [], judge }: RunFacts): string {
     verdict.unit === "group"
       ? ` in ${counted(verdict.units, "group")}`
       : verdict.units < verdict.queries && ` (${formatCount(verdict.units)} distinct)`,
-    verdict.design === "paired" ? ", put to every version" : ", split between the versions",
+    verdict.design === "split"
+      ? ", split between the versions"
+      : verdict.order.some((name) => verdict.versions[name].absent > 0)
+      ? ", compared in pairs"
+      : ", put to every version",
     rounds > 1 && ` in ${rounds} rounds`,
     ".",
     verdict.tries.number > 1 && ` This is try ${verdict.tries.number} on them.`,
@@ -100,9 +104,11 @@ export function summaryBlocks(
   const more = shown.length < notes.length
     ? ` (the report has ${notes.length - shown.length} more)`
     : "";
-  const labelling = facts.labelCommand ?? "promptab label";
+  const labelling = facts.labelCommand ?? "promptab label --out FOLDER";
   const basis = restsOn(verdict);
-  const toCheck = verdict.labels?.used ? [] : [" To check it: ", { code: labelling }];
+  const toCheck = verdict.labels?.used || !facts.labelCommand
+    ? []
+    : [" To check it: ", { code: labelling }];
   return [
     verdictHeadline(verdict),
     list(findings(verdict, labelling)),

@@ -111,7 +111,7 @@ async function fromStore(start: Start): Promise<Evidence> {
     // A tie, or "partly", is on neither side.
     return score === null || score === middle ? [] : [{ ...row, [LABEL]: +(score > middle) }];
   });
-  checkBothLabels(rows, run, ` Give them with: ${labelCommand(run, start.settings) ?? "label()"}`);
+  checkBothLabels(rows, run, ` Give them with: ${labelCommand(run, start.settings)}`);
   const namesJudge = start.settings.results && metric.name === "faithfulness" &&
     (settings.judge || settings.judgeModel);
   if (metric.method !== "label" && !namesJudge) {

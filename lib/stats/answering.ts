@@ -8,7 +8,7 @@ import { type CheckLine, checkOf, isHarm, levelOf, lossOf, type Side } from "./l
 import type { NonAnswers } from "./non_answers.ts";
 import { bar, type Difference } from "./padded_t.ts";
 import { isInterim, type Setup } from "./setup.ts";
-import type { Check } from "./verdict.ts";
+import type { Check, Comparison } from "./verdict.ts";
 
 export const ANSWERING = scoreMetric("answering", "measurement");
 
@@ -22,6 +22,7 @@ const SHRUNK_BEYOND = 0.2;
 export interface Lead {
   evidence: Evidence;
   observed: Difference;
+  standing: Comparison["standing"];
 }
 
 /** The baseline's check, then the challenger's. */
@@ -107,7 +108,7 @@ function hollowGain(setup: Setup, version: string, marks: Float64Array, lead: Le
 
   const basis = costBasisOf(setup);
   const trails = lossOf(evidence.metric, observed, side) > bar(observed, setup.level);
-  if (!basis || side === 0 || trails) return false;
+  if (!basis || side === 0 || (trails && lead.standing !== "proven_tie")) return false;
   const cost = { metric: metricNamed(basis), column: setup.table.column(basis)! };
   const [saving, left] = [estimateOf(setup, version, cost), earned(cost)];
   const survives = plainly(cost, saving) ? plainly(cost, left) : left.difference < 0;

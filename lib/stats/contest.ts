@@ -1,4 +1,5 @@
 /** One challenger against the baseline, under the default test. */
+import { costBasisOf, costTest } from "./cost.ts";
 import { moments, orNull } from "./descriptive.ts";
 import {
   blanksOf,
@@ -8,9 +9,10 @@ import {
   withoutCutOffs,
   worstCasesOf,
 } from "./evidence.ts";
-import { type LabelSample, labelShare } from "./labels.ts";
+import { type LabelSample, labelShare, withLabelsInPlace } from "./labels.ts";
 import { timedApart } from "./latency.ts";
 import { INVALID_BELOW, restOf } from "./layout.ts";
+import { isHarm } from "./line.ts";
 import { lookLevels } from "./looks.ts";
 import {
   type Difference,
@@ -84,17 +86,50 @@ export function contestOf(setup: Setup, version: string, labelled: LabelSample |
   const isPartial = look?.stopped === "futility" || leftAt !== undefined || share < 1;
   const doubt = metric.method === "label" && !labelled?.used
     ? "too_few_labels"
+    : labelled && !labelled.used && goesAgainst(labelled, setup, found)
+    ? "labels_disagree"
     : doubtOf(setup, found, isPartial);
   const blanks = ignoreUnscored && blanksOf(setup, version, evidence);
   return {
     ...found,
-    standing: doubt ? "open" : standingOf(cases, setup, hurdle),
+    standing: doubt
+      ? "open"
+      : savesHarmlessly(setup, found)
+      ? "proven_tie"
+      : standingOf(cases, setup, hurdle),
     doubt,
     blankRates: blanks ? blankRatesOf(setup, blanks) : null,
   };
 }
 
 type Found = Omit<Contest, "standing" | "doubt" | "blankRates">;
+
+/** Labels that are too few, or picked, decide nothing. They can still show that the judge is wrong. */
+function goesAgainst(labels: LabelSample, setup: Setup, found: Found): boolean {
+  const { version, evidence: { metric, column }, cases, level } = found;
+  const byJudge = standingOf(cases, setup, { ...found, floor: 0 });
+  if (byJudge === "worse") return false;
+  const byLabels = estimateOf(setup, version, {
+    metric,
+    column: labels.picked ? withLabelsInPlace(column, labels) : labels.column,
+  });
+  return labels.picked && byJudge === "better"
+    ? standingOf([byLabels], setup, { ...found, floor: 0 }) !== "better"
+    : isHarm({ metric: { ...metric, floor: 0 } }, byLabels, level, 1, setup.margin ?? 0);
+}
+
+/** A loss that the user has called harmless stays so when a large set makes it significant. */
+function savesHarmlessly(setup: Setup, found: Found): boolean {
+  const { options: { margin, checks }, metric } = setup;
+  const { version, cases, level, floor } = found;
+  const allowed = margin ?? checks?.[metric]?.margin;
+  if (allowed === undefined || floor > 0 || standingOf(cases, setup, found) !== "worse") {
+    return false;
+  }
+  const basis = costBasisOf(setup);
+  return within(allowed, intervalOf(cases, level)) && basis !== null &&
+    costTest(setup, basis, version)!.cheaper === version;
+}
 
 /** Raises the demands one by one, and names the first that leaves the contest open. */
 function doubtOf(setup: Setup, found: Found, isPartial: boolean): Doubt | null {

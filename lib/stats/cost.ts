@@ -23,18 +23,33 @@ export function costTest(setup: Setup, basis: string, version: string): Comparis
   };
 }
 
+const ROUNDING = 1 + 1e-9;
+
 type Recommendation = Pick<Decision, "recommended" | "recommendedBecause">;
 
-/** The cheapest; within 1% of it, the shortest prompt; then the baseline. */
+/**
+ * The cheapest; within 1% of it, the shortest prompt; then the baseline. A saving that may be chance
+ * counts only with a shorter prompt behind it, or a prompt would replace itself half the time.
+ */
 export function breakTie(setup: Setup, tied: string[]): Recommendation {
   const { table, baseline, options: { promptLengths } } = setup;
   const basis = costBasisOf(setup);
   const meanOf = (version: string, column: string) => moments(table.values(version, column)).mean;
   const cheapest = basis ? least(tied, (version) => meanOf(version, basis), 1.01) : tied;
+  const lengthOf = (version: string) =>
+    promptLengths?.[version] ?? meanOf(version, "prompt_tokens");
+  const isLucky = (version: string) =>
+    !(lengthOf(version) * ROUNDING < lengthOf(baseline)) &&
+    costTest(setup, basis!, version)!.cheaper !== version;
+  const lucky = tied.includes(baseline) && !cheapest.includes(baseline)
+    ? cheapest.filter(isLucky)
+    : [];
+  if (lucky.length > 0) {
+    const next = breakTie(setup, tied.filter((version) => !lucky.includes(version)));
+    return next.recommended === baseline ? { ...next, recommendedBecause: "baseline" } : next;
+  }
   if (cheapest.length === 1) return { recommended: cheapest[0], recommendedBecause: "cheaper" };
-  const shortest = promptLengths
-    ? least(cheapest, (version) => promptLengths[version], 1)
-    : least(cheapest, (version) => meanOf(version, "prompt_tokens"), 1 + 1e-9);
+  const shortest = least(cheapest, lengthOf, ROUNDING);
   if (shortest.length > 1 && shortest.includes(baseline)) {
     return { recommended: baseline, recommendedBecause: "baseline" };
   }

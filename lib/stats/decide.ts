@@ -4,7 +4,7 @@ import { costBasisOf, costTest } from "./cost.ts";
 import { crossCheck } from "./cross_check.ts";
 import { orNull } from "./descriptive.ts";
 import { estimateOf } from "./evidence.ts";
-import { gateOf } from "./gate.ts";
+import { gateOf, hasRegressed } from "./gate.ts";
 import { nextLookOf } from "./labels.ts";
 import { floorRuling } from "./noise_floor.ts";
 import {
@@ -13,6 +13,7 @@ import {
   defaultDecision,
   failsOutright,
   gainOf,
+  inconclusive,
   mostPromising,
   type Trial,
   trialOf,
@@ -39,7 +40,9 @@ export function decideTable(table: Table, options: TrialOptions): Verdict {
   const classic = classicCheck(trial, costBasis);
   const rulings = { classic: classic.ruling, floor: floorRuling(trial, versions) };
   const rule = options.rule ?? "default";
-  const concluded = rule === "default" ? byDefault : conclude(trial, rulings[rule]);
+  const concluded = rule === "default"
+    ? byDefault
+    : heldToEvidence(trial, conclude(trial, rulings[rule]), byDefault);
   const gate = gateOf(trial, concluded);
   const isBarred = gate?.passed === false && (concluded.recommended ?? baseline) !== baseline;
   const decision = isBarred
@@ -97,6 +100,16 @@ export function decideTable(table: Table, options: TrialOptions): Verdict {
     gate,
     categories: categoriesOf(trial),
   };
+}
+
+/** The other rules see neither pairs, categories nor labels, and may not pick what those reject. */
+function heldToEvidence(trial: Trial, decision: Decision, byDefault: Decision): Decision {
+  const { recommended: leader } = decision;
+  const contest = trial.contests.find(({ version }) => version === leader);
+  if (!contest) return decision;
+  const isRejected = hasRegressed(trial, contest) || contest.doubt === "labels_disagree" ||
+    (contest.evidence.labelled && byDefault.recommended !== leader);
+  return isRejected ? { ...inconclusive("rules_disagree"), leader } : decision;
 }
 
 function tieOf(trial: Trial, { outcome, reason, recommended }: Decision): Verdict["tie"] {

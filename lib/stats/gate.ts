@@ -39,6 +39,7 @@ export function gateOf(trial: Trial, { winner }: Decision): Gate | null {
   const isCutOff = ({ version }: Contest) =>
     checks.some((check) => check.version === version && check.cause === "cut_off");
   const unclear = harm ??
+    failing("in_doubt", ({ doubt }) => doubt === "labels_disagree") ??
     failing("in_doubt", (each) => MISLEADING.includes(each.doubt) && !(lossOf(each) <= margin)) ??
     failing("open_check", isCutOff);
   if (unclear) return unclear;
@@ -57,7 +58,7 @@ export function gateOf(trial: Trial, { winner }: Decision): Gate | null {
 }
 
 /** Whether the scored rows, or those that the design leaves aside, show a loss that matters. */
-function hasRegressed({ margin }: Trial, contest: Contest): boolean {
+export function hasRegressed({ margin }: Trial, contest: Contest): boolean {
   const { evidence, observed, worstCases, cases, rest, level, floor, doubt } = contest;
   if (doubt === "different_times" || doubt === "too_few_labels") return false;
   const line = { metric: { ...evidence.metric, floor } };

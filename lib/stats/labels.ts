@@ -62,6 +62,11 @@ function sampleOf(seen: Float64Array, scores: Float64Array[]) {
   return { count: seen.filter((share) => share > 0).length, possible: moments(seen).n, picked };
 }
 
+/** The judge's scores, but for the rows that have a label. */
+export function withLabelsInPlace(scores: Float64Array, { column }: LabelSample): Float64Array {
+  return scores.map((score, row) => column[row] < INAPPLICABLE ? column[row] : score);
+}
+
 /** The looks grow by half: 20, 30, 45, 68 and so on, and the last sees every query. */
 export function nextLookOf({ count, possible }: LabelSample): number | null {
   let size = FIRST_LOOK;

@@ -34,7 +34,8 @@ Deno.test("the corrected difference and its error are those of the formula", () 
 
 Deno.test("labels overrule a judge from 20 queries on, in pairs and in a split", () => {
   for (const arrange of [(rows) => rows, apart]) {
-    assert.deepEqual([19, 40].map((n) => decide(arrange(misjudged(n))).winner), ["v2", "v1"]);
+    assert.deepEqual([19, 40].map((n) => decide(arrange(misjudged(n))).labels.used), [false, true]);
+    assert.equal(decide(arrange(misjudged(40))).winner, "v1");
   }
   const verdict = decide(misjudged(40));
   assert.deepEqual(verdict.labels.differences.v2, { judge: 0.5, corrected: -0.5 });

@@ -47,6 +47,9 @@ export function latencyChecks(setup: Setup, version: string, wins: Side | null):
     const figure = setting?.margin;
     if (hasLimit(setting) && figure === undefined) return HELD;
     if (Number.isNaN(own - other)) return { status: "open", cause: "unscored" };
+    if (!setting && Math.max(own, other) < NOTICEABLE_SECONDS) {
+      return { status: "held", cause: "negligible" };
+    }
     if (timedApart(setup, version)) {
       return { status: figure === undefined ? "held" : "open", cause: "different_times" };
     }
@@ -67,15 +70,17 @@ export function latencyChecks(setup: Setup, version: string, wins: Side | null):
   const isTooEarly = hasLimit(setting) && isInterim(setup) && n < SETTLED_FROM;
   const overLimit = (side: number) =>
     isTooEarly ? UNSETTLED : limitFinding(setting ?? {}, p95[side]);
-  return ([0, 1] as const).map((side) => {
-    const { status, cause, figure = null } = overLimit(side) ?? findingOf(side);
+  const findings = ([0, 1] as const).map((side) => overLimit(side) ?? findingOf(side));
+  return findings.map(({ status, cause, figure = null }, side) => {
+    const other = findings[1 - side];
     return {
       ...{ name: "latency_p95", version: names[side], status, against: names[1 - side] },
       ...{ kind: "latency", metric: "latency_p95", part: null, n, interval: null },
       value: orNull(p95[side]),
       otherValue: orNull(p95[1 - side]),
       difference: orNull(p95[side] - p95[1 - side]),
-      gain: status === "held" && overLimit(1 - side)?.status === "broken",
+      gain: status === "held" && other.status === "broken" &&
+        (wins === null || other.cause!.startsWith("at_")),
       ...{ cause, figure, moreQueries: null },
     };
   });

@@ -3,7 +3,7 @@ import { type Metric, metricNamed, scoreMetric } from "../metrics.ts";
 import { ANSWERING } from "./answering.ts";
 import { moments, tabulate } from "./descriptive.ts";
 import { blanksOf, estimateOf, type Evidence, sidesOf, withoutCutOffs } from "./evidence.ts";
-import { labelsOf } from "./labels.ts";
+import { labelsOf, withLabelsInPlace } from "./labels.ts";
 import { type CheckLine, checkOf, isHarm, levelOf, lossOf, type Side } from "./line.ts";
 import type { NonAnswers } from "./non_answers.ts";
 import { bar, type Difference, estimate } from "./padded_t.ts";
@@ -178,9 +178,7 @@ function linesWithin(
   sets = sets.filter(([, rows]) => rows.length >= (look ? 1 : 2 * SMALLEST_PART));
   if (sets.length === 0) return [];
   const within = ({ column, labelled }: Evidence) => {
-    const best = column.map((score, row) =>
-      labelled && labelled.column[row] < INAPPLICABLE ? labelled.column[row] : score
-    );
+    const best = labelled ? withLabelsInPlace(column, labelled) : column;
     const sides = units.meansWithin([baseline, version], best, sets.map(([, rows]) => rows));
     // A part is too small to be corrected by itself. What the judge's bias may explain is let go.
     const bias = labelled

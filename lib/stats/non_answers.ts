@@ -24,7 +24,9 @@ export interface NonAnswers {
 
 /** `null` where the rows say nothing of their answers. */
 export function nonAnswersOf(
-  { table, order, options: { metrics } }: Pick<Setup, "table" | "order" | "options">,
+  { table, order, options: { metrics } }: Pick<Setup, "table" | "order"> & {
+    options: { metrics: Metric[] };
+  },
 ): NonAnswers | null {
   const unlessByDesign = (name: string) =>
     order.every((version) => table.values(version, name).length >= BY_DESIGN * table.count(version))

@@ -4,6 +4,7 @@ import { type Contest, contestOf, type Standing } from "./contest.ts";
 import { breakTie, costBasisOf, costTest } from "./cost.ts";
 import { type LabelSample, labelsOf } from "./labels.ts";
 import { latencyChecks } from "./latency.ts";
+import { isLikely } from "./line.ts";
 import { metricChecks } from "./metric_checks.ts";
 import { nonAnswersOf } from "./non_answers.ts";
 import { sampleRatioOf } from "./sample_ratio.ts";
@@ -122,10 +123,15 @@ export function conclude(trial: Trial, ruling: Ruling): Decision {
   if (leaders.length > 0) return heldBack(trial, leaders);
 
   const tied = trial.challengers.filter((_, index) => standings[index].endsWith("tie"));
-  const undecided = trial.challengers
-    .some((version, index) => standings[index] === "open" && !hasLeft(trial, version));
-  if (undecided || tied.length === 0) return inconclusive(reasons.inconclusive);
-  return concludeTie(trial, tied, { ...NOTHING, outcome: "tie", reason: reasons.tie });
+  const undecided = trial.contests
+    .filter(({ version }, index) => standings[index] === "open" && !hasLeft(trial, version));
+  const mayWin = (contest: Contest) =>
+    contest.doubt !== "too_noisy" || isLikely(gainOf(trial, contest), contest.observed);
+  if (undecided.some(mayWin) || tied.length === 0) return inconclusive(reasons.inconclusive);
+  const tie = concludeTie(trial, tied, { ...NOTHING, outcome: "tie", reason: reasons.tie });
+  // A challenger with no sign of a gain keeps nobody from a switch that is safe.
+  const isSwitch = tied.includes(tie.recommended!);
+  return undecided.length === 0 || isSwitch ? tie : inconclusive(reasons.inconclusive);
 }
 
 /** A clear gain on some check breaks a tie, and then the cost does. */
@@ -165,6 +171,6 @@ export function contestsOf({ contests, baseline }: Trial, name: string): Contest
 
 const NOTHING = { winner: null, leader: null, recommended: null, recommendedBecause: null };
 
-function inconclusive(reason: Reason): Decision {
+export function inconclusive(reason: Reason): Decision {
   return { outcome: "inconclusive", reason, ...NOTHING };
 }

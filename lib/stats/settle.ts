@@ -40,7 +40,9 @@ export function settleOf(trial: Trial, { outcome, reason, leader }: Decision): V
     (larger) =>
       decisive(larger.map((each) => standingOf(each.cases, trial, { ...each, gainShare }))),
   );
-  const helps = !["overlap", "different_times", "too_few_labels"].includes(reason);
+  const helps = !["overlap", "different_times", "too_few_labels", "labels_disagree"].includes(
+    reason,
+  );
   const moreQueries = needed !== null && helps ? needed - queries : null;
   return { moreQueries, rerun: rerunMaySettle(trial), promising };
 }

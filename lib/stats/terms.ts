@@ -116,6 +116,7 @@ export type CheckCause =
   | "judge" // the judge found harm, which the labels do not rule out
   | "unsettled" // an early look has seen too little
   | "price" // held: it is much slower, but it wins
+  | "negligible" // held: nobody would notice either latency, and nobody has asked
   | "different_times"; // held: the latencies cannot be compared
 
 /** People's labels, and what they make of the judge's figure. */

@@ -13,6 +13,7 @@ export type VerdictOutcome = "win" | "tie" | "inconclusive" | "tradeoff";
 export type Doubt =
   | "too_few" // under 6 pairs or 6 an arm (classic: an empty half)
   | "too_few_labels" // only people score the metric, and under 20 queries are labelled
+  | "labels_disagree" // labels that cannot decide, being few or picked, go against the judge
   | "too_noisy" // the interval holds both 0 and a difference that matters
   | "missing_scores" // the scored rows decide it, but not in the worst case
   | "cut_off" // the difference is made of answers cut off at a limit that the user never set
@@ -36,6 +37,7 @@ export type Reason =
   | "sample_ratio" // the split is not the intended one: say this first
   | "blank_rates" // blanks were left out, and the versions have them at different rates
   | "futility" // stopped early, as a win had become unlikely
+  | "rules_disagree" // the classic or floor rule picks `leader`, against the default test's evidence
   | "no_look" // an early-stopping run ended before its first look
   | "floor_unknown"; // the floor rule needs two rounds
 

@@ -2,7 +2,6 @@
 import { metricNamed } from "../../metrics.ts";
 import type { QueryRows, Row } from "../../records.ts";
 import { nonAnswersOf } from "../../stats/non_answers.ts";
-import type { Setup } from "../../stats/setup.ts";
 import type { Table } from "../../stats/table.ts";
 import type { Check, Verdict } from "../../stats/verdict.ts";
 import { formatPercent } from "../../text/format.ts";
@@ -85,7 +84,7 @@ export function measuresOf(verdict: Verdict, table: Table): Measure[] {
     if (!table.column(name) || metrics[at].method === "label") return [];
     return { ...score, name, label: `${score.label} by a person`, of: ({ cell }) => cell(name) };
   });
-  const missed = nonAnswersOf({ table, order, options: { metrics } } as Setup)?.all;
+  const missed = nonAnswersOf({ table, order, options: { metrics } })?.all;
   const answering: Measure = {
     ...measure("answering", "answering"),
     ...{ label: "answered", direction: 1, format: formatPercent },

@@ -70,6 +70,7 @@ function findingOf(check: Check, verdict: Verdict): string {
     judge: `By the judge, ${values.replace(/^On/, "on")}, and your labels do not rule that out.`,
     unsettled: `The run stopped before the check on ${name} was settled.`,
     price: `${values}.`,
+    negligible: `${values}.`,
     different_times: `${version} and ${against} were not timed together.`,
   };
   return sentences[check.cause!];
@@ -101,11 +102,14 @@ export function remedyFor(checks: Check[], verdict: Verdict, labelling: string):
       ? "Read the answers that got worse. If that loss is a fair price, allow it under checks."
       : `Fix that, or change what you ask for under checks.`;
   }
-  const more = verdict.settle?.moreQueries;
-  return "Read the answers that got worse." +
-    (more
-      ? ` About ${counted(more, "more query")} would settle it, if they score like these.`
-      : "");
+  return `Read the answers that got worse. ${moreWouldSettle(verdict)}`.trim();
+}
+
+/** Nothing where no number is known. More queries in the same groups would settle nothing. */
+export function moreWouldSettle({ settle, unit, units, queries }: Verdict): string {
+  if (!settle?.moreQueries) return "";
+  const more = Math.ceil(settle.moreQueries * (unit === "group" ? units / queries : 1));
+  return `About ${counted(more, `more ${unit}`)} would settle it, if they score like these.`;
 }
 
 const REREAD = "Read those replies, and fix the prompt.";

@@ -1,7 +1,7 @@
 /** Whether the gate is passed; and if not, whether it found harm or could not tell. */
 import type { Gate, Verdict } from "../../stats/verdict.ts";
 import { counted } from "../../text/format.ts";
-import { labelOf, metricFormat } from "../metric_format.ts";
+import { labelOf, metricFormat, possible } from "../metric_format.ts";
 import { failing, shortfallPhrase } from "./checks.ts";
 import { OBSTACLES } from "./outcome.ts";
 import { checkLabel } from "./scorecard.ts";
@@ -14,7 +14,8 @@ export function gateSentence(gate: Gate, verdict: Verdict): string {
   const loss = verdict.margin === null ? "a loss" : `a loss of ${format(verdict.margin)}`;
   const options = [
     queriesNeeded !== null && `about ${counted(queriesNeeded, "query")} in all`,
-    marginNeeded !== null && `a --margin of ${format(marginNeeded)}`,
+    marginNeeded !== null && possible(verdict, marginNeeded) === marginNeeded &&
+    `a --margin of ${format(marginNeeded)}`,
   ].filter(Boolean);
   const open = verdict.checks.filter(({ status }) => status === "open").length;
   const unseen = (possibleLoss ?? 0) > (verdict.margin ?? 0) + 1e-9;
@@ -26,7 +27,9 @@ export function gateSentence(gate: Gate, verdict: Verdict): string {
         "no-regression": `${loss} is ruled out${unseen ? ", as far as this judge can see" : ""}`,
         "not-worse": "no harm was found. " +
           (possibleLoss
-            ? `It could have missed a loss of up to ${format(possibleLoss)} in ${metric}`
+            ? `It could have missed a loss of up to ${
+              format(possible(verdict, possibleLoss))
+            } in ${metric}`
             : `Any loss in ${metric} is ruled out`) +
           (open > 0 ? `, and ${counted(open, "check")} ${open > 1 ? "are" : "is"} open` : ""),
       })[require],

@@ -2,17 +2,9 @@
 import { SOURCES } from "../../metrics.ts";
 import type { Decision, Reason, Verdict } from "../../stats/verdict.ts";
 import { type Block, headline } from "../blocks.ts";
-import {
-  counted,
-  formatCount,
-  formatInterval,
-  formatPercent,
-  listed,
-  pPhrase,
-  signed,
-} from "../../text/format.ts";
+import { counted, formatCount, formatPercent, listed, pPhrase, signed } from "../../text/format.ts";
 import { mainComparison } from "../main_comparison.ts";
-import { intervalName, labelOf, metricFormat } from "../metric_format.ts";
+import { differenceInterval, intervalName, labelOf, metricFormat } from "../metric_format.ts";
 import { failing, shortfallPhrase } from "./checks.ts";
 
 const TIE_BREAKS = {
@@ -32,6 +24,8 @@ export const OBSTACLES: Partial<Record<Reason, string>> = {
   judge_floor: "the lead is within the judge's own error",
   no_look: "the run stopped too soon",
   too_few_labels: "too few queries are labelled",
+  labels_disagree: "your labels go against the judge",
+  rules_disagree: "the default test does not bear this rule out",
   cut_off: "answers were cut off at the default token limit",
   tries: "the lead could be luck, after so many tries",
   overlap: "the queries that both versions got disagree with the rest",
@@ -45,7 +39,9 @@ function merits(verdict: Verdict): string {
   const { standing, cost } = mainComparison(verdict);
   const metric = labelOf(verdict.metric);
   if (leader === baseline || standing === "better" || (rule !== "default" && !cost?.cheaper)) {
-    return `${leader} scores better on ${metric}`;
+    return `${leader} scores better on ${metric}${
+      rule === "default" ? "" : ` by the ${rule} rule`
+    }`;
   }
   return `${leader} ties on ${metric} and ${
     cost?.cheaper === leader ? "is cheaper" : "gains elsewhere"
@@ -121,7 +117,7 @@ export function howSure(verdict: Verdict): string {
   const format = metricFormat(verdict);
   const change = (value: number | null | undefined) => signed(value, format);
   const likely = comparison.interval
-    ? `The true difference is likely from ${formatInterval(comparison.interval, change)} ` +
+    ? `The true difference is likely from ${differenceInterval(verdict, comparison.interval)} ` +
       `(${intervalName(verdict)}, ${pPhrase(comparison.p)}).`
     : "";
   const floor = `the noise floor of ${format(verdict.noiseFloor)}, which is how much ` +
@@ -151,6 +147,16 @@ export function howSure(verdict: Verdict): string {
         ? "The labelled answers were not picked at random."
         : `Only your labels can decide, and ${formatCount(verdict.labels?.queries ?? 0)} of the ` +
           "20 queries that it takes have them.",
+    labels_disagree: () =>
+      `By the judge, ${likely.replace(/^The/, "the")} But ` +
+      (verdict.labels?.picked
+        ? "that does not hold with your labels in place of its scores."
+        : `on the ${counted(verdict.labels!.queries, verdict.unit)} that you labelled, ` +
+          `${comparison.version} is clearly worse.`),
+    rules_disagree: () =>
+      `The ${verdict.rule} rule picks ${verdict.leader}. By the default test` +
+      `${verdict.labels?.used ? ", which alone uses your labels" : ""}, ` +
+      likely.replace(/^The/, "the"),
     within_margin: () => `${likely} All of that is within ${margin}, too small to matter.`,
     probably_within_margin: () =>
       `${likely} The tie is likely but not proven: ${
@@ -160,11 +166,14 @@ export function howSure(verdict: Verdict): string {
     judge_floor: () =>
       `${likely} But this judge can wrongly favour a version by up to ` +
       `${format(verdict.metrics[0].floor)}, however many queries it scores.`,
-    too_noisy: () => `${likely} So there may be no difference, or one that matters.`,
+    too_noisy: () =>
+      verdict.margin === null
+        ? `${likely} So there may be no difference.`
+        : `${likely} So there may be no difference, or one that matters.`,
     futility: () => `${likely} The run stopped early, as a win had become unlikely.`,
     missing_scores: () =>
       `${likely} With the missing scores at their worst, it could be anywhere from ` +
-      `${formatInterval(worstCase, change)}.`,
+      `${differenceInterval(verdict, worstCase)}.`,
     too_few: () =>
       verdict.rule === "classic"
         ? "The hash split left a version with too few scores to test."

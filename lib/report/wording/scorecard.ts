@@ -79,6 +79,7 @@ export function scorecardLines(verdict: Verdict, { all = false } = {}): Scorecar
     const repeats = check.metric === metric && standing === (check.gain ? "better" : "worse");
     if (isPart(check) && repeats) return false;
     if (fails(check)) return true;
+    if (check.cause === "negligible") return false;
     return check.version === main && !ofBaseline.has(check.name) && (!isPart(check) || check.gain);
   });
   const pool = all ? checks : telling;

@@ -11,7 +11,7 @@ import {
   UNKNOWN,
 } from "../../text/format.ts";
 import { mainComparison } from "../main_comparison.ts";
-import { intervalName, labelOf, metricFormat } from "../metric_format.ts";
+import { differenceInterval, intervalName, labelOf, metricFormat } from "../metric_format.ts";
 import { outcomePhrase, sampleRatioSentence } from "./outcome.ts";
 
 const DISAGREEMENTS: Record<NonNullable<CrossCheck["disagreement"]>, string> = {
@@ -30,13 +30,15 @@ const DISAGREEMENTS: Record<NonNullable<CrossCheck["disagreement"]>, string> = {
 
 function testRows(verdict: Verdict, comparison: Comparison): string[][] {
   const { version, plain, worstCase, rest, cost } = comparison;
-  const row = (measure: string, result: TestResult, format = metricFormat(verdict)) => [
+  const row = (measure: string, result: TestResult, format?: typeof formatScore) => [
     version,
     measure,
     result.test,
     formatCount(result.n),
-    signed(result.difference, format),
-    formatInterval(result.interval, (value) => signed(value, format)),
+    signed(result.difference, format ?? metricFormat(verdict)),
+    format
+      ? formatInterval(result.interval, (value) => signed(value, format))
+      : differenceInterval(verdict, result.interval),
     formatP(result.p),
   ];
   const metric = labelOf(verdict.metric);

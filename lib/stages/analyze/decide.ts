@@ -7,6 +7,7 @@ import { withDisplay } from "../../report/notebook.ts";
 import { summaryBlocks } from "../../report/summary.ts";
 import { decideTable } from "../../stats/decide.ts";
 import type { TrialOptions, Verdict } from "../../stats/verdict.ts";
+import { LABEL_CALL } from "../label/command.ts";
 import { RowSurvey } from "./survey.ts";
 
 /** The settings that bear on a verdict. `range` and `lowerIsBetter` speak of `metric`. */
@@ -29,5 +30,6 @@ export function decide(rows: Iterable<Row>, options: DecideOptions = {}): Verdic
   for (const row of rows) survey.add(row);
   const run = { versions, promptLengths, look, labelsInLooks, earlierTries };
   const verdict = decideTable(survey.table, survey.options(run));
-  return withDisplay(verdict, () => summaryBlocks({ verdict }));
+  const facts = { name: "", labelCommand: LABEL_CALL };
+  return withDisplay(verdict, () => summaryBlocks({ verdict, facts }));
 }

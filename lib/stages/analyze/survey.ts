@@ -27,7 +27,8 @@ export type RunOptions = Pick<
 
 /** The scores that rows may hold without describing them, given what the user has named. */
 export function scoresNamedBy({ metric, scorers, checks }: Settings): string[] {
-  const usual = usualScores().filter((name) => name !== "score" || !metric);
+  const namesScore = metric !== undefined && metricNamed(metric).method !== "measurement";
+  const usual = usualScores().filter((name) => name !== "score" || !namesScore);
   const checked = Object.keys(checks ?? {}).filter((name) => !CHECK_NAMES.includes(name));
   return [...new Set([usual, Object.keys(scorers ?? {}), checked, metric ?? []].flat())];
 }
@@ -96,7 +97,14 @@ export class RowSurvey {
       const known = this.#names.filter((name) => table.column(name));
       checkCheckNames(settings.checks, [...known, ...this.#described.map(({ name }) => name)]);
     }
-    const others = present.filter((metric) => metric.name !== name).map(this.#withinRange);
+    const others = present.filter((metric) => metric.name !== name).map((metric) =>
+      // What would have decided, and so with higher as better, still guards a cost that does.
+      this.#withinRange(
+        metric === first && metric.name === "score"
+          ? { ...metric, better: metric.better ?? "higher" }
+          : metric,
+      )
+    );
     const keys = [...Object.keys(SETTING_GROUPS.Verdict), "design", "salt"] as (keyof Settings)[];
     return {
       ...Object.fromEntries(keys.map((key) => [key, settings[key]])),
@@ -143,10 +151,11 @@ export class RowSurvey {
     return !column.includes(Infinity) || versions.every((v) => table.values(v, name).length > 0);
   };
 
-  /** Of a log's column that is not from 0 to 1 after all, nothing is known. */
+  /** Of a log's column that is not from 0 to 1 after all, only its name says anything. */
   #withinRange = (metric: Metric): Metric => {
     const fits = !metric.range || firstOutside(this.table.column(metric.name)!, metric.range) < 0;
-    return fits ? metric : { ...metric, range: null, better: null };
+    if (fits) return metric;
+    return { ...metric, range: null, better: metric.method === "column" ? metric.better : null };
   };
 }
 

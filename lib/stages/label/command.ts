@@ -8,10 +8,13 @@ const OF_THE_VERDICT = Object.keys(SETTING_GROUPS.Verdict)
   .filter((key) => key !== "checks" && key !== "require");
 const OF_RESULTS = ["columns", "match", "design", "salt", "name"];
 
-/** `given` holds the settings that the folder does not. There is no command for rows in memory. */
-export function labelCommand({ out }: Run, given: Settings): string | undefined {
+/** No command can reach rows that are only in memory. */
+export const LABEL_CALL = "label()";
+
+/** `given` holds the settings that the folder does not. */
+export function labelCommand({ out }: Run, given: Settings): string {
   const paths = [given.results ?? []].flat();
-  if (paths.some((path) => typeof path !== "string")) return undefined;
+  if (paths.some((path) => typeof path !== "string")) return LABEL_CALL;
   const keys = [...OF_THE_VERDICT, ...given.results ? OF_RESULTS : []] as (keyof Settings)[];
   const isUsual = given.results && importedRun({ ...given, out: undefined }, {}).out === out;
   return [
