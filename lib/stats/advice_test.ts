@@ -153,3 +153,11 @@ Deno.test("rows in memory are labelled by a call, as no command can reach them",
     assert.match(Deno.inspect(shown), /it: label\(\)/);
   }
 });
+
+Deno.test("a log's latency in milliseconds is checked, and its labels may be yes and no", () => {
+  const timed = (cost, latency_ms) => (q) => ({ correctness: half(q), cost, latency_ms });
+  const { outcome, checks } = adviceOn(paired(100, timed(2, "1000"), timed(1, "9000")));
+  assert.deepEqual([outcome, checks[0].value], ["tradeoff", 9]);
+  const side = (score, score_label) => () => ({ score, score_label });
+  assert.equal(decide(paired(30, side(0, "Yes"), side(1, "no"))).winner, "v1");
+});

@@ -13,7 +13,9 @@ export function doesNotApply(row: Row, metric: string, applies: unknown): boolea
     isEmptyCell(row.ground_truth);
 }
 
-const WORDS = new Map([["true", 1], ["false", 0], ["", NaN], ["nan", NaN], ["null", NaN]]);
+const WORDS = new Map(
+  Object.entries({ true: 1, false: 0, yes: 1, no: 0, "": NaN, nan: NaN, null: NaN }),
+);
 
 /** `null` for what is neither a number, a boolean nor a blank. */
 export function readNumber(cell: unknown): number | null {

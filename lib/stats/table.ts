@@ -172,7 +172,7 @@ export class Table {
     this.#put("cost", row.cost);
     this.#put("uncached_cost", row.uncached_cost);
     this.#put("judge_cost", row.judge_cost);
-    this.#put("latency_sec", row.latency_sec);
+    this.#put("latency_sec", row.latency_sec ?? (Number(row.latency_ms) / 1000 || null));
     const tokens = this.#put("prompt_tokens", row.prompt_tokens) +
       this.#put("completion_tokens", row.completion_tokens);
     this.#put("tokens", Number.isNaN(tokens) ? row.tokens : tokens);
