@@ -1,5 +1,5 @@
 /** The command that labels a run, for its verdict to end with. */
-import { shownPath } from "../../experiment/folders.ts";
+import { projectFolder, shownPath } from "../../experiment/folders.ts";
 import { importedRun } from "../../experiment/imported_run.ts";
 import { dashed, SETTING_GROUPS, type Settings } from "../../experiment/settings.ts";
 import type { Run } from "../../store/run.ts";
@@ -17,13 +17,15 @@ export function labelCommand({ out }: Run, given: Settings): string {
   if (paths.some((path) => typeof path !== "string")) return LABEL_CALL;
   const keys = [...OF_THE_VERDICT, ...given.results ? OF_RESULTS : []] as (keyof Settings)[];
   const isUsual = given.results && importedRun({ ...given, out: undefined }, {}).out === out;
+  // It is typed at the project's root, and the reports that hold it must name no folder above that.
+  const shown = (path: string): string => shownPath(path, projectFolder());
   return [
     ...["promptab", "label"],
     // Only a settings file can give the words of a rubric, and the checks.
-    ...given.results && given.settingsFile ? [shownPath(given.settingsFile)] : [],
-    ...paths.flatMap((path) => ["--results", shownPath(path as string)]),
+    ...given.results && given.settingsFile ? [shown(given.settingsFile)] : [],
+    ...paths.flatMap((path) => ["--results", shown(path as string)]),
     ...keys.flatMap((key) => flagFor(key, given[key])),
-    ...isUsual ? [] : ["--out", shownPath(out)],
+    ...isUsual ? [] : ["--out", shown(out)],
   ].map(quoted).join(" ");
 }
 
