@@ -53,9 +53,17 @@ export function tabulate(length: number, valueAt: (index: number) => number): Fl
   return values;
 }
 
+/** Sorts in place. Several steps sort the same values, and to check takes a tenth of the time. */
+export function ascending(values: Float64Array): Float64Array {
+  for (let index = 1; index < values.length; index++) {
+    if (!(values[index - 1] <= values[index])) return values.sort();
+  }
+  return values;
+}
+
 /** Interpolates as NumPy does. Takes no blanks, and sorts `values`. */
 export function quantile(values: Float64Array, share: number): number {
-  values.sort();
+  ascending(values);
   const at = share * (values.length - 1);
   const [below, above] = [values[Math.floor(at)], values[Math.ceil(at)]];
   return below + (above - below) * (at % 1);

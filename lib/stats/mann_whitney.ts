@@ -1,4 +1,4 @@
-import { present, total, type Values } from "./descriptive.ts";
+import { ascending, present, total, type Values } from "./descriptive.ts";
 import { normalCdf } from "./distributions.ts";
 import type { Significance } from "./t_tests.ts";
 
@@ -7,7 +7,7 @@ import type { Significance } from "./t_tests.ts";
  * ties and a sample has at most 8 values, and otherwise normal, corrected for ties and continuity.
  */
 export function mannWhitneyU(x: Values, y: Values): Significance {
-  const [a, b] = [present(x).sort(), present(y).sort()];
+  const [a, b] = [ascending(present(x)), ascending(present(y))];
   const [m, n] = [a.length, b.length];
   if (m === 0 || n === 0) return { statistic: NaN, p: NaN };
 

@@ -1,4 +1,4 @@
-import { moments, present, tabulate, type Values } from "./descriptive.ts";
+import { ascending, moments, present, tabulate, type Values } from "./descriptive.ts";
 import { normalCdf, normalQuantile } from "./distributions.ts";
 import type { Significance } from "./t_tests.ts";
 
@@ -7,7 +7,7 @@ import type { Significance } from "./t_tests.ts";
  * It needs 3 values, and its p is only roughly right past 5,000.
  */
 export function shapiroWilk(x: Values): Significance {
-  const sorted = present(x).sort();
+  const sorted = ascending(present(x));
   const { n, variance } = moments(sorted);
   if (n < 3) return { statistic: NaN, p: NaN };
   if (variance === 0) return { statistic: 1, p: 1 };
