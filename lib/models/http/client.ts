@@ -1,31 +1,18 @@
-import manifest from "../../../deno.json" with { type: "json" };
 import { type Environment, PLAIN_WORD } from "../../environment.ts";
 import { InputError, type RunError } from "../../errors.ts";
 import type { CallFailed, Reply } from "../../calls.ts";
-import { parseJson } from "../../text/json.ts";
 import { readCompletion, type WireCompletion } from "./completion.ts";
-import { boundedFetch, connectionFault, type Fault, faultOf, finalError } from "./faults.ts";
+import { connectionFault, type Fault, faultOf, finalError } from "./faults.ts";
 import { type Endpoint, OPENAI_URL } from "../model.ts";
+import { Sdk, StatusError } from "./sdk.ts";
 
-/** A response whose status is no success. */
-export class StatusError extends Error {
-  constructor(readonly status: number, readonly body: unknown, readonly headers: Headers) {
-    super(`HTTP ${status}`);
-  }
-}
-
-/**
- * One endpoint, and no key but that endpoint's. A chat call is a plain `fetch`: OpenAI's SDK, which
- * serves the batches, would add a tenth of a second to the start and half to each call's time.
- */
+/** One endpoint, and no key but that endpoint's. */
 export class Client {
-  /** Of every request. */
-  readonly headers: Record<string, string>;
+  readonly sdk: Sdk;
   #endpoint: Endpoint;
   #key: string | undefined;
-  #chatUrl: string;
 
-  constructor(endpoint: Endpoint, environment: Environment) {
+  constructor(endpoint: Endpoint, timeoutSec: number, environment: Environment) {
     const { url, keyVariable } = endpoint;
     const key = (keyVariable && environment.get(keyVariable)?.trim()) || undefined;
     if (!key && (url === OPENAI_URL || (keyVariable && keyVariable !== "OPENAI_API_KEY"))) {
@@ -43,36 +30,22 @@ export class Client {
       (keyVariable === "OPENAI_API_KEY" && environment.get(name)) || "";
     const custom = (key ? ofAccount("OPENAI_CUSTOM_HEADERS") : "").matchAll(/^([^:\n]+):(.*)/gm);
     const headers = new Map([
-      ["accept", "application/json"],
-      ["user-agent", `promptab/${manifest.version}`],
       ["authorization", key ? `Bearer ${key}` : ""],
       ["openai-organization", ofAccount("OPENAI_ORG_ID")],
       ["openai-project", ofAccount("OPENAI_PROJECT_ID")],
       ...custom.map(([, name, value]) => [name.trim().toLowerCase(), value.trim()] as const),
     ]);
-    this.headers = Object.fromEntries(headers.entries().filter(([, value]) => value));
-    const chat = new URL(url);
-    chat.pathname = chat.pathname.replace(/\/?$/, "/chat/completions");
-    this.#chatUrl = chat.href;
+    this.sdk = new Sdk(
+      url,
+      Object.fromEntries(headers.entries().filter(([, value]) => value)),
+      timeoutSec,
+    );
     this.#endpoint = endpoint;
     this.#key = key;
   }
 
   get host(): string {
     return new URL(this.#endpoint.url).host;
-  }
-
-  /** One chat request. It gives the response's body, or throws; `read` takes either. */
-  async complete(request: object, signal: AbortSignal): Promise<unknown> {
-    const headers = { ...this.headers, "content-type": "application/json" };
-    const body = JSON.stringify(request);
-    const response = await boundedFetch(this.#chatUrl, { method: "POST", headers, body, signal });
-    const text = await response.text();
-    if (!response.ok) {
-      throw new StatusError(response.status, parseJson(text) ?? text, response.headers);
-    }
-    if (!text) return undefined;
-    return response.headers.get("content-type")?.includes("json") ? JSON.parse(text) : text;
   }
 
   /** The reply or the fault in a response to a chat request, or in what the request threw. */

@@ -28,7 +28,7 @@ export class HttpTransport implements Transport {
 
   constructor(endpoint: Endpoint, options: HttpOptions, log: (line: string) => void) {
     this.#url = endpoint.url;
-    this.#client = new Client(endpoint, options.environment);
+    this.#client = new Client(endpoint, options.timeout, options.environment);
     this.#retrier = new Retrier({ host: this.#client.host, setting: "--base-url" }, options, log);
     this.#dialect = new Dialect(endpoint.url);
   }
@@ -65,7 +65,7 @@ export class HttpTransport implements Transport {
     signal: AbortSignal,
   ): Promise<Reply | Fault> {
     const sentAt = performance.now();
-    const response = await this.#client.complete(sent, signal).catch((error) => error);
+    const response = await this.#client.sdk.complete(sent, signal).catch((error) => error);
     const seconds = (performance.now() - sentAt) / 1000;
     const reply = this.#client.read(response, { seconds, tier: tierOf(request) });
     if ("complaint" in reply) return reply;
