@@ -109,7 +109,7 @@ export function callId({ key, generation, attempt }: CallIdParts): string {
 }
 
 /** A queue puts a prefix of its own before an id. */
-export function partsOf(id: string): CallIdParts {
+export function partsOfCallId(id: string): CallIdParts {
   const [key, generation, attempt] = id.split("-").slice(-3);
   return { key, generation: Number(generation), attempt: Number(attempt) };
 }

@@ -92,7 +92,7 @@ export function metricNamed(name: string, metrics: Metric[] = []): Metric {
 }
 
 /** Reads `"1:5"`, `"none"` and the like; `null` is unbounded. */
-export function readRange(range: Range | string | null): Range | null {
+function readRange(range: Range | string | null): Range | null {
   if (range === null || range === "none") return null;
   const ends = typeof range === "string"
     ? range.split(":").map((end) => end.trim() === "" ? NaN : Number(end))

@@ -3,7 +3,7 @@ import { parse, tokenize } from "npm:@huggingface/jinja@0.5.13";
 import { InputError, messageOf } from "../errors.ts";
 import { quote } from "../tables/cells.ts";
 import { type Node, Renderer } from "./jinja_renderer.ts";
-import { stepsOf, type Values } from "./placeholder.ts";
+import { stepsOf, type TemplateValues } from "./placeholder.ts";
 import { AS_TEXT, type Piece, QUOTED, type Slot } from "./template_syntax.ts";
 
 export interface Jinja {
@@ -13,7 +13,7 @@ export interface Jinja {
   optional: string[];
   /** The placeholders that name a column, and not a variable of a loop. */
   slots: Slot[];
-  fill(values: Values): string;
+  fill(values: TemplateValues): string;
 }
 
 const CONSTANT = /^(true|false|none|True|False|None)$/;
@@ -23,7 +23,7 @@ const NOT_ASCII = new RegExp(String.raw`${QUOTED}|((?![\0-~])[\p{L}\p{M}\p{N}])`
 
 export function compileJinja(
   pieces: Piece[],
-  fillSlot: (slot: Slot, values: Values) => string,
+  fillSlot: (slot: Slot, values: TemplateValues) => string,
 ): Jinja {
   const source = pieces.map((piece, index) => {
     if (typeof piece === "string") return piece.replaceAll("{", '{{ "{" }}');
@@ -46,7 +46,10 @@ export function compileJinja(
     const names = slot.mayBeJinja ? slot.path.split(/[ .]/) : stepsOf(slot.path).slice(0, 1);
     if (!names.some((name) => scope.has(name))) {
       slots.push(slot);
-      Object.assign(node, { type: "Slot", fill: (values: Values) => fillSlot(slot, values) });
+      Object.assign(node, {
+        type: "Slot",
+        fill: (values: TemplateValues) => fillSlot(slot, values),
+      });
       return;
     }
     const format = slot.format ? ` | format_as("${slot.format}")` : "";

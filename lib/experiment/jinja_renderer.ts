@@ -2,7 +2,14 @@
 import { Environment, Interpreter } from "npm:@huggingface/jinja@0.5.13";
 import { InputError, messageOf } from "../errors.ts";
 import { isBlank } from "../tables/cells.ts";
-import { formatted, missingPart, partsOf, render, valueOf, type Values } from "./placeholder.ts";
+import {
+  formatted,
+  missingPart,
+  partsOf,
+  render,
+  type TemplateValues,
+  valueOf,
+} from "./placeholder.ts";
 
 /** A node of the syntax tree, whose types the library does not export. */
 // deno-lint-ignore no-explicit-any
@@ -40,14 +47,14 @@ const hold = (value: unknown): Held => new Environment().set("value", value);
 const known = (held: Held): Node => ({ type: "Known", held });
 
 export class Renderer extends Interpreter {
-  #values: Values;
+  #values: TemplateValues;
   #columns = new Map<string, Held>();
   /** A blank cell: an empty text that is also an empty list, and not defined. */
   #blank = hold("");
   #work = 0;
   #printed = 0;
 
-  constructor(values: Values) {
+  constructor(values: TemplateValues) {
     super();
     this.#values = values;
     const constants = {

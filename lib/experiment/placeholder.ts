@@ -4,10 +4,10 @@ import { isBlank, isRecord, quote, textOf } from "../tables/cells.ts";
 import { findName } from "../tables/columns.ts";
 import { structureOf } from "../tables/literals.ts";
 
-export type Values = Record<string, unknown>;
+export type TemplateValues = Record<string, unknown>;
 
 /** The value of a column, under any spelling of its name. */
-export function valueOf(name: string, values: Values): unknown {
+export function valueOf(name: string, values: TemplateValues): unknown {
   const column = Object.hasOwn(values, name) ? name : findName(name, Object.keys(values));
   return column === undefined ? undefined : values[column];
 }
@@ -24,7 +24,7 @@ export function stepsOf(path: string): string[] {
 }
 
 /** The value that a path leads to. A column whose own name has dots comes first. */
-export function valueAt(path: string, values: Values): unknown {
+export function valueAt(path: string, values: TemplateValues): unknown {
   const whole = valueOf(path, values);
   if (whole !== undefined) return whole;
   const [column, ...steps] = stepsOf(path);
@@ -43,7 +43,7 @@ export function valueAt(path: string, values: Values): unknown {
 }
 
 /** A value whose parts are wanted. A spreadsheet holds a list or an object as its text. */
-export function partsOf(value: unknown, values: Values): unknown {
+export function partsOf(value: unknown, values: TemplateValues): unknown {
   const parts = structureOf(value);
   if (typeof parts !== "string" || parts !== values.context) return parts;
   throw new InputError(

@@ -157,7 +157,12 @@ function rowReader(
       } catch (error) {
         if (!(error instanceof NumberError)) throw error;
         const where = `${file}, ${batch.place(index)}`;
-        throw new InputError(`${where}: ${name} ${quote(cells[position])} ${error.message}.`);
+        const hint = name.endsWith("_label")
+          ? " If that column holds no person's scores, rename it."
+          : "";
+        throw new InputError(
+          `${where}: ${name} ${quote(cells[position])} ${error.message}.${hint}`,
+        );
       }
     }
     if (!ids) row.query_id = String(ordinal);

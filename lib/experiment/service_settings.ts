@@ -6,7 +6,7 @@ import { type Service, VARIABLE } from "../models/app/service.ts";
 import type { Query } from "../records.ts";
 import { isRecord } from "../tables/cells.ts";
 import { structureOf } from "../tables/literals.ts";
-import { stepsOf, valueAt, type Values } from "./placeholder.ts";
+import { stepsOf, type TemplateValues, valueAt } from "./placeholder.ts";
 import { compileTemplate, type Template } from "./template.ts";
 import type { VersionSettings } from "./version_settings.ts";
 
@@ -64,7 +64,7 @@ export interface Body {
  */
 export function compileBody({ body, params }: Pick<VersionSettings, "body" | "params">): Body {
   const templates: Template[] = [];
-  function compile(part: unknown): (values: Values) => unknown {
+  function compile(part: unknown): (values: TemplateValues) => unknown {
     if (typeof part === "string") {
       const template = compileTemplate(part);
       templates.push(template);
@@ -89,7 +89,7 @@ export function compileBody({ body, params }: Pick<VersionSettings, "body" | "pa
 }
 
 /** A spreadsheet holds a list as its text, but a question that looks like one is still text. */
-function typed(path: string, values: Values): unknown {
+function typed(path: string, values: TemplateValues): unknown {
   if (!/^[\p{L}\p{N}_ .[\]-]+$/u.test(path)) return undefined;
   const value = valueAt(path, values);
   return value === values.question || value === values.context ? value : structureOf(value);

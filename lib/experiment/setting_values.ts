@@ -18,7 +18,7 @@ export function several<T>(item: z.ZodType<T>): z.ZodType<T[]> {
   );
 }
 
-export function code<F>(): z.ZodType<string | F> {
+export function userCode<F>(): z.ZodType<string | F> {
   return z.custom<string | F>(
     (value) => typeof value === "string" || typeof value === "function",
     "expected the path of a file, or a function",

@@ -3,7 +3,14 @@ import { InputError } from "../errors.ts";
 import { isBlank } from "../tables/cells.ts";
 import { findName, suggestColumn } from "../tables/columns.ts";
 import { compileJinja, type Jinja } from "./jinja.ts";
-import { formatted, render, stepsOf, valueAt, valueOf, type Values } from "./placeholder.ts";
+import {
+  formatted,
+  render,
+  stepsOf,
+  type TemplateValues,
+  valueAt,
+  valueOf,
+} from "./placeholder.ts";
 import { type Piece, scan, type Slot, type Suspect } from "./template_syntax.ts";
 
 export interface Template {
@@ -19,7 +26,7 @@ export interface Template {
   /** Text that was meant to be filled if it names a column, and cannot be. */
   suspects: Suspect[];
   /** Throws an `InputError` for values that do not fit. */
-  fill(values: Values): string;
+  fill(values: TemplateValues): string;
 }
 
 /**
@@ -29,7 +36,7 @@ export interface Template {
 export function compileTemplate(text: string): Template {
   const { pieces, suspects } = scan(text);
   const slots = new Map(pieces.filter(isSlot).map((slot) => [slot, compileSlot(slot)]));
-  const fillSlot = (slot: Slot, values: Values): string => slots.get(slot)!.fill(values);
+  const fillSlot = (slot: Slot, values: TemplateValues): string => slots.get(slot)!.fill(values);
   const jinja = pieces.some((piece) => typeof piece !== "string" && !isSlot(piece))
     ? compileJinja(pieces, fillSlot)
     : undefined;
@@ -64,7 +71,7 @@ function compileSlot({ path, format, mayBeJinja }: Slot) {
       const isKnown = (name: string) => findName(name, columns);
       return !isKnown(path) && parts.some(isKnown) ? parts : [path];
     },
-    fill(values: Values): string {
+    fill(values: TemplateValues): string {
       const has = (name: string) => valueOf(name, values) !== undefined;
       if (expression && !has(path) && parts.some(has)) return expression.fill(values);
       const value = valueAt(path, values);

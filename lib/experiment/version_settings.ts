@@ -2,7 +2,6 @@
 import { z } from "npm:zod@4.6.7";
 import type { Pipeline, ScorerFunction } from "../models/app/function.ts";
 import {
-  code,
   count,
   name,
   notNegative,
@@ -12,6 +11,7 @@ import {
   temperature,
   template,
   text,
+  userCode,
   variable,
 } from "./setting_values.ts";
 
@@ -41,7 +41,7 @@ export const version = z.preprocess(
   z.strictObject({
     prompt: template,
     messages: z.array(message).min(1),
-    function: code<Pipeline>(),
+    function: userCode<Pipeline>(),
     url: text,
     body: z.union([z.record(z.string(), z.unknown()), z.array(z.unknown())], "expected fields")
       .refine((body) => !hasBarePlaceholder(body), 'quote a placeholder, as "{question}"'),
@@ -73,7 +73,7 @@ export const scorer = z.preprocess(
   z.strictObject({
     rubric: text,
     pairwise: text,
-    function: code<ScorerFunction>(),
+    function: userCode<ScorerFunction>(),
     revision: name,
     maxCost: notNegative,
     maxMemory: count(),

@@ -25,7 +25,7 @@ export interface RouteSettings extends HttpOptions {
 }
 
 /** The run that the routes serve. Batches and queues keep their state in its journal. */
-export interface Run {
+export interface RunContext {
   journal: Journal;
   budget?: Budget;
   signal: AbortSignal;
@@ -64,11 +64,11 @@ export class Routes {
   #functions: UserFunction[] = [];
   /** By host. */
   #services = new Map<string, Retrier>();
-  #run: Run;
+  #run: RunContext;
   #batches: BatchRoutes;
   #coordinator?: Coordinator;
 
-  constructor(settings: RouteSettings, listener: LocalListeners, run: Run) {
+  constructor(settings: RouteSettings, listener: LocalListeners, run: RunContext) {
     this.#settings = settings;
     this.#listener = listener;
     this.#run = run;

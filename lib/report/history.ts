@@ -14,6 +14,7 @@ import {
 } from "../text/format.ts";
 import { type Block, heading, list, paragraph, table, type Text } from "./blocks.ts";
 import { toHtml } from "./html.ts";
+import { possible } from "./metric_format.ts";
 import { promptDiff } from "./page/prompt_diff.ts";
 import { offlinePage } from "./page/shell.ts";
 
@@ -84,7 +85,7 @@ function triesTable(tries: HistoryStep[]): Block {
         formatScore(baseline.mean),
         formatScore(version.mean),
         signed(version.difference),
-        formatInterval(version.interval, signed),
+        formatInterval(version.interval, (end) => signed(possible(step.metric, end!))),
         checksOf(version),
         ...at === 0 ? [outcomeOf(step), formatUsd(step.paid)] : ["", ""],
       ]);

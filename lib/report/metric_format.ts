@@ -55,7 +55,7 @@ export function metricFormat({ metric }: Verdict): Format {
 }
 
 /** A difference in the deciding metric, held to what its range allows. A t interval is not. */
-export function possible({ range }: Verdict, difference: number): number {
+export function possible({ range }: Pick<Verdict, "range">, difference: number): number {
   const most = range ? rangeWidth(range) : Infinity;
   return Math.max(-most, Math.min(most, difference));
 }

@@ -5,10 +5,10 @@ import { shownPath } from "../experiment/folders.ts";
 import { messagesFor } from "../experiment/messages.ts";
 import type { Query, Row } from "../records.ts";
 import { type Block, code, heading, paragraph, table } from "./blocks.ts";
-import { formatCount, formatInterval, formatP, signed } from "../text/format.ts";
+import { formatCount, formatP, signed } from "../text/format.ts";
 import { recordsTable, withDisplay } from "./notebook.ts";
 import { mainComparison } from "./main_comparison.ts";
-import { metricFormat } from "./metric_format.ts";
+import { differenceInterval, metricFormat } from "./metric_format.ts";
 import { type ReportInput, reportSections, type Sections } from "./report.ts";
 import { summaryBlocks } from "./summary.ts";
 import { outcomePhrase } from "./wording/outcome.ts";
@@ -88,7 +88,7 @@ export function compareVerdicts(verdicts: Record<string, Verdict>): Block[] {
       label,
       formatCount(answers),
       change(difference),
-      formatInterval(interval, change),
+      differenceInterval(verdict, interval),
       formatP(p),
       outcomePhrase(verdict),
     ];

@@ -103,7 +103,7 @@ function call<T extends object>(
   return libraryCall(input, async () => stage(await startFrom(input, changes)));
 }
 
-export async function startFrom(input: Input, changes: Options): Promise<Start> {
+async function startFrom(input: Input, changes: Options): Promise<Start> {
   if (typeof input === "string") {
     return { settings: await settingsOf({ settingsFile: input, ...changes }) };
   }

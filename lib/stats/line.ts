@@ -103,7 +103,7 @@ export function isHarm(
     loss > bar(estimate, level);
 }
 
-export function marginOf({ setting, margin, metric, means }: CheckLine): number {
+function marginOf({ setting, margin, metric, means }: CheckLine): number {
   return setting?.margin ?? margin ?? defaultMargin(metric, means[0]) ?? 0;
 }
 

@@ -27,7 +27,7 @@ export interface Variation {
  * For a range of width 1: the medians of the public experiments, which `bench/experiments.ts`
  * prints. They are scored right or wrong, so finer scores usually need fewer queries.
  */
-export const TYPICAL_VARIATION: Variation = {
+const TYPICAL_VARIATION: Variation = {
   betweenUnits: 0.161,
   ofDifference: 0.195,
   betweenRounds: 0.042,

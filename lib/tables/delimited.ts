@@ -3,7 +3,7 @@ import Papa from "npm:papaparse@5.7.2";
 import { InputError } from "../errors.ts";
 import type { Batch } from "./batch.ts";
 import type { Reading } from "./format.ts";
-import { findHeader, gridBatch, headerOf, TOP_ROWS, widthOf } from "./grid.ts";
+import { filledLength, findHeader, gridBatch, headerOf, TOP_ROWS } from "./grid.ts";
 import { checkSize, LIMITS, overLimit } from "./limits.ts";
 import { textChunks } from "./text.ts";
 
@@ -112,7 +112,8 @@ function closeUpQuotes(text: string, separator: string): string {
 /** A row of another length than the header may have its cells under the wrong columns. */
 function checkWidths({ header, rows, place }: Batch, path: string): void {
   const index = rows.findIndex((row) =>
-    row.length !== header.length && (row.length < header.length || widthOf(row) > header.length)
+    row.length !== header.length &&
+    (row.length < header.length || filledLength(row) > header.length)
   );
   if (index < 0) return;
   const cells = rows[index].length;

@@ -15,7 +15,7 @@ export interface HeaderGuess {
 }
 
 /** The number of cells up to the last one that is filled. */
-export function widthOf(row: unknown[]): number {
+export function filledLength(row: unknown[]): number {
   return row.findLastIndex((cell) => !isBlank(cell)) + 1;
 }
 
@@ -24,7 +24,7 @@ export function widthOf(row: unknown[]): number {
  * that happens to hold a column's name is not taken for it.
  */
 export function findHeader(rows: unknown[][], knownKeys: Set<string>): HeaderGuess | undefined {
-  const widths = rows.slice(0, TOP_ROWS).map(widthOf);
+  const widths = rows.slice(0, TOP_ROWS).map(filledLength);
   const candidates: HeaderGuess[] = [];
   let widest = 0;
   widths.forEach((width, index) => {
@@ -43,7 +43,7 @@ export function findHeader(rows: unknown[][], knownKeys: Set<string>): HeaderGue
 
 /** The column names in a header row. */
 export function headerOf(row: unknown[], where: string): string[] {
-  const header = row.slice(0, widthOf(row)).map((cell) => textOf(cell).trim());
+  const header = row.slice(0, filledLength(row)).map((cell) => textOf(cell).trim());
   if (header.length > LIMITS.columns) throw overLimit(where, LIMITS.columns, "columns");
   const repeated = header.find((name, index) => name !== "" && header.indexOf(name) < index);
   if (repeated === undefined) return header;

@@ -3,7 +3,7 @@ import { extname } from "node:path";
 import { InputError } from "../errors.ts";
 import type { Batch } from "./batch.ts";
 import { nameKey } from "./columns.ts";
-import type { Format, TableOptions } from "./format.ts";
+import type { Format, ReadOptions } from "./format.ts";
 import { overLimit } from "./limits.ts";
 import { RecordTable } from "./record_table.ts";
 
@@ -25,7 +25,7 @@ export function sourceName(source: string | object[]): string {
 /** Reads a table that has at least one row. The format follows the file's extension. */
 export async function* readTable(
   source: string | object[],
-  options: TableOptions,
+  options: ReadOptions,
 ): AsyncGenerator<Batch> {
   const file = sourceName(source);
   const names = [...options.vocabulary.values()].flat(2);

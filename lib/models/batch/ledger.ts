@@ -1,7 +1,7 @@
 /** What the journal knows of batches, so that a run can stop at any moment and go on later. */
 import { hashOf } from "../../hash.ts";
 import type { Budget } from "../budget.ts";
-import { type ChatRequest, partsOf, type Reply } from "../../calls.ts";
+import { type ChatRequest, partsOfCallId, type Reply } from "../../calls.ts";
 import type { Document, Journal, Purpose } from "../../store/journal.ts";
 import type { Endpoint } from "../model.ts";
 
@@ -49,7 +49,9 @@ export class BatchLedger {
     if (!budget) return;
     const current = Object.values(this.generations);
     for (const [id, { calls }] of this.#byCall) {
-      if (!current.includes(partsOf(id).generation) || isRecorded(this.#journal, id)) continue;
+      if (!current.includes(partsOfCallId(id).generation) || isRecorded(this.#journal, id)) {
+        continue;
+      }
       const [hash, most] = calls[id];
       this.#committed.set(hash, most);
       budget.spent += most;
@@ -131,7 +133,7 @@ export class BatchLedger {
 
 /** Whether the journal has the outcome of this call. */
 export function isRecorded(journal: Journal, callId: string): boolean {
-  const { key, generation, attempt } = partsOf(callId);
+  const { key, generation, attempt } = partsOfCallId(callId);
   return PURPOSES.some((purpose) => {
     const found = journal.find(key, purpose);
     return found.generation === generation && found.attempts >= attempt;

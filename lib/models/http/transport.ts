@@ -2,7 +2,7 @@ import {
   type Call,
   CallFailed,
   type ChatRequest,
-  partsOf,
+  partsOfCallId,
   type Reply,
   type Transport,
 } from "../../calls.ts";
@@ -51,7 +51,7 @@ export class HttpTransport implements Transport {
 
   #finalError({ id, request }: Call, fault: Fault, isLast: boolean): Error | undefined {
     // A rerun asks only for what has failed before, which says nothing about the key.
-    if (fault.status === 403 && !this.#retrier.hasAnswered && partsOf(id).attempt === 1) {
+    if (fault.status === 403 && !this.#retrier.hasAnswered && partsOfCallId(id).attempt === 1) {
       this.#forbidden.add(JSON.stringify(request.messages));
       if (this.#forbidden.size >= FORBIDDEN_PROMPTS) fault = { ...fault, meaning: "bad key" };
     }

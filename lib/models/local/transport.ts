@@ -12,8 +12,8 @@ import {
   CONVERSION,
   DEFAULT_REPOSITORY,
   type DownloadProgress,
+  ggufParts,
   parseHubModel,
-  partsOf,
   PROGRESS,
 } from "../../runtimes/local/protocol.ts";
 import type { ChatRequest, Reply, Transport } from "../../calls.ts";
@@ -45,7 +45,7 @@ export async function identifyLocalModel(
     return { model: `local:${name}`, name, identity };
   }
   try {
-    const parts = partsOf(path);
+    const parts = ggufParts(path);
     const checksums = await Promise.all(parts.map((part) => checksumOf(part, environment)));
     return { model: `local:${parts[0]}`, name: basename(path), identity: `gguf:${checksums}` };
   } catch (error) {

@@ -27,7 +27,7 @@ function fitting(letters: string[], room: number): string[] {
 }
 
 /** Text of at most `room` ems. It loses its middle, as names tend to differ at their ends. */
-export function label(text: string, room: number): string {
+export function fitLabel(text: string, room: number): string {
   const letters = (part: string) => [...oneLine(plainText(part))];
   const start = letters(text.slice(0, MOST_LETTERS));
   if (text.length <= MOST_LETTERS && widthOf(start.join("")) <= room) return start.join("");
@@ -52,7 +52,7 @@ export function distinctLabels(names: string[], room: number): string[] {
       const twins = names.filter((_, other) => labels[other] === own);
       return twins.length > 1 ? again(at, twins) : own;
     });
-  const whole = names.map((name) => label(name, room));
-  const parts = retry(whole, (at, twins) => label(fromDifference(names[at], twins), room));
-  return retry(parts, (at) => `${label(names[at], room - 3.5)} (${at + 1})`);
+  const whole = names.map((name) => fitLabel(name, room));
+  const parts = retry(whole, (at, twins) => fitLabel(fromDifference(names[at], twins), room));
+  return retry(parts, (at) => `${fitLabel(names[at], room - 3.5)} (${at + 1})`);
 }

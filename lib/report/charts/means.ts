@@ -11,11 +11,11 @@ import {
   spread,
   versionColor,
 } from "./canvas.ts";
-import { distinctLabels, label } from "./labels.ts";
+import { distinctLabels, fitLabel } from "./labels.ts";
 
 const MAX_CATEGORIES = 12;
 
-const metricName = ({ metric }: Verdict) => label(labelOf(metric), NAME_ROOM);
+const metricName = ({ metric }: Verdict) => fitLabel(labelOf(metric), NAME_ROOM);
 
 export const difference: Draw = (Plot, { verdict }) => {
   const { comparisons, margin, noiseFloor, order } = verdict;

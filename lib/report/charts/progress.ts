@@ -2,7 +2,7 @@
 import type { Try } from "../../store/tries.ts";
 import type { Chart } from "../blocks.ts";
 import { colorOf, type Drawing, drawSvg, type Plot, spread } from "./canvas.ts";
-import { label } from "./labels.ts";
+import { fitLabel } from "./labels.ts";
 
 type Tried = Pick<Try, "number" | "metric" | "versions" | "noiseFloor">;
 
@@ -26,7 +26,7 @@ function progress(Plot: Plot, tries: Tried[]): Drawing | null {
   ) => [low, high, baseline - floor, baseline + floor]);
   const across = { x1: ({ x }: { x: number }) => x - 0.5, x2: ({ x }: { x: number }) => x + 0.5 };
   return {
-    title: `${label(metric.name, 30)}, try by try${
+    title: `${fitLabel(metric.name, 30)}, try by try${
       metric.better === "lower" ? " (lower is better)" : ""
     }`,
     height: 220,

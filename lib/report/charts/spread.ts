@@ -12,7 +12,7 @@ import {
   spread,
   versionColor,
 } from "./canvas.ts";
-import { label } from "./labels.ts";
+import { fitLabel } from "./labels.ts";
 
 /** Outliers closer together than this share of their span are drawn as one. */
 const OUTLIER_RESOLUTION = 1 / 100;
@@ -92,7 +92,7 @@ type Row = { row: number };
 export const metricBox: Draw = (Plot, input) => {
   const drawing = boxPlot(Plot, input, input.verdict.metric);
   return drawing &&
-    { ...drawing, title: `Box plot of ${label(labelOf(input.verdict.metric), NAME_ROOM)}` };
+    { ...drawing, title: `Box plot of ${fitLabel(labelOf(input.verdict.metric), NAME_ROOM)}` };
 };
 
 export const costBox: Draw = (Plot, input) => {
@@ -137,7 +137,7 @@ export const distribution: Draw = (Plot, { verdict, table }) => {
   );
   return {
     ...rowAxis(order),
-    title: `Share of answers by ${label(labelOf(verdict.metric), NAME_ROOM)}`,
+    title: `Share of answers by ${fitLabel(labelOf(verdict.metric), NAME_ROOM)}`,
     height: (order.length > 4 ? 56 : 90) * order.length,
     x: { domain: [low - step / 2, high + step / 2] },
     marks: [

@@ -30,7 +30,7 @@ const flagged = (...flags) => (query, view) =>
   answersOf(query, view).some((answer) => answer.flags.some((flag) => flags.includes(flag)));
 
 function gains(query, { chosen, measure }) {
-  return chosen.flatMap((version) => gainOf(query, version, measures, measure) ?? []);
+  return chosen.flatMap((version) => queryGain(query, version, measures, measure) ?? []);
 }
 
 /** Of the chosen measure, or else the deciding one, turned so that more is better. */

@@ -52,7 +52,7 @@ function answerView(answer, view) {
 
 /** Losses first. A gain that was made by not answering is not shown as one. */
 function changeTags(query, version, { measures, measure: chosen }) {
-  const gains = gainsOf(query, version, measures);
+  const gains = queryGains(query, version, measures);
   const unearned = withheld(query, version, measures);
   return measures.flatMap((measure, at) => {
     if (

@@ -2,7 +2,7 @@
 // those of `PageData`, in page_data.ts; `version` and `at` are indexes.
 
 /** By measure: above 0 for a gain, in units of the measure's scale; `null` without a pair. */
-export function gainsOf(query, version, measures) {
+export function queryGains(query, version, measures) {
   const [before, after] = [query.sides[0], query.sides[version]];
   return measures.map(({ direction, scale }, at) => {
     if (!after?.changes || before.values[at] === null || after.values[at] === null) return null;
@@ -23,8 +23,8 @@ export function withheld(query, version, measures) {
  * The gain on one measure or, with `at` below 0, on all: any loss is then a regression, whatever
  * else was gained. Where correctness is known it says what a refusal cost, which may be nothing.
  */
-export function gainOf(query, version, measures, at) {
-  const gains = gainsOf(query, version, measures);
+export function queryGain(query, version, measures, at) {
+  const gains = queryGains(query, version, measures);
   const labelled = measures.some(({ name }, at) => name === "correctness" && gains[at] !== null);
   const counts = ({ kind, direction }) =>
     direction !== 0 && (kind === "score" || kind === "answering" && !labelled);

@@ -24,7 +24,7 @@ const MOST_PARTS = 4;
 /** Nor more than these in the report. `verdict.json` has them all. */
 const MOST_PARTS_IN_ALL = 200;
 
-export function isPart({ kind }: Check): boolean {
+function isPart({ kind }: Check): boolean {
   return kind === "category" || kind === "class" || kind === "field";
 }
 

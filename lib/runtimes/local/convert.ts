@@ -31,7 +31,7 @@ interface Tokenizer {
 }
 
 /** A model as the hub holds it. `weights` is the path of its safetensors file. */
-export interface Source {
+export interface Checkpoint {
   config: Config;
   tokenizer: Tokenizer;
   chatTemplate?: string;
@@ -72,7 +72,7 @@ export function isConvertible(config: Config, tokenizer: Tokenizer): boolean {
 }
 
 /** Writes the GGUF file, holding one tensor in memory at a time. */
-export async function convert(source: Source, target: string): Promise<void> {
+export async function convert(source: Checkpoint, target: string): Promise<void> {
   await using weights = await open(source.weights);
   const read = async (position: number, length: number) =>
     (await weights.read(Buffer.alloc(length), 0, length, position)).buffer;
@@ -114,7 +114,7 @@ function headerOf(metadata: Record<string, Buffer>, tensors: Tensor[]): Buffer {
   return Buffer.concat(pieces);
 }
 
-function metadataOf({ config, tokenizer, chatTemplate }: Source): Record<string, Buffer> {
+function metadataOf({ config, tokenizer, chatTemplate }: Checkpoint): Record<string, Buffer> {
   const value = (type: number, ...bytes: Uint8Array[]) => Buffer.concat([u32(type), ...bytes]);
   const string = (content: string) => value(TYPE.string, text(content));
   const integer = (number: number) => value(TYPE.uint32, u32(number));

@@ -12,7 +12,7 @@ import {
 import { InputError, messageOf, RunError } from "../../errors.ts";
 import { CallFailed, type ChatRequest, type Reply } from "../../calls.ts";
 import { watchFreeCores } from "./cores.ts";
-import type { Options } from "./params.ts";
+import type { Sampling } from "./params.ts";
 import { type PromptEncoder, promptEncoder } from "./prompt.ts";
 
 const SMALLEST_CONTEXT = 4096;
@@ -50,7 +50,7 @@ export class Engine {
     }
   }
 
-  async reply({ messages, maxTokens }: ChatRequest, options: Options): Promise<Reply> {
+  async reply({ messages, maxTokens }: ChatRequest, options: Sampling): Promise<Reply> {
     const model = this.#model;
     const prompt = this.#encode(messages, options.templateVariables);
     const room = Math.min(maxTokens, model.trainContextSize - prompt.length);

@@ -9,8 +9,8 @@ import {
   cachePath,
   CONVERSION,
   type DownloadProgress,
+  ggufParts,
   type HubModel,
-  partsOf,
 } from "./protocol.ts";
 
 interface HubFile {
@@ -64,7 +64,7 @@ async function fill(
 
   const ggufs = [...files.keys()].filter(isGguf);
   if (ggufs.length > 0 || choice) {
-    for (const part of partsOf(choose(ggufs, model))) await get(part);
+    for (const part of ggufParts(choose(ggufs, model))) await get(part);
     return;
   }
   const config = await getJson("config.json");
@@ -101,7 +101,7 @@ function adviceOn(repository: string): string {
 /** The one model among a repository's GGUF files that the user means. */
 function choose(paths: string[], { repository, choice }: HubModel): string {
   // An `mmproj` file is a model's image encoder.
-  const models = paths.filter((path) => path === partsOf(path)[0] && !path.includes("mmproj"));
+  const models = paths.filter((path) => path === ggufParts(path)[0] && !path.includes("mmproj"));
   if (!choice && models.length === 1) return models[0];
   const wanted = choice ?? USUAL_QUANTISATION;
   if (models.includes(wanted)) return wanted;

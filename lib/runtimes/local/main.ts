@@ -4,7 +4,7 @@ import type { ChatRequest } from "../../calls.ts";
 import { serve } from "../serve.js";
 import { Engine } from "./engine.ts";
 import { fetchModel } from "./hub.ts";
-import { optionsOf } from "./params.ts";
+import { samplingOf } from "./params.ts";
 import { parseHubModel, PROGRESS } from "./protocol.ts";
 
 /** Models stay loaded, since the calls of different versions take turns. */
@@ -22,7 +22,7 @@ async function pathOf(name: string): Promise<string> {
 }
 
 serve(async (request: ChatRequest) => {
-  const options = optionsOf(request); // Refused before any download.
+  const options = samplingOf(request); // Refused before any download.
   const name = request.model.replace(/^local:/, "");
   if (!engines.has(name)) engines.set(name, await Engine.load(await pathOf(name)));
   return await engines.get(name)!.reply(request, options);

@@ -5,7 +5,7 @@ import type { ChatRequest } from "../../calls.ts";
 type Schema = Record<string, unknown>;
 
 /** The settings of one generation. */
-export interface Options {
+export interface Sampling {
   sampling: { temperature: number; seed: number; topK: number; topP: number; minP: number };
   stops: string[];
   schema?: Schema;
@@ -21,7 +21,7 @@ const KEYWORDS = new Set(
   default examples`.split(/\s+/),
 );
 
-export function optionsOf({ temperature, seed, schema, params = {} }: ChatRequest): Options {
+export function samplingOf({ temperature, seed, schema, params = {} }: ChatRequest): Sampling {
   for (const name of Object.keys(params).filter((name) => !PARAMS.includes(name))) {
     refuse(`params.${name}`, `It takes ${PARAMS.join(", ")}.`);
   }

@@ -36,7 +36,7 @@ export function parseHubModel(text: string): HubModel | null {
 }
 
 /** Every file of a model: a large one comes as `NAME-00001-of-00003.gguf` and its siblings. */
-export function partsOf(path: string): string[] {
+export function ggufParts(path: string): string[] {
   const [, stem, count] = /^(.*)-\d{5}-of-(\d{5})\.gguf$/.exec(path) ?? [];
   if (!count) return [path];
   const part = (index: number) => `${stem}-${String(index + 1).padStart(5, "0")}-of-${count}.gguf`;

@@ -5,7 +5,7 @@ import type { Score } from "../scorer.ts";
 import { choose, type Claim, statedIn } from "./choose.ts";
 import { CONCLUDES } from "./cues.ts";
 import { dateReader } from "./dates.ts";
-import { readText } from "./free_text.ts";
+import { readFreeText } from "./free_text.ts";
 import { jsonOrCallsMatch } from "./json_match.ts";
 import type { Survey, Truth } from "./kinds.ts";
 import { labelKey, labelReader, phrasesIn, polarityOf } from "./labels.ts";
@@ -79,7 +79,7 @@ export class AutoMatch {
         );
       }
     }
-    const { taken, value, how } = readText(answer, truth.text, query.question, others);
+    const { taken, value, how } = readFreeText(answer, truth.text, query.question, others);
     return { value, reason: `took ${quoted(taken)}, compared ${how} with ${quoted(truth.text)}` };
   }
 
@@ -101,7 +101,7 @@ export class AutoMatch {
       !claim && side === undefined && !/[a-z]_[a-z]/.test(answer) &&
       phrasesIn(answer, [[key, key]]).length === 0
     ) {
-      const { taken, value } = readText(answer, truth);
+      const { taken, value } = readFreeText(answer, truth);
       if (value === 1 && keywordShare(taken, truth) === 1) {
         return {
           ...scored(true, { text: taken }, "label", truth),

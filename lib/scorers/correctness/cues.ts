@@ -74,4 +74,5 @@ export const CIRCUMSTANCE = pattern(
     )
   } (?:(?:the|all|his|her|their) (?:original |initial )?)?[*€£]*$`,
 );
-export const ENGLISH = /\b(?:the|is|was|of|and|are|it|answer|how|what|who|which|where|when)\b/i;
+export const ENGLISH_WORDS =
+  /\b(?:the|is|was|of|and|are|it|answer|how|what|who|which|where|when)\b/i;

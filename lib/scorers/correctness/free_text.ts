@@ -2,7 +2,7 @@
 import { finalAnswer, firstStatement, markedAnswers } from "../../text/final_answer.ts";
 import { terms, type Token, tokens, words } from "../words.ts";
 import { choose } from "./choose.ts";
-import { ENGLISH, MAYBE, OR } from "./cues.ts";
+import { ENGLISH_WORDS, MAYBE, OR } from "./cues.ts";
 import { labelKey, labelReader } from "./labels.ts";
 import { isExactly, keywordShare } from "./named_matches.ts";
 import { folded, plainNotation, unaccented } from "./notation.ts";
@@ -33,7 +33,7 @@ const COMPARES =
 const CONCLUSION = /(?:^|[.\n] ?)(?:so|therefore|thus|hence|in conclusion),? ([^\n]+)$/i;
 
 /** `others` are the query's further truths, which an answer may offer beside this one. */
-export function readText(
+export function readFreeText(
   reply: string,
   truth: string,
   question = "",
@@ -140,7 +140,7 @@ function nameShare(reply: string, name: string, question = ""): number {
 /** Forms such as "w Warszawie", in languages for which there is no stemmer. */
 function isInflected(name: string, answer: string, question: string): boolean {
   const both = `${question} ${answer}`.trim();
-  if (!/^[a-z]{6,}$/i.test(name) || !both.includes(" ") || ENGLISH.test(both)) return false;
+  if (!/^[a-z]{6,}$/i.test(name) || !both.includes(" ") || ENGLISH_WORDS.test(both)) return false;
   const root = name.toLowerCase().replace(/[aeiouy]$/, "");
   return words(answer).some((word) =>
     word.startsWith(root) && word.length <= root.length + 3 && word !== name.toLowerCase()

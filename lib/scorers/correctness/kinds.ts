@@ -5,14 +5,14 @@ import { asMoment, type Moment } from "./dates.ts";
 import { asJson } from "./json_match.ts";
 import { labelKey, polarityOf } from "./labels.ts";
 import { plainNotation } from "./notation.ts";
-import { lettersOf, type Options, optionsOf } from "./options.ts";
+import { lettersOf, optionsOf, type OptionTexts } from "./options.ts";
 import { asQuantity, type Quantity } from "./quantities.ts";
 import { isFormula, isSequence } from "./sequences.ts";
 
 export type Truth =
   & { text: string }
   & (
-    | { kind: "option"; letters: string[]; options: Options }
+    | { kind: "option"; letters: string[]; options: OptionTexts }
     | { kind: "number"; quantity: Quantity }
     | { kind: "date"; moment: Moment }
     | { kind: "JSON"; json: object }
@@ -69,7 +69,7 @@ export function kindsOf(texts: string[], query: Query, classes: Map<string, stri
 function kindOf(
   text: string,
   question: string | undefined,
-  options: Options,
+  options: OptionTexts,
   classes: Map<string, string>,
 ): Truth {
   const json = asJson(text);

@@ -5,7 +5,7 @@ import { labelKey, phrasesIn } from "./labels.ts";
 import { plainNotation } from "./notation.ts";
 
 /** Each option's text, by its capital letter. */
-export type Options = Map<string, string>;
+export type OptionTexts = Map<string, string>;
 
 const LISTED = /(?<=^|\s)(?:\(([A-Za-zА-Е])\)|([A-Za-zА-Е])[.):])[ \t]/g;
 const LETTER =
@@ -17,7 +17,7 @@ const AS_OPTION =
 const letterAt = (index: number) => String.fromCharCode(65 + index);
 
 /** From a column of choices, from columns A, B and so on, or else from the question's text. */
-export function optionsOf(query: Query): Options {
+export function optionsOf(query: Query): OptionTexts {
   const column = query.choices ?? query.options ?? query.endings;
   const list = (column as { text?: unknown } | undefined)?.text ?? column;
   if (Array.isArray(list)) {
@@ -26,7 +26,7 @@ export function optionsOf(query: Query): Options {
     return new Map(list.slice(0, 26).map((text, i) => [letterAt(i), own(text, i)]));
   }
   const record = (typeof column === "object" && column || query) as Record<string, unknown>;
-  const options: Options = new Map();
+  const options: OptionTexts = new Map();
   while (record[letterAt(options.size)] != null) {
     options.set(letterAt(options.size), String(record[letterAt(options.size)]));
   }
@@ -36,7 +36,7 @@ export function optionsOf(query: Query): Options {
 }
 
 /** The last run of "(A) …", "B. …" and so on. */
-function listedIn(question = ""): Options {
+function listedIn(question = ""): OptionTexts {
   let [run, found]: RegExpExecArray[][] = [[], []];
   const letterOf = (mark: RegExpExecArray) => (mark[1] ?? mark[2]).toUpperCase();
   for (const mark of question.matchAll(LISTED)) {
@@ -55,7 +55,7 @@ function listedIn(question = ""): Options {
 }
 
 /** The letters that a truth names: "B", "(B)", "B. iron", "A, C", or an option's text. */
-export function lettersOf(truth: string, options: Options): string[] | undefined {
+export function lettersOf(truth: string, options: OptionTexts): string[] | undefined {
   const [, letter, text] = truth.match(/^\(?([A-Za-zА-Е])(?:[.)]|[.):] (.+))?$/) ?? [];
   const capital = letter?.toUpperCase();
   if (letter && (options.size > 0 ? options.has(capital) : !text || /^.?.\)/.test(truth))) {
@@ -68,7 +68,7 @@ export function lettersOf(truth: string, options: Options): string[] | undefined
   if (several.length > 0 && several.every((letter) => options.has(letter))) return several;
 }
 
-export function optionReader(options: Options, wanted: string[]): Reader<string> {
+export function optionReader(options: OptionTexts, wanted: string[]): Reader<string> {
   const isOption = (letter: string) =>
     options.size > 0 ? options.has(letter) : /[A-JА-Г]/.test(letter) || wanted.includes(letter);
   let keys: [string, string][] | undefined;

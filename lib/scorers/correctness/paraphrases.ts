@@ -5,13 +5,13 @@ import type { Claim } from "./choose.ts";
 import { TENTATIVE } from "./cues.ts";
 import { polarityOf } from "./labels.ts";
 import { keywordShare, rougeL } from "./named_matches.ts";
-import type { Options } from "./options.ts";
+import type { OptionTexts } from "./options.ts";
 
 const LONGEST = 300;
 const DOUBTS = /\b(?:whether|if|depends|unclear)\b|\?/i;
 
 /** The option of several words whose keywords a reply of one sentence has. */
-export function reworded(reply: string, options: Options): Claim<string> | undefined {
+export function reworded(reply: string, options: OptionTexts): Claim<string> | undefined {
   const text = finalAnswer(reply).trim();
   if (text.length > LONGEST || firstStatement(text) !== text) return undefined;
   const [best, next] = [...options]

@@ -1,7 +1,7 @@
 /** Numbers as they are written, with their signs, fractions, multipliers and units. */
 import { canonicalNumber } from "../numbers.ts";
 import type { Mention, Reader } from "./mentions.ts";
-import { ENGLISH } from "./cues.ts";
+import { ENGLISH_WORDS } from "./cues.ts";
 
 export interface Quantity {
   /** Two where the separator is ambiguous, as in "65.000". NaN for a part of a formula. */
@@ -110,7 +110,7 @@ function quantitiesIn(text: string, question: string): Mention<Quantity>[] {
   const runs: Run[] = [];
   let isEnglish: boolean | undefined;
   const english = () =>
-    isEnglish ??= ENGLISH.test(text + " " + question) ||
+    isEnglish ??= ENGLISH_WORDS.test(text + " " + question) ||
       !/\p{L}{3}|[^\0-\x7f]/u.test(text + question);
   for (const { 0: atom, index: start, groups } of text.matchAll(ATOM)) {
     const end = start + atom.length;
