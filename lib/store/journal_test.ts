@@ -240,3 +240,21 @@ Deno.test("a default folder of format 1 keeps its model, its match and what did 
   assert.equal((await verdictOf(["--out", out, "--metric", "correctness"])).lowerIsBetter, false);
   assert.match((await workspace.ab(flags, env)).stderr, /gpt-4o-mini[^]*0 new calls · 20 replayed/);
 });
+
+Deno.test("a journal of format 2 and its try open whole", async () => {
+  using workspace = new Workspace({ "tries/.keep": "" });
+  const out = workspace.folder;
+  const stored = {
+    "journal_2.sqlite": "journal.sqlite",
+    "try_1.json": "tries/1-1.json",
+    "try_1.csv": "tries/1-1.csv",
+  };
+  for (const [from, to] of Object.entries(stored)) {
+    Deno.copyFileSync(`${import.meta.dirname}/testdata/${from}`, workspace.path(to));
+  }
+  assert.equal((await history({ out })).tries.length, 1);
+  const { queries, versions } = (await analyze({ out })).verdict;
+  assert.deepEqual([queries, versions.v1.mean, versions.v2.mean], [8, 0.75, 0.625]);
+  const { stderr } = await workspace.ab(["run", "--out", "."], { OPENAI_API_KEY: "key" });
+  assert.match(stderr, / 0 new calls · 16 replayed/);
+});
