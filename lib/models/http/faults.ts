@@ -1,6 +1,7 @@
 /** What a server's error means for the run. */
 import { RunError } from "../../errors.ts";
 import { CallFailed } from "../../calls.ts";
+import { oneLine } from "../../text/format.ts";
 import { knownMeaning, type Meaning, SUCCESSORS } from "../servers.ts";
 
 /** A server's error, from a status line or from inside a 200. */
@@ -45,8 +46,7 @@ export function faultOf(statusLine: number | undefined, body: unknown, headers?:
     .filter((label) => typeof label === "string");
   const words = [message ?? detail ?? error, metadata?.raw, generated].filter(Boolean)
     .map((part) => typeof part === "string" ? part : JSON.stringify(part)).join(": ");
-  const complaint = `${words}${labels.length > 0 ? ` (${labels.join(", ")})` : ""}`
-    .replace(/\s+/g, " ").trim();
+  const complaint = oneLine(`${words}${labels.length > 0 ? ` (${labels.join(", ")})` : ""}`).trim();
   // Inside a 200, OpenRouter gives the real status as the code.
   const status = statusLine ?? (typeof code === "number" ? code : undefined);
 

@@ -1,6 +1,7 @@
 /** `--match auto`: finds the final answer, and compares it as what the truth is. */
 import type { Query } from "../../records.ts";
 import { markedAnswers } from "../../text/final_answer.ts";
+import { oneLine } from "../../text/format.ts";
 import type { Score } from "../scorer.ts";
 import { choose, type Claim, statedIn } from "./choose.ts";
 import { CONCLUDES } from "./cues.ts";
@@ -160,6 +161,6 @@ function scored(
 }
 
 export function quoted(text: string): string {
-  const line = text.slice(0, 2 * QUOTED).replace(/\s+/g, " ").trim();
+  const line = oneLine(text.slice(0, 2 * QUOTED)).trim();
   return `"${(line.length > QUOTED ? line.slice(0, QUOTED - 1) + "…" : line).toWellFormed()}"`;
 }

@@ -77,20 +77,20 @@ export function readFormula(reply: string, truth: string): { taken: string; righ
     ? firstStatement(marked.replace(/^(?:\\\[|\$\$)\s*/, ""))
     : reply.split("\n").findLast((line) => /[\d=^]|\\\w/.test(line)) ?? reply;
   // The formula is what stands between words, or after the last "=" there.
-  const pieces = oneLine(taken).split(
+  const pieces = flatNotation(taken).split(
     /(?<![\\\p{L}])(?!sqrt|sin|cos|tan|log)(?:\p{L}{3,}|is|so|to|or|[ck]m(?:\^\d)?):?/u,
   )
     .map(bare).filter((piece) => /[\p{L}\d]/u.test(piece));
   const sides = (formula: string) => [formula, formula.slice(formula.lastIndexOf("=") + 1)];
-  const wanted = bare(oneLine(truth));
+  const wanted = bare(flatNotation(truth));
   const said = (marked ? pieces[0] : pieces.at(-1))?.replace(/[.,]$/, "") ?? "";
-  const hedges = / or /.test(oneLine(taken)) && !/ or /.test(oneLine(truth));
+  const hedges = / or /.test(flatNotation(taken)) && !/ or /.test(flatNotation(truth));
   const forms = (/^[a-z]=/.test(wanted) ? [wanted, wanted.slice(2)] : [wanted]).map(inAnyOrder);
   return { taken, right: !hedges && sides(said).some((side) => forms.includes(inAnyOrder(side))) };
 }
 
 /** A matrix as its cells, "x ∈ …" as "x = …", and "x = 1 or x = 2" as "x = 1, 2". */
-function oneLine(text: string): string {
+function flatNotation(text: string): string {
   return plainNotation(text.replace(/\\(?:begin|end)\{\w?matrix\}/g, "|").replaceAll("\\\\", ";"))
     .replace(/\\in\b|∈/g, "=").replace(/(?:,| or| and) ([a-z]) ?=(?<=\1 ?=[^=]{1,40}=)/g, ",");
 }
