@@ -1,5 +1,6 @@
 /** Checks the options against the data, and fills in their defaults. */
 import { InputError } from "../errors.ts";
+import { versionsOf } from "./baseline.ts";
 import { moments } from "./descriptive.ts";
 import { layoutOf, type QueryLayout } from "./layout.ts";
 import { lookLevels, LOOKS } from "./looks.ts";
@@ -99,21 +100,4 @@ function checkOptions(options: TrialOptions): void {
     throw new InputError(`the look must be a whole number up to ${LOOKS}, not ${look.number}`);
   }
   if (look && ongoing) throw new InputError("--ongoing is for logs, not for an --early-stop run");
-}
-
-export function versionsOf(
-  table: Table,
-  options: Pick<TrialOptions, "baseline" | "versions">,
-): { order: string[]; baseline: string } {
-  const names = [...new Set([...options.versions ?? [], ...table.versions.list.toSorted()])];
-  if (names.length < 2) {
-    const found = names.length === 0 ? "there are no rows" : `all rows are of "${names[0]}"`;
-    throw new InputError(`a verdict needs two versions or more, but ${found}`);
-  }
-  const baseline = options.baseline ?? options.versions?.[0] ??
-    ["v1", "control", "baseline"].find((name) => names.includes(name)) ?? names[0];
-  if (!names.includes(baseline)) {
-    throw new InputError(`the baseline "${baseline}" is none of the versions: ${names.join(", ")}`);
-  }
-  return { baseline, order: options.versions ? names : [...new Set([baseline, ...names])] };
 }

@@ -6,7 +6,7 @@ import type { Settings } from "../../experiment/settings.ts";
 import { describedIn, type Metric, scoreMetric } from "../../metrics.ts";
 import type { QueryRows } from "../../records.ts";
 import { ownMetric } from "../../scorers/scoring.ts";
-import { versionsOf } from "../../stats/setup.ts";
+import { versionsOf } from "../../stats/baseline.ts";
 import { type Label, LABELS_FILE, LabelStore } from "../../store/labels.ts";
 import type { Run } from "../../store/run.ts";
 import { versionsKnown } from "../analyze/analyze.ts";
