@@ -12,6 +12,10 @@ export interface ModelChoice {
 }
 
 const OPENAI_KEY = "OPENAI_API_KEY";
+/** Other providers' keys are often kept in that variable too. OpenAI's hold its name in base64. */
+const OPENAI_KEY_FORM = /^\s*sk-((proj|svcacct|admin)-|.*T3BlbkFJ)/;
+/** It has regional addresses too, such as eu.api.openai.com. */
+const OPENAI_ADDRESS = /^https:\/\/([a-z]+\.)?api\.openai\.com\//;
 /** A model that thinks takes no temperature, and spends the token limit on its thoughts. */
 const THINKING_OFF = { reasoning_effort: "none" };
 /** Asked of a server when no model is named. One that serves a single model takes any name. */
@@ -89,6 +93,8 @@ function keyVariableOf(url: string, settings: Settings): string | undefined {
   const fromEnvironment = settings.environment!.get("OPENAI_BASE_URL");
   const usesOpenAi = choices.some((choice) => complete(choice, settings).url === OPENAI_URL);
   const owner = fromEnvironment ? cleanUrl(fromEnvironment) : usesOpenAi ? OPENAI_URL : mainUrl;
+  const isOpenAisOwn = OPENAI_KEY_FORM.test(settings.environment!.get(OPENAI_KEY) ?? "");
+  if (isOpenAisOwn && !fromEnvironment) return OPENAI_ADDRESS.test(url) ? OPENAI_KEY : undefined;
   return url === owner ? OPENAI_KEY : undefined;
 }
 

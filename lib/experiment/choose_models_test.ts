@@ -94,3 +94,19 @@ Deno.test("a model that promptab chooses does not think, and one that is named i
   assert.deepEqual(await effortsOf([]), ["none", "none", "none"]);
   assert.deepEqual(await effortsOf(["named.yaml"]), [undefined, undefined, "low"]);
 });
+
+Deno.test("a key that is plainly OpenAI's goes to another server only when it is sent there", async () => {
+  await using server = fakeServer(() => "A.");
+  using workspace = new Workspace({ "q.json": boxQueries(1) });
+  const sent = async (key, flags, env = {}) => {
+    const run = ["run", "--queries-file", "q.json", "--base-url", server.url, "--fresh"];
+    await workspace.ab([...run, ...flags], { OPENAI_API_KEY: key, ...env });
+    return server.requests.splice(0)[0].headers.get("authorization");
+  };
+  const key = "sk-proj-made-up";
+  assert.equal(await sent(key, []), null);
+  assert.equal(await sent("sk-madeT3BlbkFJup", []), null);
+  assert.equal(await sent(key, ["--api-key-env", "OPENAI_API_KEY"]), `Bearer ${key}`);
+  assert.equal(await sent(key, [], { OPENAI_BASE_URL: server.url }), `Bearer ${key}`);
+  assert.equal(await sent("sk-or-v1-made-up", []), "Bearer sk-or-v1-made-up");
+});
