@@ -22,17 +22,21 @@ export async function* textChunks(path: string, maxBytes: number): AsyncGenerato
     stream = size > 0;
     // A pipe has no size to check beforehand.
     if ((total += size) > maxBytes) throw overLimit(path, maxBytes / MB, "MB");
-    let text: string;
-    try {
-      text = decoder.decode(buffer.subarray(0, size), { stream });
-    } catch {
-      throw notText(path);
-    }
-    if (text.includes("\0")) throw notText(path);
+    let text = decoded(() => decoder.decode(buffer.subarray(0, size), { stream }), path);
     if (endedInReturn && text[0] === "\n") text = text.slice(1);
     endedInReturn = text.endsWith("\r");
-    yield text.includes("\r") ? text.replace(/\r\n?/g, "\n") : text;
+    yield withPlainLineEnds(text);
   }
+}
+
+/** Reads a file's bytes that came from elsewhere than the disk. */
+export function decodeText(bytes: Uint8Array, name: string): string {
+  const decoder = new TextDecoder("utf-8", { fatal: true });
+  return withPlainLineEnds(decoded(() => decoder.decode(bytes), name));
+}
+
+function withPlainLineEnds(text: string): string {
+  return text.includes("\r") ? text.replace(/\r\n?/g, "\n") : text;
 }
 
 /** Opens a file for reading, or says why it cannot be read. */
@@ -52,8 +56,14 @@ export async function openFile(path: string, maxBytes: number): Promise<Deno.FsF
   throw overLimit(path, maxBytes / MB, "MB");
 }
 
-function notText(path: string): InputError {
-  return new InputError(
+function decoded(decode: () => string, path: string): string {
+  try {
+    const text = decode();
+    if (!text.includes("\0")) return text;
+  } catch {
+    // Bytes that are no UTF-8 get the same advice as a NUL.
+  }
+  throw new InputError(
     `${path} is not UTF-8 text: it is binary, or in another encoding such as UTF-16 or ` +
       `Windows-1252. Save it as UTF-8 (in Excel: "CSV UTF-8").`,
   );
