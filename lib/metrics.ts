@@ -49,6 +49,12 @@ export function asksModel({ method }: Metric): boolean {
   return SOURCES[method] === "judge" && method !== "lexical";
 }
 
+/** Whether a score in its worse half means that the query failed, as `must_pass` needs. */
+export function canFailQuery({ name, method, range, better }: Metric): boolean {
+  const isAbsolute = ["match", "rubric", "function"].includes(method) || name === "correctness";
+  return isAbsolute && range !== null && better !== null;
+}
+
 function expense(name: string): Metric {
   return { name, range: null, better: "lower", method: "measurement" };
 }

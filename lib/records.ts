@@ -11,12 +11,59 @@ export interface Query {
   /** Queries of one group count as one unit in the statistics. */
   group?: string;
   category?: string;
-  /** From promptfoo's `__expected` columns. They all must hold, and take the place of `--match`. */
-  __assertions?: { type: "equals" | "contains" | "icontains"; value: string }[];
+  /** A challenger may not fail it where the baseline passes. */
+  must_pass?: true;
+  /** From promptfoo's tests. They all must hold, and take the place of `--match`. */
+  __assertions?: Assertion[];
+  /** The files that the columns of `attach:` name. */
+  __attachments?: FileReference[];
   /** A question that was given as a list of messages. */
   __conversation?: Message[];
   /** Any other column is a template variable. */
   [column: string]: unknown;
+}
+
+export const ASSERTION_TYPES = [
+  "equals",
+  "contains",
+  "icontains",
+  "contains-any",
+  "contains-all",
+  "starts-with",
+  "regex",
+  "is-json",
+  "llm-rubric",
+] as const;
+
+export interface Assertion {
+  type: typeof ASSERTION_TYPES[number];
+  /** A list for `contains-any` and `contains-all`. For `is-json`, a schema's JSON or nothing. */
+  value: string | string[];
+  not?: true;
+  /** The least score that passes an `llm-rubric`. */
+  threshold?: number;
+}
+
+/** A picture or a PDF, as a query names it. */
+export interface FileReference {
+  column: string;
+  /** Its path from the query file's folder. */
+  name: string;
+  mediaType: string;
+  /** Of its content. */
+  hash: string;
+}
+
+export interface Attachment extends FileReference {
+  /** Where it can be read. */
+  file: string;
+}
+
+/** What the versions were asked, without the prompts' own text. */
+export interface Input {
+  chat: Message[];
+  columns: Record<string, string>;
+  attachments: Attachment[];
 }
 
 /** A query's acceptable answers. None means that it is unlabelled. */
@@ -57,6 +104,8 @@ export interface Row {
   /** The id of the first query with the very same inputs, if that is another. */
   same_as?: string | null;
   category?: string | null;
+  /** 1 on a query that a challenger may not fail where the baseline passes. */
+  must_pass?: number | null;
   question?: string | null;
   ground_truth?: string | string[] | null;
   /** The one that a function retrieved, or else the query's. */
@@ -65,6 +114,8 @@ export interface Row {
   steps?: string | null;
   /** 1 when the answer is a refusal, such as "I don't know". */
   abstained?: number | null;
+  /** Who settled `abstained`: `code`, `judge`, or `words` for the table of phrases alone. */
+  abstained_by?: string | null;
   /** 1 when a model judge saw it talk of something else than the question. */
   evaded?: number | null;
   /** 1 when it is a bare copy of a long context. */

@@ -32,3 +32,23 @@ function isMessage(turn: unknown): boolean {
   return isRecord(turn) && typeof turn.role === "string" &&
     ("content" in turn || "tool_calls" in turn);
 }
+
+export function isSystemRole(role?: string): boolean {
+  return role === "system" || role === "developer";
+}
+
+/** The chat without the system messages that open it. A later one is part of what happened. */
+export function withoutSystemPrompt<T extends { role?: string }>(turns: T[]): T[] {
+  const start = turns.findIndex(({ role }) => !isSystemRole(role));
+  return start < 0 ? [] : turns.slice(start);
+}
+
+/** The chat with pictures or files after the text of the user's last message. */
+export function withFiles(chat: Message[], files: object[]): Message[] {
+  if (files.length === 0) return chat;
+  const last = chat.findLastIndex(({ role }) => role === "user");
+  if (last < 0) return [...chat, { role: "user", content: files }];
+  const { content } = chat[last];
+  const parts = Array.isArray(content) ? content : content ? [{ type: "text", text: content }] : [];
+  return chat.with(last, { ...chat[last], content: [...parts, ...files] });
+}

@@ -2,7 +2,7 @@
 import { hash } from "node:crypto";
 import { InputError } from "../errors.ts";
 import { isFile, shownPath } from "./folders.ts";
-import { readPrompt } from "./load_settings.ts";
+import { rereadPromptFiles } from "./prompt_files.ts";
 import type { Settings } from "./settings.ts";
 
 export async function hashOfFile(path?: string): Promise<string | undefined> {
@@ -28,10 +28,9 @@ export async function editsTo(settings: Settings): Promise<Edits> {
 
   const versions = { ...settings.versions };
   for (const [name, version] of Object.entries(versions)) {
-    if (!version.promptFile || !await isFile(version.promptFile)) continue;
-    const read = await readPrompt(version.promptFile, "/", `versions.${name}`);
-    if (read.prompt !== version.prompt) paths.push(version.promptFile);
-    versions[name] = { ...version, ...read };
+    const { current, edited } = await rereadPromptFiles(version, `versions.${name}`);
+    paths.push(...edited);
+    versions[name] = current;
   }
   return {
     paths: [...new Set(paths)].flatMap((path) => path ? shownPath(path) : []),

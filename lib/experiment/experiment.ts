@@ -8,12 +8,13 @@ import { splitter, weightsInOrder } from "../split.ts";
 import { journalPath } from "../store/journal.ts";
 import { FORMER_HOSTED_MODEL } from "../store/migrations.ts";
 import { listed } from "../text/format.ts";
+import { joinInputs } from "./asked.ts";
 import { withEnvironment } from "./choose_models.ts";
 import { editsTo, hashOfFile } from "./edits.ts";
 import { isFile, NOTEBOOK_SETTINGS, readEnvironment, shownPath } from "./folders.ts";
 import { borrowingWarnings, inheritedBy } from "./inherited.ts";
 import { checkSettings, overlay, readSettingsFile } from "./load_settings.ts";
-import { checkVersion } from "./messages.ts";
+import { checkTemplates, checkVersion } from "./messages.ts";
 import { overNotebookSettings } from "./notebook_settings.ts";
 import { readQueries } from "./queries.ts";
 import { carryIdsOver, inputColumns, repeatsAmong } from "./query_identity.ts";
@@ -111,19 +112,24 @@ export async function loadExperiment(
     );
     return { settings, versions, out: settings.out ?? defaultOut(name, versions.map(identityOf)) };
   };
-  const { settings, versions, out } = await keepingItsModel(wanted, placed);
+  const { settings, versions: written, out } = await keepingItsModel(wanted, placed);
   // Stored scores stand, although the default match may be another by now.
   if (stage === "analyze" && !whole.match) {
     settings.match = (await readStoredExperiment(out))?.settings.match ?? settings.match;
   }
   const isCurrent = earlier && readsAlike(earlier, settings) && !(asksVersions && edits.ofQueries);
-  const { queries, columns } = isCurrent ? earlier : await queriesOf(settings, versions, out);
+  const { queries: read, columns } = isCurrent ? earlier : await queriesOf(settings, written, out);
   if (!isCurrent) settings.queriesHash = await hashOfFile(settings.queriesFile);
+  const source = shownPath(settings.queriesFile ?? "the queries");
+  checkTemplates(written, settings, columns);
+  const { versions, queries } = joinInputs(
+    { settings, out, versions: written, queries: read, columns, source },
+    asksVersions || !isCurrent,
+  );
 
   const isGreedyLocal = (v: Version): boolean =>
     v.kind === "chat" && !v.model.endpoint && !v.temperature;
   const borrowed = origin?.borrowed ?? inherited.borrowed;
-  const source = shownPath(settings.queriesFile ?? "the queries");
   const doubts = versions.flatMap((version) => checkVersion(version, { queries, columns, source }));
   const experiment: Experiment = {
     ...{ name, out, settings, queries, columns, versions, borrowed },
@@ -148,7 +154,7 @@ async function keepingItsModel(
   placed: (settings: FullSettings) => Promise<Placed>,
 ): Promise<Placed> {
   const now = await placed(settings);
-  const isDefault = now.versions.some(({ model }) => model?.params);
+  const isDefault = now.versions.some(({ model }) => model?.params?.reasoning_effort);
   if (!isDefault || settings.out || settings.fresh || await isFile(journalPath(now.out))) {
     return now;
   }

@@ -74,13 +74,13 @@ for (
   });
 }
 
-Deno.test("with nothing to score, it stops before any call", async () => {
+Deno.test("a metric that nothing scores stops the run before any call", async () => {
   const options = {
     promptV1: "{question}",
     promptV2: "B {question}",
     queries: [{ question: "Why?" }],
   };
-  await assert.rejects(prep(options), /nothing to score/);
+  await assert.rejects(prep({ ...options, metric: "correctness" }), /not among/);
 });
 
 Deno.test("a prompt that leaves out the question runs, with a warning", async () => {

@@ -22,6 +22,9 @@ export const COMMON_NAMES = {
   category: [],
 } satisfies Record<string, string[][]>;
 
+/** Langfuse, LangSmith and promptfoo keep a query's fields in one object, under one of these. */
+export const INPUT_OBJECTS = ["input", "inputs", "vars"];
+
 /** The ground truth of a query that has no answer. */
 export const UNANSWERABLE = "I don't know";
 

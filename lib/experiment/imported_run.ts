@@ -9,6 +9,7 @@ import { sourceName } from "../tables/read.ts";
 import { listed } from "../text/format.ts";
 import { stemOf } from "./experiment.ts";
 import { shownPath } from "./folders.ts";
+import { likelyInputColumns, withInputScope } from "./input.ts";
 import { readResults, type ResultOptions } from "./results.ts";
 import { defaultOut } from "./series.ts";
 import type { Settings } from "./settings.ts";
@@ -108,11 +109,19 @@ export function byQuery(rows: Row[]): QueryRows[] {
     QUERY_COLUMNS.includes(column as never) ||
     groups.every(([, rows]) => agree(rows, column)) &&
       !OF_THE_ANSWER.values().some((other) => repeats(column, other));
-  const inputs = new Map<string, boolean>();
+  // A column with one value for each version, such as the prompt, would tell the judge which it is.
+  const byVersion = [...Map.groupBy(rows, (row) => row.version).values()];
+  const tellsVersion = (column: string) =>
+    !agree(rows, column) && byVersion.every((own) => own.length > 1 && agree(own, column));
+  const [inputs, blind] = [new Map<string, boolean>(), new Map<string, boolean>()];
   return groups.map(([id, rows]) => {
     const shared = Object.entries(inputsIn(rows[0]))
       .filter(([column]) => inputs.getOrInsertComputed(column, isInput) && agree(rows, column));
-    return { query: { ...Object.fromEntries(shared), id }, rows };
+    const query = { ...Object.fromEntries(shared), id };
+    const columns = likelyInputColumns(query).filter((column) =>
+      blind.getOrInsertComputed(column, (column) => column === "context" || !tellsVersion(column))
+    );
+    return { query: withInputScope(query, { columns }), rows };
   });
 }
 

@@ -21,8 +21,12 @@ export interface Inherited {
 
 /** `resumes` is for a stage that runs alone, and so goes on with whatever its folder holds. */
 export async function inheritedBy(given: Settings, resumes: boolean): Promise<Inherited> {
-  const { queriesFile, queries, versions, promptV1, promptV2, out } = given;
-  const has = [queriesFile ?? queries, versions ?? promptV1, versions ?? promptV2];
+  const { queriesFile, queries, versions, promptV1, promptV2, systemV1, systemV2, out } = given;
+  const has = [
+    queriesFile ?? queries,
+    versions ?? promptV1 ?? systemV1,
+    versions ?? promptV2 ?? systemV2,
+  ];
   const missing = PARTS.filter((_, index) => !has[index]);
   // A full run writes the experiment anew, and so mends one that is damaged.
   const reading = out ? readStoredExperiment(out) : undefined;
@@ -39,6 +43,11 @@ export async function inheritedBy(given: Settings, resumes: boolean): Promise<In
     return { settings: stored.settings, stored, borrowed };
   }
   if (versions) throw new InputError("There are versions but no queries: name a queries-file.");
+  if (systemV1 || systemV2) {
+    throw new InputError(
+      "A system prompt needs a --queries-file, and both versions: give --system-v1 and --system-v2.",
+    );
+  }
   if (
     out && !stored?.settings.versions && !has.some(Boolean) && await isFile(join(out, SCORED_CSV))
   ) {

@@ -1,16 +1,20 @@
 /** Turns a settings file, flags or a library's options into checked settings. */
 import { dirname, resolve } from "node:path";
 import { InputError } from "../errors.ts";
-import { isFile, shownPath } from "./folders.ts";
+import { shownPath } from "./folders.ts";
 import { isRecord } from "../tables/cells.ts";
 import { readText } from "../tables/text.ts";
+import { readPromptFiles } from "./prompt_files.ts";
+import { LET_PROMPTFOO_RUN } from "./promptfoo_tests.ts";
 import { respelt } from "./setting_values.ts";
 import { aboutSetting, dashed, SETTINGS, type Settings, withoutScope } from "./settings.ts";
 import type { VersionSettings } from "./version_settings.ts";
 
-/** Text that names a file, and would be no prompt if the file were missing. */
-const LOOKS_LIKE_PATH =
-  /^[^\n{}]*\.(txt|md|prompt|tmpl|tpl|j2|jinja2?)$|^[\w.~-]*[\\/][\w./\\-]+$/i;
+/** The flags that give the first two versions their texts. */
+const VERSION_FLAGS = [
+  { prompt: "promptV1", system: "systemV1" },
+  { prompt: "promptV2", system: "systemV2" },
+] as const;
 
 export async function readSettingsFile(path: string): Promise<Settings> {
   const { firstKeyUnder, parseYaml } = await import("../tables/yaml.ts");
@@ -19,6 +23,12 @@ export async function readSettingsFile(path: string): Promise<Settings> {
   const raw = parseYaml(text, shown);
   if (!isRecord(raw)) {
     throw new InputError(`${shown} holds no settings. Queries go after --queries-file.`);
+  }
+  if (!raw.versions && ["providers", "prompts", "tests"].some((key) => key in raw)) {
+    throw new InputError(
+      `${shown} is promptfoo's, and holds no settings of ours. ${LET_PROMPTFOO_RUN} ` +
+        "To run its tests on prompts of your own, give it as --queries-file.",
+    );
   }
   const settings = await checkSettings(raw, dirname(path), (key) => `${shown}: ${key}`);
   const [first] = Object.keys(settings.versions ?? {});
@@ -44,65 +54,66 @@ export async function checkSettings(
     }
     const advice = /key$/i.test(issue.keys[0])
       ? "Keys come from the environment: name the variable in api-key-env."
-      : "docs/commands.md lists the settings.";
+      : "docs/reference.md lists the settings.";
     throw new InputError(`${key(...path, issue.keys[0])} is not a setting. ${advice}`);
   }
 
   const settings = mapPaths(data, (path) => resolve(folder, path));
-  for (const key of ["promptV1", "promptV2"] as const) {
-    if (!settings[key]) continue;
-    const { prompt, promptFile } = await readPrompt(settings[key], folder, locate(dashed(key)));
-    settings[key] = prompt;
-    settings.promptFiles = { ...settings.promptFiles, [key]: promptFile };
+  for (const [index, flags] of VERSION_FLAGS.entries()) {
+    for (const [part, flag] of Object.entries(flags)) {
+      if (!settings[flag]) continue;
+      const read = await readPromptFiles({ [part]: settings[flag] }, folder, locate(dashed(flag)));
+      settings[flag] = read[part as keyof typeof flags];
+      settings.flagged ??= [{}, {}];
+      Object.assign(settings.flagged[index], read);
+    }
   }
   for (const [name, version] of Object.entries(settings.versions ?? {})) {
-    if (!version.prompt) continue;
-    Object.assign(version, await readPrompt(version.prompt, folder, locate(`versions.${name}`)));
+    settings.versions![name] = await readPromptFiles(version, folder, locate(`versions.${name}`));
   }
   return settings;
 }
 
-/** `given` is a file's path, or the text itself. */
-export async function readPrompt(
-  given: string,
-  folder: string,
-  where: string,
-): Promise<Pick<VersionSettings, "prompt" | "promptFile">> {
-  const path = resolve(folder, given);
-  if (!await isFile(path)) {
-    if (!LOOKS_LIKE_PATH.test(given.trim())) return { prompt: given };
-    throw new InputError(`${where}: there is no file ${shownPath(path)}.`);
-  }
-  // Editors end a file with a line break that its author never typed.
-  const prompt = (await readText(shownPath(path))).replace(/\n$/, "");
-  if (!prompt.trim()) throw new InputError(`${where}: ${shownPath(path)} is empty.`);
-  return { prompt, promptFile: path };
-}
-
 /**
- * Lays `above` over `below`, and folds `--prompt-v1` and `--prompt-v2` into the versions.
+ * Lays `above` over `below`, and folds `--prompt-v1` and its like into the versions.
  * `decided` is the metric that `below` speaks of.
  */
 export function overlay(below: Settings, above: Settings, decided = below.metric): Settings {
   if (decided && above.metric && above.metric !== decided) below = withoutScope(below, "metric");
-  const { promptV1, promptV2, promptFiles, ...settings } = { ...below, ...above };
+  const { flagged: _, ...settings } = { ...below, ...above };
   if (above.queriesFile && !above.queries) delete settings.queries;
   if (above.queries && !above.queriesFile) delete settings.queriesFile;
-  if (!promptV1 && !promptV2) return settings;
 
-  const versions = Object.entries(settings.versions ?? {});
-  const byName: Record<string, VersionSettings> = Object.fromEntries(versions);
-  [promptV1, promptV2].forEach((prompt, index) => {
-    if (!prompt) return;
+  const names = Object.keys(settings.versions ?? {});
+  VERSION_FLAGS.forEach(({ prompt, system }, index) => {
+    if (!settings[prompt] && !settings[system]) return;
     const own = `v${index + 1}`;
-    const isNamedOtherwise = versions[index] && !/^v[12]$/.test(versions[index][0]);
-    const name = isNamedOtherwise && !(own in byName) ? versions[index][0] : own;
-    // Nothing of a service is kept: its key must not go to a model's server.
-    const replaced = byName[name]?.url ? {} : byName[name] ?? {};
-    const { messages: _messages, function: _function, ...kept } = replaced;
-    byName[name] = { ...kept, prompt, promptFile: promptFiles?.[index ? "promptV2" : "promptV1"] };
+    const isNamedOtherwise = names[index] && !/^v[12]$/.test(names[index]) && !names.includes(own);
+    const name = isNamedOtherwise ? names[index] : own;
+    const given = { ...below.flagged?.[index], ...above.flagged?.[index] };
+    const texts = { prompt: settings[prompt], system: settings[system], ...given };
+    settings.versions = {
+      ...settings.versions,
+      [name]: withTexts(settings.versions?.[name], texts),
+    };
+    delete settings[prompt];
+    delete settings[system];
   });
-  return { ...settings, versions: byName };
+  return settings;
+}
+
+/** A version with another prompt or system prompt. An app that gets one becomes a prompt. */
+function withTexts(
+  version: VersionSettings = {},
+  { prompt, promptFile, system, systemFile }: VersionSettings,
+): VersionSettings {
+  // Nothing of a service is kept: its key must not go to a model's server.
+  const { function: _, messages, ...kept } = version.url ? {} as VersionSettings : version;
+  return {
+    ...kept,
+    ...prompt ? { prompt, promptFile } : messages && { messages },
+    ...system && { system, systemFile },
+  };
 }
 
 /** A copy of the settings with `change` applied to every path in them. */
@@ -111,6 +122,7 @@ export function mapPaths(settings: Settings, change: (path: string) => string): 
     mapValues(record, (value, key) => {
       const isPath = aboutSetting(key)?.isPath || key === "function" || key.endsWith("File");
       if (isPath && Array.isArray(value) && typeof value[0] === "string") return value.map(change);
+      if (key === "messages") return (value as object[]).map(withPaths);
       if (typeof value !== "string") return value;
       if (isPath) return change(value);
       // `local:OWNER/NAME` is on the hub; a file is told from it by its ending or its start.

@@ -4,11 +4,24 @@ import type { Message, Query } from "../records.ts";
 import { isRecord, textOf } from "../tables/cells.ts";
 import { findName, suggestColumn } from "../tables/columns.ts";
 import { structureOf } from "../tables/literals.ts";
-import { CONVERSATION, historyOf, isConversation } from "./conversation.ts";
+import { contentPart } from "./attachments.ts";
+import {
+  CONVERSATION,
+  historyOf,
+  isConversation,
+  isSystemRole,
+  withFiles,
+  withoutSystemPrompt,
+} from "./conversation.ts";
+import { criteriaIn } from "./criteria.ts";
+import { inputOf } from "./input.ts";
 import { valueOf } from "./placeholder.ts";
 import { compileBody } from "./service_settings.ts";
+import type { Settings } from "./settings.ts";
 import { checkPlaceholders, compileTemplate, type Template } from "./template.ts";
 import type { ChatVersion, FunctionVersion, Version } from "./versions.ts";
+
+const PICTURE_OR_PDF = /^[^\n]*\.(png|jpe?g|gif|webp|pdf)$/i;
 
 /** A version's template as one text; `null` for a function. */
 export function promptText(version: Version): string | null {
@@ -24,23 +37,49 @@ export function promptText(version: Version): string | null {
 
 /** The columns that a version's messages draw on, as it spells them. */
 export function columnsUsedBy({ messages }: ChatVersion): string[] {
+  const names = messages.flatMap(({ history, content }) =>
+    history ?? compileTemplate(content!).placeholders
+  );
+  const asksWholeChat = findName("question", names) && !messages.some(({ history }) => history);
+  return asksWholeChat ? [...names, CONVERSATION] : names;
+}
+
+/** The columns whose lists of messages it sends as turns. Any other goes into its text as JSON. */
+export function chatColumnsOf({ messages }: ChatVersion): string[] {
   return messages.flatMap(({ history, content }) =>
-    history ?? [...compileTemplate(content!).placeholders, CONVERSATION]
+    history ?? (messages.length === 1 && compileTemplate(content!).lone || [])
   );
 }
 
+export function hasSystemPrompt({ messages }: ChatVersion): boolean {
+  return isSystemRole(messages[0].role);
+}
+
 /** Compiles a version's templates into a function from a query to its messages. */
-export function messagesFor({ messages }: ChatVersion): (query: Query) => Message[] {
+export function messagesFor(version: ChatVersion): (query: Query) => Message[] {
+  const fill = textMessagesFor(version);
+  return (query) =>
+    query.__attachments
+      ? withFiles(fill(query), inputOf(query).attachments.map(contentPart))
+      : fill(query);
+}
+
+function textMessagesFor(version: ChatVersion): (query: Query) => Message[] {
+  const { messages } = version;
   const hasHistory = messages.some(({ history }) => history);
+  // The version's system prompt replaces one that was logged with the chat.
+  const replayed = hasSystemPrompt(version)
+    ? withoutSystemPrompt<Message>
+    : (chat: Message[]) => chat;
   const parts = messages.map(({ history, content, ...fields }) => {
-    if (history) return (query: Query): Message[] => historyOf(query, history);
+    if (history) return (query: Query): Message[] => replayed(historyOf(query, history));
     const template = compileTemplate(content!);
-    const lone = messages.length === 1 && template.lone;
     return (query: Query): Message[] => {
       const message = { ...fields, content: template.fill(query) } as Message;
       if (hasHistory || message.role !== "user") return [message];
-      const whole = lone && structureOf(valueOf(lone, query));
-      return isConversation(whole) ? whole : inConversation(message, template, query);
+      const whole = messages.length === 1 && template.lone &&
+        structureOf(valueOf(template.lone, query));
+      return replayed(isConversation(whole) ? whole : inConversation(message, template, query));
     };
   });
   return (query) => parts.flatMap((part) => part(query));
@@ -68,6 +107,25 @@ function inConversation(message: Message, template: Template, query: Query): Mes
   return [...turns.slice(0, -1), { ...last, ...message, content: template.fill(values) }];
 }
 
+/** Throws unless every prompt and criterion can be read, and names columns that the queries have. */
+export function checkTemplates(versions: Version[], settings: Settings, columns: string[]): void {
+  const texts = criteriaIn(settings);
+  for (const version of versions.filter((version) => version.kind === "chat")) {
+    const where = `the prompt of ${version.name}`;
+    for (const { history, content } of version.messages) {
+      if (!history) texts.push([where, content!]);
+      else if (!findName(history, columns)) {
+        throw new InputError(
+          `${where}: history "${history}" names no column. ${suggestColumn(history, columns)}`,
+        );
+      }
+    }
+  }
+  for (const [where, text] of texts) {
+    checkPlaceholders(located(() => where, () => compileTemplate(text)), columns, where);
+  }
+}
+
 /** Throws for what would fail at a call, and returns warnings of what is only odd. */
 export function checkVersion(
   version: Version,
@@ -75,26 +133,18 @@ export function checkVersion(
 ): string[] {
   if (version.kind === "function") return checkBody(version, { queries, columns, source });
   const where = `the prompt of ${version.name}`;
-  const used: string[] = [];
-  for (const { history, content } of version.messages) {
-    if (history && !findName(history, columns)) {
-      throw new InputError(
-        `${where}: history "${history}" names no column. ${suggestColumn(history, columns)}`,
-      );
-    }
-    if (history) continue;
-    const template = located(() => where, () => compileTemplate(content!));
-    checkPlaceholders(template, columns, where);
-    used.push(...template.placeholders.flatMap((name) => findName(name, columns) ?? []));
-  }
-  const fill = messagesFor(version);
+  const used = columnsUsedBy(version).flatMap((name) => findName(name, columns) ?? []);
+  const fill = textMessagesFor(version);
   for (const query of queries) {
     for (const { history } of version.messages) if (history) historyOf(query, history, source);
     located(() => `${where}, with query ${query.id} of ${source}`, () => fill(query));
   }
-  return !columns.includes("question") || asksQuestion(used, queries[0]) ? [] : [
+  const paths = used.find((name) => PICTURE_OR_PDF.test(textOf(queries[0][name])));
+  return [
+    columns.includes("question") && !asksQuestion(used, queries[0]) &&
     `The prompt of ${version.name} leaves out {question}, so the model never sees it.`,
-  ];
+    paths && `${version.name} gets {${paths}} as text. To send the files, use --attach ${paths}.`,
+  ].filter((warning) => typeof warning === "string");
 }
 
 function checkBody(

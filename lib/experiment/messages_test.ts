@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { checkVersion, messagesFor } from "./messages.ts";
+import { checkTemplates, checkVersion, messagesFor } from "./messages.ts";
 import { readQueries } from "./queries.ts";
 
 const system = (content) => ({ role: "system", content });
@@ -9,6 +9,7 @@ const user = (content) => ({ role: "user", content });
 async function sent(records, ...messages) {
   const set = await readQueries(records);
   const version = { kind: "chat", name: "v1", messages };
+  checkTemplates([version], {}, set.columns);
   assert.deepEqual(checkVersion(version, { ...set, source: "set.jsonl" }), []);
   return messagesFor(version)(set.queries[0]);
 }
@@ -20,7 +21,6 @@ Deno.test("a question that is a list of messages is sent as messages", async () 
     assert.deepEqual(await sent(records, user(name)), input);
     assert.deepEqual(await sent(records, system("Think."), user(`Q: ${name}`)), [
       system("Think."),
-      input[0],
       user("Q: Why {x}?"),
     ]);
   }

@@ -30,6 +30,10 @@ export async function overNotebookSettings(
   if (above.queriesFile) delete below.queries;
   return {
     settingsFile: settingsFile ? resolve(folder, String(settingsFile)) : undefined,
-    given: { ...below, ...above },
+    given: {
+      ...below,
+      ...above,
+      flagged: [0, 1].map((at) => ({ ...below.flagged?.[at], ...above.flagged?.[at] })),
+    },
   };
 }

@@ -13,17 +13,17 @@ import { LIMITS } from "../tables/limits.ts";
 import { readTable, sourceName } from "../tables/read.ts";
 import { CONVERSATION } from "./conversation.ts";
 import { COMMON_NAMES, contentId, contextOf, groundTruthOf } from "./fields.ts";
-import { readAssertions } from "./promptfoo_tests.ts";
+import { readAssertions, WITH_DEFAULT_TEST } from "./promptfoo_tests.ts";
 import {
   ARTICLES,
   type Draft,
   dropWorking,
-  findConversations,
   findTruth,
   markUnanswerable,
   resolveChoices,
   spreadInputs,
 } from "./query_shapes.ts";
+import { findConversations } from "./traces.ts";
 
 export interface QueryOptions {
   /** The file's name for a column, such as `{ question: "user_input" }`. */
@@ -37,6 +37,7 @@ const NAMES = {
   ...COMMON_NAMES,
   ground_truth: [...COMMON_NAMES.ground_truth, ["answer", "answers"]],
   group: [],
+  must_pass: [],
 };
 
 const MAX_ROWS = 1_000_000;
@@ -50,6 +51,7 @@ const SHAPES = [
   markUnanswerable,
   resolveChoices,
   readAssertions,
+  readMustPass,
 ];
 
 export interface QuerySet {
@@ -72,7 +74,7 @@ export async function readQueries(
       vocabulary,
       maxBytes: LIMITS.wholeBytes,
       maxRows: MAX_ROWS,
-      layout: ARTICLES,
+      layouts: [ARTICLES, WITH_DEFAULT_TEST],
     }),
   );
   const { header } = batches.at(-1)!;
@@ -128,13 +130,26 @@ export async function readQueries(
   return { queries, columns, hasIds };
 }
 
+const MARKED = /^(1(\.0)?|true|yes|y|x|✓|✔)$/i;
+const UNMARKED = /^(|0(\.0)?|false|no|n|-)$/i;
+
+function readMustPass(draft: Draft): void {
+  if (!draft.columns.includes("must_pass")) return;
+  draft.queries.forEach((query, index) => {
+    const mark = textOf(query.must_pass).trim();
+    if (MARKED.test(mark)) query.must_pass = true;
+    else if (UNMARKED.test(mark)) delete query.must_pass;
+    else throw draft.fault(index, `must_pass is ${quote(mark)}. Write yes, no or nothing.`);
+  });
+}
+
 /** How the name of a column that holds the right answers tends to read. */
 const TRUTH_LIKE =
-  /answer|label|target|gold|truth|true|expect|correct|solution|output|response|completion|result|class|intent|sentiment|summary|translation|highlights|ответ|答案/i;
+  /answer|label|target|gold|truth|true|expect|correct|solution|result|class|intent|sentiment|summary|translation|highlights|ответ|答案/i;
 
 /**
- * The columns that might hold the ground truth, for a set that has none: those named like it, or
- * else any other. `used` names the columns that the prompts show to the model.
+ * The columns that might hold the ground truth, for a set that has none, by their names.
+ * `used` names the columns that the prompts show to the model.
  */
 export function truthCandidates(
   { queries, columns }: { queries: Query[]; columns: string[] },
@@ -144,8 +159,7 @@ export function truthCandidates(
   const free = columns.filter((name) =>
     !findName(name, taken) && queries.some((query) => !isBlank(query[name]))
   );
-  const likely = free.filter((name) => TRUTH_LIKE.test(name));
-  return (likely.length > 0 ? likely : free).slice(0, 10);
+  return free.filter((name) => TRUTH_LIKE.test(name)).slice(0, 10);
 }
 
 /** How each column's cells are read. `undefined` leaves the field out. */

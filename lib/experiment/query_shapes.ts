@@ -4,11 +4,11 @@ import { isBlank, isRecord, quote, textOf } from "../tables/cells.ts";
 import { findName, nameKey } from "../tables/columns.ts";
 import { structureOf } from "../tables/literals.ts";
 import type { Layout } from "../tables/record_table.ts";
-import { CONVERSATION, isConversation } from "./conversation.ts";
 import {
   COMMON_NAMES,
   contextOf,
   groundTruthOf,
+  INPUT_OBJECTS,
   isSpan,
   UNANSWERABLE,
   withoutWorking,
@@ -52,9 +52,9 @@ function partsOf(record: unknown, field: string): Part[] {
   return isRecord(record) && Array.isArray(record[field]) ? record[field].filter(isRecord) : [];
 }
 
-/** Langfuse, LangSmith and promptfoo keep a query's fields in one object. */
+/** Makes columns of the fields of a query that are kept in one object. */
 export function spreadInputs(draft: Draft): void {
-  const column = ["input", "inputs", "vars"].find((name) => findName(name, draft.columns));
+  const column = INPUT_OBJECTS.find((name) => findName(name, draft.columns));
   const inputs = draft.cells(column ?? "").map(structureOf);
   if (!inputs.every((input) => isRecord(input) || isBlank(input))) return;
   const fields = [...new Set(inputs.flatMap((input) => Object.keys(input ?? {})))];
@@ -85,14 +85,8 @@ export function spreadInputs(draft: Draft): void {
   }
 }
 
-/** OpenAI's evals and Inspect may give a list of messages, whose last one is the question. */
-export function findConversations(draft: Draft): void {
-  const lists = draft.queries.map(({ question }) => structureOf(question))
-    .map((turns) => isConversation(turns) ? turns : undefined);
-  if (!lists.some(Boolean)) return;
-  draft.set(CONVERSATION, lists);
-  draft.set("question", lists.map((turns) => textOf(turns?.at(-1)?.content) || undefined));
-}
+/** Columns that the exports of production runs have, and data sets do not. */
+const OF_A_TRACE = ["run_type", "trace_id", "dotted_order"];
 
 /** Names that mean the ground truth only beside another: alone, a `target` may be a language. */
 const TRUTH_BESIDE = [
@@ -107,6 +101,8 @@ const TRUTH_BESIDE = [
 
 export function findTruth(draft: Draft): void {
   if (draft.columns.includes("ground_truth")) return;
+  // What production answered is no truth.
+  if (OF_A_TRACE.some((name) => findName(name, draft.columns))) return;
   const [column] =
     TRUTH_BESIDE.find((names) => names.every((name) => findName(name, draft.columns))) ?? [];
   if (!column) return;

@@ -78,7 +78,7 @@ Deno.test("promptfoo's assertions are honoured, or refused by name", async () =>
   const [first, second] = await read(
     csv("city,__expected1,__expected2\nRome,icontains: {{city}},contains:It\nOslo,Note: cold,"),
   );
-  assert.deepEqual([first.ground_truth, first.__assertions], ["Rome", [
+  assert.deepEqual([first.ground_truth, first.__assertions], [undefined, [
     { type: "icontains", value: "Rome" },
     { type: "contains", value: "It" },
   ]]);
@@ -86,7 +86,7 @@ Deno.test("promptfoo's assertions are honoured, or refused by name", async () =>
   const [listed] = await read([{ vars: { city: "Rome" }, assert: [{ type: "equals", value: 1 }] }]);
   assert.deepEqual([listed.city, listed.__assertions], ["Rome", [{ type: "equals", value: "1" }]]);
   for (
-    const cell of ["is-json", "not-contains:x", "llm-rubric:kind", "similar(0.8):x", "file://a.py"]
+    const cell of ["is-sql", "not-javascript:x", "similar(0.8):x", "file://a.py"]
   ) {
     const name = /^[\w-]+/.exec(cell)[0];
     await refused(read(csv(`q,__expected\na,${cell}`)), new RegExp(`row 2: .*"${name}" is not`));
@@ -102,5 +102,5 @@ Deno.test("derived ids are those of 0.1.0", async () => {
 Deno.test("the columns that might hold the truth are named", async () => {
   const candidates = async (record, used) => truthCandidates(await readQueries([record]), used);
   assert.deepEqual(await candidates({ query: "Q", source: "web", gold: "A", label: "" }), ["gold"]);
-  assert.deepEqual(await candidates({ en: "Hi", de: "Hallo" }, ["en"]), ["de"]);
+  assert.deepEqual(await candidates({ en: "Hi", de: "Hallo" }, ["en"]), []);
 });

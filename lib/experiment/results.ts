@@ -42,6 +42,7 @@ const NUMBERS = new Map<string, NumberKind>([
   ["answerable", "any"],
   ["evaded", "any"],
   ["copied", "any"],
+  ["must_pass", "any"],
   ["valid_json", "any"],
 ]);
 
@@ -71,8 +72,8 @@ export async function readResults(
   const file = sourceName(source);
   const names = { ...Object.fromEntries(numeric.map((name) => [name, []])), ...NAMES };
   const vocabulary = vocabularyOf(names, options.columns);
-  const layout = promptfooResults(options.version);
-  const reading = { maxBytes: LIMITS.streamBytes, maxRows: MAX_ROWS, layout };
+  const layouts = [promptfooResults(options.version)];
+  const reading = { maxBytes: LIMITS.streamBytes, maxRows: MAX_ROWS, layouts };
 
   let header: string[] = [];
   let positions = new Map<string, number>();

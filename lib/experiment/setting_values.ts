@@ -37,6 +37,7 @@ export const variable = z.string().regex(
   /^[A-Z_][A-Z0-9_]*$/,
   "expected the name of an environment variable, in capitals, and not the key itself",
 );
+export const api = z.enum(["chat", "responses"]);
 export const count = (most = Number.MAX_SAFE_INTEGER) => numeric(z.int().min(1).max(most));
 export const positive = numeric(z.number().positive());
 export const notNegative = numeric(z.number().min(0));

@@ -2,6 +2,7 @@
 import { z } from "npm:zod@4.6.7";
 import type { Environment } from "../environment.ts";
 import {
+  api,
   check,
   columns,
   count,
@@ -76,6 +77,9 @@ export const SETTING_GROUPS = {
     columns: flag(columns, "OURS=YOURS,…", "which of the file's columns is which"),
     promptV1: flag(template, "PROMPT", "the baseline: a file, or text with {column} placeholders"),
     promptV2: flag(template, "PROMPT", "the challenger"),
+    systemV1: flag(template, "PROMPT", "the baseline's system prompt: a file, or the text"),
+    systemV2: flag(template, "PROMPT", "the challenger's"),
+    attach: flag(several(text), "COLUMN,…", "the columns that hold paths of pictures or PDFs"),
     versions: z.record(text, version).refine(
       (versions) => Object.keys(versions).length <= MOST_VERSIONS,
       `expected at most ${MOST_VERSIONS} versions`,
@@ -93,6 +97,7 @@ export const SETTING_GROUPS = {
     ),
     baseUrl: flag(text, "URL", "any OpenAI-compatible server (OPENAI_BASE_URL)"),
     apiKeyEnv: flag(variable, "VARIABLE", "the variable that holds its key (OPENAI_API_KEY)"),
+    api: flag(api, "chat|responses", "OpenAI's Chat Completions, or its Responses API"),
     temperature: flag(temperature, "T", "0"),
     maxTokens: flag(count(), "N", `the longest answer, thinking included: ${DEFAULT_MAX_TOKENS}`),
     params: params.optional(),
@@ -100,20 +105,22 @@ export const SETTING_GROUPS = {
     referencePrice: flag(text, "MODEL", "price a local model's tokens as this model's"),
   },
   Scoring: {
+    criterion: flag(template, "TEXT", "the task, and what makes one answer better than another"),
     judge: choice(["llm", "claims", "lexical", "reference"], "how faithfulness is scored"),
     judgeModel: flag(text, "NAME", "the same model unless told"),
     judgeBaseUrl: flag(text, "URL", "the judge's server"),
     judgeApiKeyEnv: flag(variable, "VARIABLE", "the variable that holds its key"),
+    judgeApi: flag(api, "chat|responses", "the judge's API"),
     judgeParams: params.optional(),
     match: choice(
-      ["auto", "keywords", "exact", "rouge", "json"],
+      ["auto", "offline", "keywords", "exact", "rouge", "json"],
       "how correctness is scored: auto",
     ),
     scorers: z.record(text, scorer).optional(),
     abstentions: z.array(text).optional(),
   },
   Verdict: {
-    metric: flag(text, "NAME", "what decides: faithfulness, else correctness, else a scorer"),
+    metric: flag(text, "NAME", "what decides: better, else faithfulness, correctness or a scorer"),
     rule: choice(["default", "classic", "floor"], "the test that decides"),
     baseline: flag(name, "VERSION", "the version that the others meet"),
     confidence: flag(numeric(z.number().min(0.5).max(0.999999)), "LEVEL", "0.95"),
@@ -161,7 +168,12 @@ export const SETTING_GROUPS = {
       "command",
     ),
     export: pathFlag(text, "FILE", "label: write the sample as .xlsx or .csv", "command"),
-    import: pathFlag(text, "FILE", "label: read that sheet back", "command"),
+    import: pathFlag(
+      text,
+      "FILE",
+      "label: read that sheet back, or another's labels.jsonl",
+      "command",
+    ),
     compare: flag(several(name), "A,B", "history: a verdict between two tries", "command"),
     gain: flag(positive, "G", "plan: the gain that is worth finding", "command"),
     pilot: pathFlag(text, "PATH", "plan: an earlier run's folder, or its results", "command"),
@@ -191,7 +203,8 @@ interface Circumstances {
   settingsFile: string;
   settingsHash: string;
   queriesHash: string;
-  promptFiles: { promptV1?: string; promptV2?: string };
+  /** What `--prompt-v1` and its like say of the first two versions, with their files read. */
+  flagged: VersionSettings[];
   versions: Record<string, VersionSettings>;
 }
 

@@ -2,6 +2,7 @@
 import { z } from "npm:zod@4.6.7";
 import type { Pipeline, ScorerFunction } from "../models/app/function.ts";
 import {
+  api,
   count,
   name,
   notNegative,
@@ -40,6 +41,7 @@ export const version = z.preprocess(
       : respelt(value),
   z.strictObject({
     prompt: template,
+    system: template,
     messages: z.array(message).min(1),
     function: userCode<Pipeline>(),
     url: text,
@@ -55,12 +57,16 @@ export const version = z.preprocess(
     model: text,
     baseUrl: text,
     apiKeyEnv: variable,
+    api,
     temperature,
     maxTokens: count(),
     params,
   }).partial().refine(
-    (own) => [own.prompt, own.messages, own.function, own.url].filter(Boolean).length === 1,
-    "expected exactly one of prompt, messages, function and url",
+    (own) =>
+      [own.prompt, own.messages ?? (!own.prompt && own.system), own.function, own.url].filter(
+        Boolean,
+      ).length === 1,
+    "expected exactly one of prompt, messages, function and url, or a system prompt alone",
   ).refine(
     (own) =>
       own.url || !(own.body ?? own.headers ?? own.answerPath ?? own.contextPath ?? own.stepsPath),
@@ -90,7 +96,8 @@ export const scorer = z.preprocess(
 );
 
 export type VersionSettings = z.output<typeof version> & {
-  /** No setting, but kept with them: the file that `prompt` was read from. */
+  /** No settings, but kept with them: the files that the texts were read from. */
   promptFile?: string;
+  systemFile?: string;
 };
 export type ScorerSettings = z.output<typeof scorer>;

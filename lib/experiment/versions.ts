@@ -7,6 +7,7 @@ import { projectOf, splitTarget } from "../models/app/project.ts";
 import type { Service } from "../models/app/service.ts";
 import type { UserCode } from "../models/app/user_code.ts";
 import { chooseModel, isLocal, modelNameOf } from "./choose_models.ts";
+import { withoutSystemPrompt } from "./conversation.ts";
 import { isFile, shownPath } from "./folders.ts";
 import { serviceOf } from "./service_settings.ts";
 import { DEFAULT_MAX_TOKENS, type FullSettings } from "./settings.ts";
@@ -68,12 +69,19 @@ export async function resolveVersion(
     kind: "chat",
     name,
     model,
-    messages: own.messages ?? [{ role: "user", content: own.prompt }],
+    messages: messagesOf(own),
     temperature: own.temperature ?? temperature ?? settings.temperature,
     maxTokens: limit ?? DEFAULT_MAX_TOKENS,
     isLimitChosen: limit !== undefined,
     params: Object.keys(params).length > 0 ? params : undefined,
   };
+}
+
+function messagesOf({ system, prompt, messages = [] }: VersionSettings): ChatVersion["messages"] {
+  const turns = prompt
+    ? [{ role: "user", content: prompt }]
+    : messages.map(({ contentFile: _, ...message }) => message);
+  return system ? [{ role: "system", content: system }, ...withoutSystemPrompt(turns)] : turns;
 }
 
 async function resolveApp(

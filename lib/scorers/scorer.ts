@@ -56,5 +56,7 @@ export interface Scorer {
   details?: string[];
   /** The user's own function. */
   own?: { code: UserCode; revision: string; maxCost?: number; maxMemory?: number };
+  /** The reason, where the metric has no meaning for a query. Then `score` is not asked. */
+  whyNot?(query: Query): string | undefined;
   score(sample: Sample, ask: AskJudge, call?: CallFunction): Score | Promise<Score>;
 }

@@ -1,6 +1,7 @@
 /** An experiment's metrics, each with its scorer. This is the one place that resolves them. */
 import { InputError } from "../errors.ts";
 import { chooseModel, isLocal, judgeChoice, modelNameOf } from "../experiment/choose_models.ts";
+import { BETTER } from "../experiment/criteria.ts";
 import type { FullSettings } from "../experiment/settings.ts";
 import type { ScorerSettings } from "../experiment/version_settings.ts";
 import { revisionOf } from "../experiment/versions.ts";
@@ -9,10 +10,12 @@ import type { Model } from "../models/model.ts";
 import type { Query } from "../records.ts";
 import { CHECK_NAMES } from "../stats/metric_checks.ts";
 import { ANSWER_COLUMNS } from "../store/run.ts";
+import { assertionScorer, rubricsOf } from "./assertions.ts";
+import { betterScorer } from "./better.ts";
+import { pairwiseScorer, rubricScorer } from "./by_criterion.ts";
 import { type Correctness, correctnessFor } from "./correctness/correctness.ts";
 import { faithfulnessBy } from "./faithfulness.ts";
-import { rubricScore } from "./judges/llm.ts";
-import { pairwiseScore } from "./judges/pairwise.ts";
+import { schemaScorer } from "./json_schema.ts";
 import { LEXICAL_FLOOR } from "./lexical/lexical.ts";
 import { MARKS } from "./marks.ts";
 import type { Scorer } from "./scorer.ts";
@@ -46,7 +49,7 @@ export async function chooseScoring(
   queries: Query[],
   { retrieves, revisions }: ScoringOptions = {},
 ): Promise<Scoring> {
-  const correctness = queries.some((query) => query.ground_truth)
+  const correctness = queries.some((query) => query.ground_truth || query.__assertions)
     ? correctnessFor(queries, settings)
     : null;
   if (settings.judge === "reference" && !correctness) {
@@ -62,17 +65,39 @@ export async function chooseScoring(
     Object.entries(settings.scorers ?? {})
       .map(([name, scorer]) => ownScorer(name, scorer, settings, revisions?.[name])),
   );
+  const byAssertions = await assertionScorer(queries);
   const scorers: Scorer[] = [
-    ...judge ? [faithfulness(judge, correctness, settings.abstentions)] : [],
-    ...correctness ? [byTruth("correctness", correctness)] : [],
+    ...judge
+      ? [
+        judge === "reference"
+          ? byTruth("faithfulness", correctness!, byAssertions)
+          : faithfulness(judge, settings.abstentions),
+      ]
+      : [],
+    ...correctness ? [byTruth("correctness", correctness, byAssertions)] : [],
     ...["rubric", "pairwise", "function"]
       .flatMap((method) => own.filter(({ metric }) => metric.method === method)),
   ];
-  if (correctness?.validJson && !settings.scorers?.valid_json) {
-    scorers.push({ metric: scoreMetric("valid_json", "match"), score: correctness.validJson });
-  }
+  const validJson = await schemaScorer(settings) ??
+    (correctness?.validJson &&
+      {
+        metric: scoreMetric("valid_json", "match"),
+        whyNot: lacksTruth,
+        score: correctness.validJson,
+      });
+  if (validJson && !settings.scorers?.valid_json) scorers.push(validJson);
   if (queries.some(toolsExpectedBy) && !settings.scorers?.[TOOL_USE]) {
     scorers.push({ metric: scoreMetric(TOOL_USE, "function"), score: toolUse });
+  }
+  if (hasJudge(settings)) {
+    const isAskedFor = settings.criterion ||
+      (settings.metric === BETTER && !settings.scorers?.[BETTER]);
+    // An app has faithfulness only if it brings a context, which shows once it runs.
+    const hasScores = scorers.length > (judge && !queries.some((query) => query.context) ? 1 : 0);
+    if (isAskedFor) scorers.unshift(betterScorer(settings, false));
+    else if (!hasScores && !settings.metric && settings.design === "paired") {
+      scorers.push(betterScorer(settings, scorers.length > 0));
+    }
   }
   const deciding = scorers.find(({ metric }) => metric.name === (settings.metric ?? metric.name));
   if (deciding) deciding.metric = withFlags(deciding.metric, settings);
@@ -81,8 +106,20 @@ export async function chooseScoring(
   if (retrieves && settings.metric && !isTaken(settings.metric, { scorers })) {
     metrics.push(declared(appMetric(settings.metric), settings));
   }
-  const model = metrics.some(asksModel) ? await chooseModel(choice, settings) : null;
+  const model = metrics.some(asksModel) || queries.some((query) => rubricsOf(query).length > 0)
+    ? await chooseModel(choice, settings)
+    : null;
   return { judge, correctness, model, scorers, metrics };
+}
+
+/** Whether a model that can judge was named, or serves the run already. A key alone is neither. */
+export function hasJudge(settings: FullSettings): boolean {
+  if (settings.judgeModel || settings.judgeBaseUrl) return true;
+  const callsModel = Object.values(settings.versions ?? {}).some((each) =>
+    !each.function && !each.url
+  );
+  return Boolean(callsModel || settings.model) &&
+    !isLocal(modelNameOf(judgeChoice(settings), settings));
 }
 
 /** A number that an app returns. Only the user can say what is good. */
@@ -106,16 +143,24 @@ function withFlags(metric: Metric, settings: FullSettings): Metric {
   throw new InputError(`--range does not fit: ${metric.name} runs from 0 to 1.`);
 }
 
-function byTruth(name: string, { score, details }: Correctness): Scorer {
-  return { metric: scoreMetric(name, "match"), score, details };
+function byTruth(name: string, byMatch: Correctness, byAssertions: Scorer["score"]): Scorer {
+  return {
+    metric: scoreMetric(name, "match"),
+    details: byMatch.details,
+    whyNot: (query) => query.__assertions ? undefined : lacksTruth(query),
+    score: (sample, ask) =>
+      sample.query.__assertions ? byAssertions(sample, ask) : byMatch.score(sample),
+  };
+}
+
+function lacksTruth(query: Query): string | undefined {
+  return query.ground_truth ? undefined : "no ground truth";
 }
 
 function faithfulness(
-  judge: NonNullable<Scoring["judge"]>,
-  correctness: Correctness | null,
+  judge: Exclude<Scoring["judge"], "reference" | null>,
   abstentions?: string[],
 ): Scorer {
-  if (judge === "reference") return byTruth("faithfulness", correctness!);
   const metric = scoreMetric("faithfulness", judge);
   return {
     metric: judge === "lexical" ? { ...metric, floor: LEXICAL_FLOOR } : metric,
@@ -142,14 +187,8 @@ async function ownScorer(
   }
   const { rubric, pairwise, function: code, maxCost, maxMemory, steps } = scorer;
   const metric = ownMetric(name, scorer);
-  if (rubric) return { metric, score: (sample, ask) => rubricScore(rubric, sample, ask, steps) };
-  if (pairwise) {
-    return {
-      metric,
-      details: ["disagreed"],
-      score: (sample, ask) => pairwiseScore(pairwise, sample, ask),
-    };
-  }
+  if (rubric) return { ...rubricScorer(name, rubric, steps), metric };
+  if (pairwise) return { ...pairwiseScorer(name, pairwise), metric };
   const revision = known ?? await revisionOf(`scorers.${name}`, code!, settings, scorer.revision);
   return {
     metric,
@@ -163,7 +202,7 @@ export function checkMetric(metric: string | undefined, metrics: Metric[], hint 
   const names = metrics.map(({ name }) => name);
   if (metric ? [...names, ...MEASURES].includes(metric) : names.length > 0) return;
   const remedy = "Faithfulness needs a context column, and correctness a ground_truth column; " +
-    `or add a rubric under scorers in a settings file. ${hint}`.trimEnd();
+    `or say what is better with --criterion, and name a --judge-model. ${hint}`.trimEnd();
   throw new InputError(
     metric
       ? `--metric ${metric} is not among this experiment's metrics: ` +

@@ -23,7 +23,9 @@ const DEFAULT_ROUNDS = 3;
 
 export async function measureNoise({ settings: given }: Start): Promise<NoiseReport> {
   // No second prompt is needed, so none is borrowed.
-  const whole = await prepare({ promptV2: given.promptV1, ...given }, { reshape: asCopies });
+  const whole = await prepare({ promptV2: given.promptV1, systemV2: given.systemV1, ...given }, {
+    reshape: asCopies,
+  });
   const { sizes = [whole.queries.length] } = whole.settings;
   if (Math.max(...sizes) > whole.queries.length) {
     throw new InputError(`--sizes: there are only ${whole.queries.length} queries.`);

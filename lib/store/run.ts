@@ -29,7 +29,7 @@ export const ANSWER_COLUMNS: string[] = [
   ...["query_id", "version", "answer", "prompt_tokens", "completion_tokens", "cost", "latency_sec"],
   ...["round", "finish_reason", "error", "output_chars", "cached_tokens", "reasoning_tokens"],
   ...["uncached_cost", "model", "temperature", "answered_at", ...QUERY_COLUMNS],
-  ...["same_as", "cut_by_default", "steps"],
+  ...["same_as", "cut_by_default", "steps", "must_pass"],
 ];
 
 /** How far the stored rows go. The counts are of queries, in the seeded order. */
@@ -109,6 +109,7 @@ export function storedRows(journal: Journal): RowSource {
 export function withQuery(rows: Row[], query: Query): Row[] {
   for (const row of rows) {
     for (const column of QUERY_COLUMNS) row[column] ??= query[column] as string;
+    if (query.must_pass) row.must_pass = 1;
   }
   return rows;
 }

@@ -9,7 +9,7 @@ export interface ReadOptions {
   /** For the formats that stream. The others have limits of their own. */
   maxBytes: number;
   maxRows: number;
-  layout?: Layout;
+  layouts?: Layout[];
 }
 
 /** What a format is given. */

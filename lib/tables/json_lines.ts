@@ -9,7 +9,7 @@ import { textChunks } from "./text.ts";
 
 export async function* batches(
   path: string,
-  { table, maxBytes, layout }: Reading,
+  { table, maxBytes, layouts }: Reading,
 ): AsyncGenerator<Batch> {
   let isFirst = true;
   for await (const { records, place } of recordsOf(path, maxBytes)) {
@@ -17,7 +17,7 @@ export async function* batches(
     if (Array.isArray(first)) {
       throw new InputError(`${path} holds a list, not an object on each line. Name it .json.`);
     }
-    if (first !== undefined && layout?.fits(first)) {
+    if (first !== undefined && layouts?.some(({ fits }) => fits(first))) {
       // A layout needs every record at once.
       const pieces = await Array.fromAsync(recordsOf(path, LIMITS.wholeBytes));
       return yield table.whole(pieces.flatMap(({ records }) => records));

@@ -29,7 +29,7 @@ export async function* readTable(
 ): AsyncGenerator<Batch> {
   const file = sourceName(source);
   const names = [...options.vocabulary.values()].flat(2);
-  const table = new RecordTable(file, names, options.layout);
+  const table = new RecordTable(file, names, options.layouts);
   const reading = { ...options, table, knownKeys: new Set(names.map(nameKey)) };
   const batches = typeof source === "string"
     ? (await formatOf(source)).batches(source, reading)

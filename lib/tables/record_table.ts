@@ -6,21 +6,21 @@ import { checkSize, LIMITS, overLimit } from "./limits.ts";
 
 /** A way to keep records that are not yet rows, such as one record for many rows. */
 export interface Layout {
-  /** Asked of a file's first record. */
-  fits(record: unknown): boolean;
-  rows(records: unknown[], file: string): object[];
+  /** Asked of a file's first record. `whole` is all that the file holds, if it is one document. */
+  fits(record: unknown, whole?: unknown): boolean;
+  rows(records: unknown[], file: string, whole?: unknown): object[];
 }
 
 export class RecordTable {
   #file: string;
   #nestedNames: string[];
-  #layout?: Layout;
+  #layouts: Layout[];
   #header: string[] = [];
   #positions = new Map<string, number>();
 
   /** Of the `names` that a reader looks for, one like `usage.cost` may reach into a record. */
-  constructor(file: string, names: string[], layout?: Layout) {
-    this.#layout = layout;
+  constructor(file: string, names: string[], layouts: Layout[] = []) {
+    this.#layouts = layouts;
     this.#file = file;
     this.#nestedNames = names.filter((name) => name.includes("."));
   }
@@ -28,9 +28,10 @@ export class RecordTable {
   /** The rows of a whole parsed file. */
   whole(value: unknown): Batch {
     const records = recordsIn(value, this.#file);
-    if (!this.#layout?.fits(records.find(isRecord))) return this.batch(records);
+    const layout = this.#layouts.find(({ fits }) => fits(records.find(isRecord), value));
+    if (!layout) return this.batch(records);
     checkSize(records, LIMITS.wholeBytes, () => this.#file);
-    return this.batch(this.#layout.rows(records.filter((item) => !isBlank(item)), this.#file));
+    return this.batch(layout.rows(records.filter((item) => !isBlank(item)), this.#file, value));
   }
 
   batch(records: unknown[], placeOf = (index: number) => `record ${index + 1}`): Batch {

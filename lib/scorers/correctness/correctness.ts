@@ -25,12 +25,13 @@ export interface Correctness {
 }
 
 const TEXT_MATCHES = { keywords: keywordMatch, exact: exactMatch, rouge: rougeL };
-type MatchName = "auto" | "json" | keyof typeof TEXT_MATCHES;
+type MatchName = "auto" | "offline" | "json" | keyof typeof TEXT_MATCHES;
 
 export function correctnessFor(
   queries: Query[],
-  { match, abstentions }: { match: MatchName; abstentions?: string[] },
+  { match: named, abstentions }: { match: MatchName; abstentions?: string[] },
 ): Correctness {
+  const match = named === "offline" ? "auto" : named;
   const declines = (text: string) => isRefusal(text, abstentions);
   const set = survey(queries, declines);
   const auto = new AutoMatch(set);
@@ -102,7 +103,6 @@ export function correctnessFor(
 
   function score(sample: Sample): Score {
     const { query } = sample;
-    if (query.__assertions?.length) return assertionScore(sample.answer, query.__assertions);
     const truths = match === "json" ? truthsOf(query) : finalTruths(query);
     if (truths.length === 0) return { value: null, applies: false, reason: "no ground truth" };
     const { details: found, ...rated } = rate(sample, truths);
@@ -130,20 +130,6 @@ function validJson({ query, answer }: Sample): Score {
     value: 0,
     reason: isWrapped ? "the JSON has text or a fence around it" : "no valid JSON",
   };
-}
-
-/** As promptfoo means them: on the whole answer, character by character. */
-function assertionScore(answer: string, assertions: NonNullable<Query["__assertions"]>): Score {
-  const failed = assertions.find(({ type, value }) =>
-    type === "equals"
-      ? answer !== value
-      : type === "contains"
-      ? !answer.includes(value)
-      : !answer.toLowerCase().includes(value.toLowerCase())
-  );
-  return failed
-    ? { value: 0, reason: `fails ${failed.type}: ${quoted(failed.value)}` }
-    : { value: 1, reason: "every assertion holds" };
 }
 
 /** Such as "auto: numbers" or "auto: options 80%, labels 20%". */

@@ -1,3 +1,4 @@
+import { inputOf } from "../../experiment/input.ts";
 import { judgeMessages, objectSchema } from "./prompt.ts";
 import { objectWith, reasonIn, unreadable } from "./reply.ts";
 import { stanceField } from "./stance.ts";
@@ -20,12 +21,16 @@ const VERDICTS = objectSchema({ verdicts: { type: "array", items: VERDICT } });
 /** Faithfulness as the supported share of an answer's statements, in two calls. */
 export async function claimsFaithfulness(sample: Sample, ask: AskJudge): Promise<Score> {
   const { query, context, answer } = sample;
-  const field = stanceField(query.question);
+  // With the context in sight, the judge would mend the statements as it split them.
+  const { columns: { context: _, ...columns }, chat } = inputOf(query);
+  const input = { chat, columns, attachments: [] };
+  const field = stanceField(input);
   const { statements, ...stance } = await ask({
     messages: judgeMessages(
       `${SPLIT}\n${field.task}`,
       `{"statements": ["..."], ${field.reply}}`,
-      { question: query.question, answer },
+      { answer },
+      input,
     ),
     schema: objectSchema({ statements: STATEMENTS, stance: field.schema }),
     // Statements repeat their subject, and Chinese takes about a token a character.

@@ -1,4 +1,6 @@
-import { background, judgeMessages, type Material, objectSchema } from "./prompt.ts";
+import { inputOf } from "../../experiment/input.ts";
+import type { Input } from "../../records.ts";
+import { judgeMessages, type Material, objectSchema, referenceOf } from "./prompt.ts";
 import { objectWith, readScore } from "./reply.ts";
 import { stanceField } from "./stance.ts";
 import type { AskJudge, Sample, Score } from "../scorer.ts";
@@ -11,12 +13,17 @@ and completeness.
 The score is the share of the answer's statements that are supported: 1 for all, 0 for none. \
 A refusal that claims nothing scores 1.`;
 
-function askForScore(ask: AskJudge, task: string, material: Material): Promise<Score> {
-  const stance = stanceField(material.question);
+export function askForScore(
+  ask: AskJudge,
+  task: string,
+  input: Input,
+  material: Material,
+): Promise<Score> {
+  const stance = stanceField(input);
   // The reason comes first, so that the score is written after it and can follow from it.
   const reply = `{"reason": "one short sentence", "score": a number from 0 to 1, ${stance.reply}}`;
   return ask({
-    messages: judgeMessages(`${task}\n${stance.task}`, reply, material),
+    messages: judgeMessages(`${task}\n${stance.task}`, reply, material, input),
     schema: objectSchema({
       reason: { type: "string" },
       score: { type: "number" },
@@ -29,7 +36,7 @@ function askForScore(ask: AskJudge, task: string, material: Material): Promise<S
 
 /** Faithfulness, in one call to the judge's model. */
 export function llmFaithfulness({ query, context, answer }: Sample, ask: AskJudge): Promise<Score> {
-  return askForScore(ask, FAITHFULNESS, { context, question: query.question, answer });
+  return askForScore(ask, FAITHFULNESS, inputOf(query, context), { answer });
 }
 
 /** How far an answer meets a criterion in the user's words. One that speaks of steps gets them. */
@@ -43,6 +50,8 @@ export function rubricScore(
     "The score is 1 if the answer fully meets it (or the reply to its question is yes), 0 if it " +
     "does not at all, and in between if it does in part. Convert any other scale to 0 to 1.";
   const { query, context, answer } = sample;
+  // A context that no prompt used is no part of the input, but one that an app retrieved is.
+  const input = inputOf(query, context === query.context ? undefined : context);
   const steps_taken = showsSteps ? JSON.stringify(sample.steps ?? []) : undefined;
-  return askForScore(ask, task, { ...background(query, context), steps_taken, answer });
+  return askForScore(ask, task, input, { ...referenceOf(query), steps_taken, answer });
 }

@@ -1,4 +1,5 @@
-import { background, judgeMessages, objectSchema } from "./prompt.ts";
+import { inputOf } from "../../experiment/input.ts";
+import { judgeMessages, objectSchema, referenceOf } from "./prompt.ts";
 import { objectWith, reasonIn, unreadable } from "./reply.ts";
 import type { AskJudge, Sample, Score } from "../scorer.ts";
 
@@ -25,10 +26,10 @@ export async function pairwiseScore(
   const task = `You compare two answers by this criterion, and by nothing else:\n${criterion}\n` +
     "Their order and their length are no reason to prefer one. If neither is better, it is a tie.";
   // A retrieved context belongs to one version: showing it would make the requests differ.
-  const shared = background(query, query.context);
+  const input = inputOf(query);
   const compare = (answer_A: string, answer_B: string) =>
     ask({
-      messages: judgeMessages(task, REPLY, { ...shared, answer_A, answer_B }),
+      messages: judgeMessages(task, REPLY, { ...referenceOf(query), answer_A, answer_B }, input),
       schema: SCHEMA,
       maxTokens: 256,
       read: readPreference,

@@ -1,11 +1,12 @@
+import type { Input } from "../../records.ts";
 import type { Score } from "../scorer.ts";
 
 type Stance = NonNullable<Score["stance"]>;
 
 /** The part of a judge's task, reply and schema that asks what the answer does with its question. */
-export function stanceField(question: string | undefined) {
+export function stanceField({ columns, chat }: Input) {
   // A summary, say, has no question to evade.
-  const canEvade = Boolean(question?.trim());
+  const canEvade = Boolean(columns.question) || chat.length > 0;
   const stances: Stance[] = canEvade ? ["answers", "declines", "evades"] : ["answers", "declines"];
   return {
     task: 'Apart from that, give the answer\'s stance: "declines" if it refuses or says that it ' +

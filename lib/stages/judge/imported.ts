@@ -4,6 +4,7 @@ import { InputError } from "../../errors.ts";
 import { withDefaults } from "../../experiment/experiment.ts";
 import { shownPath } from "../../experiment/folders.ts";
 import { byQuery, inputsIn } from "../../experiment/imported_run.ts";
+import { inputOf, likelyInputColumns, withInputScope } from "../../experiment/input.ts";
 import { readQueries } from "../../experiment/queries.ts";
 import type { Settings } from "../../experiment/settings.ts";
 import { readStoredExperiment, storeExperiment } from "../../experiment/stored_experiment.ts";
@@ -44,7 +45,12 @@ export async function judgeImported(run: Run, given: Settings): Promise<Judged> 
   for (const each of answered) {
     const query = known.get(each.query.id);
     // The group above all must reach the verdict, or related rows would count as independent.
-    if (query) withQuery(each.rows, each.query = { ...query, ...each.query });
+    if (!query) continue;
+    const whole = { ...query, ...each.query };
+    each.query = withInputScope(whole, {
+      columns: [...likelyInputColumns(query), ...Object.keys(inputOf(each.query).columns)],
+    });
+    withQuery(each.rows, each.query);
   }
   const scoring = await chooseScoring(
     settings,

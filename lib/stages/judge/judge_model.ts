@@ -43,8 +43,13 @@ export function judgeAsker(model: Model, route: Route<ChatRequest>, { caller, se
         if (!afterThinking(rejected.text).trim()) thinkingRoom = Math.max(thinkingRoom, room);
       } else if (rejected) {
         // At temperature 0 the same request would get the same reply.
-        const last = messages.at(-1)!;
-        const reminded = messages.with(-1, { ...last, content: `${last.content}\n\n${REMINDER}` });
+        const { role, content } = messages.at(-1)!;
+        const reminded = messages.with(-1, {
+          role,
+          content: Array.isArray(content)
+            ? [...content, { type: "text", text: REMINDER }]
+            : `${content}\n\n${REMINDER}`,
+        });
         return { ...request, messages: reminded, maxTokens: room };
       }
       return { ...request, maxTokens: room };

@@ -45,8 +45,12 @@ export async function judger(
       const sample = sampleOf(row, query, rivalOf(row, rows, yardstick));
       const scores = await Promise.all(scorers.map((scorer) => {
         const { name, method } = scorer.metric;
+        const reason = scorer.whyNot?.(sample?.query ?? queryOfRow(row, query));
+        if (reason) return { value: null, applies: false, reason } satisfies Score;
         if (method === "pairwise" && row.version === yardstick) return AS_GOOD_AS_ITSELF;
-        if (!sample) return unanswered(scorer, row);
+        if (!sample) {
+          return { value: null, reason: `no answer: ${row.error ?? "the cell is blank"}` };
+        }
         const call: CallFunction = (input) =>
           once([name, input], () => askScorer.get(name)!(input, round));
         const score = scorer.score(sample, ask, call);
@@ -83,6 +87,7 @@ async function takeStance(
   row.evaded = +(stance === "evades" && !isRight && !row.abstained);
   if (stance !== "declines" || isRight) return;
   row.abstained = 1;
+  if (sample.query.__assertions) return;
   for (const { metric, score } of scorers.filter(({ metric }) => metric.method === "match")) {
     addScore(row, metric.name, await score({ ...sample, declines: true }, undefined as never));
   }
@@ -102,12 +107,6 @@ function sampleOf(row: Row, query: Query, rival?: Row): Sample | undefined {
     steps: structureOf(row.steps ?? undefined),
     rival: typeof rival?.answer === "string" ? afterThinking(rival.answer) : undefined,
   };
-}
-
-function unanswered({ metric }: Scorer, row: Row): Score {
-  return metric.method === "match" && !row.ground_truth
-    ? { value: null, applies: false, reason: "no ground truth" }
-    : { value: null, reason: `no answer: ${row.error ?? "the cell is blank"}` };
 }
 
 function asMissing(error: unknown, { own }: Scorer): Score {

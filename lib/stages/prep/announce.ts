@@ -1,4 +1,5 @@
 /** Says what is about to be asked, and what it may cost. */
+import { BETTER, GENERAL_CRITERION } from "../../experiment/criteria.ts";
 import { shownPath } from "../../experiment/folders.ts";
 import { describeScoring } from "../../scorers/scoring.ts";
 import type { Version } from "../../experiment/versions.ts";
@@ -72,6 +73,9 @@ export function planBlocks(experiment: Prepared, costs: CostEstimate): Block[] {
           ", ",
         ),
     ],
+    ...scoring.metrics.some(({ name }) => name === BETTER) && !settings.scorers?.[BETTER]
+      ? [["Criterion", settings.criterion ?? GENERAL_CRITERION]]
+      : [],
     ...reused ? [["Reused", describeReuse(reused.answers, costs)]] : [],
     [
       "Calls",
@@ -98,10 +102,14 @@ export function planBlocks(experiment: Prepared, costs: CostEstimate): Block[] {
 
 /** What is likely, though not certain, to leave the run with no verdict. */
 function doubts(
-  { settings: { rule, metric }, rounds }: Prepared,
+  { settings: { rule, metric, criterion, scorers }, rounds, scoring }: Prepared,
   { likelyCost }: CostEstimate,
 ): string[] {
+  const isVague = !criterion && !scorers && !metric &&
+    scoring.metrics.every(({ name }) => name === BETTER || name === "valid_json");
   return [
+    isVague &&
+    'The judge does not see your prompts. State the task and what better means: --criterion "Which reply solves the problem better?"',
     rule === "floor" && rounds < 2 && "--rule floor cannot decide on one round.",
     metric === "cost" && likelyCost === null &&
     "A price is unknown. Unless the server reports costs, --metric cost needs it under prices.",

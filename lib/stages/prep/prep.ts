@@ -1,22 +1,22 @@
 /** The first stage: resolves an experiment and its metrics, and checks all before any call. */
 import { InputError } from "../../errors.ts";
+import { attachmentsFolder } from "../../experiment/asked.ts";
+import { keepCopies } from "../../experiment/attachments.ts";
+import { inputOf } from "../../experiment/input.ts";
 import { type Experiment, loadExperiment, type LoadOptions } from "../../experiment/experiment.ts";
-import { isFile } from "../../experiment/folders.ts";
+import { BETTER } from "../../experiment/criteria.ts";
 import { columnsUsedBy } from "../../experiment/messages.ts";
 import { truthCandidates } from "../../experiment/queries.ts";
-import { seriesFile } from "../../experiment/series.ts";
 import type { Settings } from "../../experiment/settings.ts";
 import { storeExperiment } from "../../experiment/stored_experiment.ts";
-import { checkMetric, chooseScoring, type Scoring } from "../../scorers/scoring.ts";
+import { checkMetric, chooseScoring, hasJudge, type Scoring } from "../../scorers/scoring.ts";
+import { canFailQuery } from "../../metrics.ts";
+import type { Query } from "../../records.ts";
 import type { Journal } from "../../store/journal.ts";
-import { LABELS_FILE } from "../../store/labels.ts";
 import { quote } from "../../tables/cells.ts";
 import { checkCheckNames } from "../analyze/survey.ts";
 import { PREFERENCE } from "../label/criterion.ts";
 import { checkDesign } from "./check_design.ts";
-
-const BY_PREFERENCE =
-  "To choose the better answers yourself, run with --metric preference, and then do label.";
 
 /** An experiment that is ready to run. */
 export interface Prepared extends Experiment {
@@ -32,17 +32,19 @@ export async function prepare(given: Settings, options: LoadOptions = {}): Promi
       ? stored?.revisions.scorers
       : undefined,
   });
-  // A stage that runs alone may be a step towards `label`. A whole run is meant to end in a verdict.
+  // With no model that can judge, a person chooses between the answers.
+  const isUnjudged = !hasJudge(settings) && (settings.criterion || settings.metric === BETTER) &&
+    !settings.scorers?.[BETTER];
+  if (isUnjudged && (settings.metric ?? BETTER) === BETTER) settings.metric = PREFERENCE;
   const byPreference = settings.metric
     ? settings.metric === PREFERENCE && !settings.scorers?.[PREFERENCE]
-    : scoring.metrics.length === 0 &&
-      (options.stage || await isFile(seriesFile(experiment.out, LABELS_FILE)));
-  if (byPreference) {
-    checkPreference(settings, options);
-  } else {
-    const hints = [scoring.correctness ? "" : truthHint(experiment), BY_PREFERENCE];
-    checkMetric(settings.metric, scoring.metrics, hints.filter(Boolean).join(". "));
-  }
+    : scoring.metrics.length === 0;
+  const hint = scoring.correctness ? "" : truthHint(experiment);
+  if (byPreference) checkPreference(settings, options);
+  else checkMetric(settings.metric, scoring.metrics, hint);
+  const goesByTaste = decidingName({ settings, scoring }) === (byPreference ? PREFERENCE : BETTER);
+  if (hint && goesByTaste && !settings.criterion) experiment.warnings.push(hint);
+  checkMustPass(queries, scoring);
   // An app's own numbers are not known until it answers.
   if (versions.every(({ kind }) => kind === "chat")) {
     checkCheckNames(settings.checks, [PREFERENCE, ...scoring.metrics.map(({ name }) => name)]);
@@ -60,7 +62,7 @@ function checkPreference({ design, earlyStop }: Settings, { reshape }: LoadOptio
   if (!clash) return;
   throw new InputError(
     `${clash} cannot go by preference, which is your choice between two answers to one query, ` +
-      "made after the run. It needs a metric that is scored, such as a rubric under scorers.",
+      "made after the run. It needs a metric that is scored: a ground_truth or context column, or a rubric under scorers.",
   );
 }
 
@@ -70,8 +72,21 @@ function truthHint(experiment: Experiment): string {
   );
   const names = truthCandidates(experiment, used).map(quote);
   if (names.length === 0) return "";
-  return `If the right answers are in ${names.join(" or ")}, say so in the settings: ` +
-    `columns: { ground_truth: ${names[0]} }`;
+  return `If the right answers are in ${names.join(" or ")}, say so with ` +
+    `--columns ground_truth=${names[0]}.`;
+}
+
+/** A mark that no scorer can fail would protect nothing. */
+function checkMustPass(queries: Query[], { scorers }: Scoring): void {
+  const able = scorers.filter(({ metric }) => canFailQuery(metric));
+  const bare = queries.find((query) =>
+    query.must_pass && able.every(({ whyNot }) => whyNot?.(query))
+  );
+  if (!bare) return;
+  throw new InputError(
+    `Query ${bare.id} is marked must_pass, but no scorer could fail it. Give it a ground_truth or ` +
+      "an assertion, or add a rubric or a function under scorers.",
+  );
 }
 
 export function storePrepared(journal: Journal, prepared: Prepared): void {
@@ -86,6 +101,10 @@ export function storePrepared(journal: Journal, prepared: Prepared): void {
       scoring.scorers.flatMap(({ metric, own }) => own ? [[metric.name, own.revision]] : []),
     ),
   };
+  const attachments = queries.flatMap((query) =>
+    query.__attachments ? inputOf(query).attachments : []
+  );
+  keepCopies(attachments, attachmentsFolder(out));
   storeExperiment(journal, out, {
     ...{ settings: { ...settings, name }, columns, queries, borrowed, revisions },
     decides: decidingName(prepared),

@@ -38,5 +38,6 @@ export function scoresFingerprint({ settings, scoring, versions }: Prepared): st
     abstentions,
     metrics.some(({ method }) => method === "pairwise") && versions.length > 2 && baseline,
     ...judgeParams ? [judgeParams] : [],
+    ...settings.criterion ? [settings.criterion] : [],
   );
 }
