@@ -8,7 +8,7 @@ import { writeAtomically } from "../tables/write.ts";
 
 /** Beside the settings and the queries. Those of an app are in a folder of its kind's name. */
 const OWN_FILES: Record<string, string[]> = {
-  "": ["prompts/current.txt", "prompts/new.txt"],
+  "": ["prompts/current.md", "prompts/new.md"],
   python: ["adapter.py"],
   node: ["adapter.ts"],
   service: ["stand_in.py"],
@@ -17,7 +17,7 @@ const OWN_FILES: Record<string, string[]> = {
 /** Returns the paths that it wrote, the settings file first. It overwrites nothing. */
 export async function init(folder = ".", app = ""): Promise<string[]> {
   const texts = new Map<string, string>();
-  for (const file of ["settings.yaml", "queries.csv", ...OWN_FILES[app]]) {
+  for (const file of ["settings.yaml", app ? "queries.csv" : "tickets.csv", ...OWN_FILES[app]]) {
     const source = join(PACKAGE_ROOT, "data", "starter", file === "queries.csv" ? "" : app, file);
     texts.set(join(folder, file), await readText(source));
   }
