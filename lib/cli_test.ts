@@ -132,7 +132,7 @@ Deno.test("a service's log gets a verdict, by user and with its own names", asyn
 Deno.test("init writes a starter that runs, and overwrites nothing", async () => {
   using workspace = new Workspace();
   assert.equal((await workspace.ab(["init", "mine"])).code, 0);
-  assert.match((await workspace.ab(["prep", "mine/settings.yaml"])).stdout, /Queries +8/);
+  assert.match((await workspace.ab(["prep", "mine/settings.yaml"])).stdout, /Queries +40/);
   assert.equal((await workspace.ab(["init", "mine"])).code, 2);
 });
 
@@ -216,4 +216,16 @@ Deno.test("the first version in the settings is the baseline, whatever its name 
       3,
     );
   }
+});
+
+Deno.test("--help shows the everyday flags and a command's own, and --all the rest", async () => {
+  using workspace = new Workspace();
+  const [everyday, ofPlan, all] = await Promise.all(
+    [["--help"], ["plan", "--help"], ["--help", "--all"]]
+      .map(async (args) => (await workspace.ab(args)).stdout),
+  );
+  assert.match(everyday, /--criterion/);
+  assert.doesNotMatch(everyday, /--salt|--gain/);
+  assert.match(ofPlan, /--gain/);
+  assert.match(all, /--salt[^]*--gain/);
 });

@@ -114,8 +114,6 @@ export interface Row {
   steps?: string | null;
   /** 1 when the answer is a refusal, such as "I don't know". */
   abstained?: number | null;
-  /** Who settled `abstained`: `code`, `judge`, or `words` for the table of phrases alone. */
-  abstained_by?: string | null;
   /** 1 when a model judge saw it talk of something else than the question. */
   evaded?: number | null;
   /** 1 when it is a bare copy of a long context. */

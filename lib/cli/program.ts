@@ -1,5 +1,5 @@
 /** The commands and their flags. It loads the stages only once it has a command to run, so `--help` is quick. */
-import { Command, CommanderError, Option } from "npm:commander@15.1.0";
+import { Command, CommanderError, Option, type OptionValues } from "npm:commander@15.1.0";
 import manifest from "../../deno.json" with { type: "json" };
 import { InputError } from "../errors.ts";
 import { PACKAGE_ROOT } from "../experiment/folders.ts";
@@ -19,12 +19,32 @@ const COMMANDS = {
   calibrate: "measure a judge against your labels",
 } as const;
 
+/** The settings that `--help` shows without `--all`, beside those of the command that it follows. */
+const EVERYDAY = new Set([
+  "queriesFile",
+  "promptV1",
+  "promptV2",
+  "systemV1",
+  "systemV2",
+  "attach",
+  "model",
+  "baseUrl",
+  "criterion",
+  "judgeModel",
+  "metric",
+  "baseline",
+  "require",
+  "budget",
+  "out",
+  "results",
+]);
+
 /** Deno reads, at its start, all that an `import()` of a literal leads to: a quarter of `--help`. */
 function later<Module>(path: string): Promise<Module> {
   return import(path);
 }
 
-function program(): Command {
+function program(args: string[]): Command {
   const commands = () => later<typeof import("./commands.ts")>("./commands.ts");
   const root = new Command("promptab")
     .description(
@@ -32,6 +52,7 @@ function program(): Command {
         "judge and analyze; with no arguments, on the bundled example.",
     )
     .version(manifest.version)
+    .option("--all", "with --help: every flag")
     .configureHelp({ showGlobalOptions: true })
     .configureOutput({ outputError() {} })
     .exitOverride();
@@ -41,14 +62,21 @@ function program(): Command {
       if (!help) continue;
       const option = new Option(`--${dashed(key)}${value && ` <${value}>`}`, `${help}`);
       if (key === "results") option.argParser((path, earlier: string[] = []) => [...earlier, path]);
-      root.addOption(option.helpGroup(`${heading}:`));
+      const isShown = args.includes("--all") || EVERYDAY.has(key) ||
+        `${help}`.startsWith(`${args[0]}:`);
+      root.addOption(option.helpGroup(`${heading}:`).hideHelp(!isShown));
     }
   }
 
+  function flags(): OptionValues {
+    const { all, ...settings } = root.opts();
+    if (all) throw new InputError("--all goes with --help.");
+    return settings;
+  }
   const stage = (command: Command, name: StageName): Command =>
     command.argument("[settings.yaml]", "a settings file, whose keys are these flags")
       .action(async (settingsFile?: string) => {
-        Deno.exitCode = await (await commands()).runCommand(name, { ...root.opts(), settingsFile });
+        Deno.exitCode = await (await commands()).runCommand(name, { ...flags(), settingsFile });
       });
   stage(root, "all");
   for (const [name, help] of Object.entries(COMMANDS)) {
@@ -63,7 +91,7 @@ function program(): Command {
     );
   root.command("worker").description("answer calls from --queue, with this machine's key or model")
     .action(async () =>
-      await (await later<typeof import("./worker.ts")>("./worker.ts")).work(root.opts())
+      await (await later<typeof import("./worker.ts")>("./worker.ts")).work(flags())
     );
   return root;
 }
@@ -78,7 +106,7 @@ export async function main(args: string[]): Promise<void> {
   );
   const json = args.includes("--json");
   try {
-    await program().parseAsync(spelt, { from: "user" });
+    await program(args).parseAsync(spelt, { from: "user" });
   } catch (error) {
     if (!(error instanceof CommanderError)) Deno.exit(printError(error, json));
     if (error.exitCode === 0) return;

@@ -17,7 +17,7 @@ import { checkSettings, overlay, readSettingsFile } from "./load_settings.ts";
 import { checkTemplates, checkVersion } from "./messages.ts";
 import { overNotebookSettings } from "./notebook_settings.ts";
 import { readQueries } from "./queries.ts";
-import { carryIdsOver, inputColumns, repeatsAmong } from "./query_identity.ts";
+import { carryIdsOver, inputColumns, repeatsAmong } from "./identity.ts";
 import {
   dashed,
   DEFAULTS,

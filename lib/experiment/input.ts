@@ -52,6 +52,15 @@ export function withInputScope(query: Query, scope: InputScope): Query {
   return { ...query, [SCOPE]: scope };
 }
 
+function scopeOf(query: Query): InputScope {
+  return (query as { [SCOPE]?: InputScope })[SCOPE] ?? { columns: likelyInputColumns(query) };
+}
+
+/** The columns of the input, blank ones too. */
+export function inputColumnsOf(query: Query): string[] {
+  return scopeOf(query).columns;
+}
+
 /** What an app or a log may have been given, as nothing tells which columns it read. */
 export function likelyInputColumns(query: Query): string[] {
   const names = Object.keys(query).filter((name) => !name.startsWith("__"));
@@ -68,8 +77,7 @@ export function likelyInputColumns(query: Query): string[] {
 
 /** `context` is the one that an answer was given, where an app retrieved its own. */
 export function inputOf(query: Query, context?: string | null): Input {
-  const scope = (query as { [SCOPE]?: InputScope })[SCOPE] ??
-    { columns: likelyInputColumns(query) };
+  const scope = scopeOf(query);
   const attachments = query.__attachments ?? [];
   const chats = new Map<string, Message[]>();
   const columns: Input["columns"] = {};

@@ -202,6 +202,7 @@ interface Circumstances {
   /** Where the inputs came from, and what they held, so that an edit is noticed. */
   settingsFile: string;
   settingsHash: string;
+  notebookHash: string;
   queriesHash: string;
   /** What `--prompt-v1` and its like say of the first two versions, with their files read. */
   flagged: VersionSettings[];

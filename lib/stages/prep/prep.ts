@@ -26,6 +26,10 @@ export interface Prepared extends Experiment {
 export async function prepare(given: Settings, options: LoadOptions = {}): Promise<Prepared> {
   const { experiment, stored } = await loadExperiment(given, options);
   const { settings, queries, versions } = experiment;
+  // An experiment that was left to a person's choice gains no judge behind their back.
+  if (stored?.decides === PREFERENCE && !given.criterion && !given.scorers && !given.judgeModel) {
+    settings.metric ??= PREFERENCE;
+  }
   const scoring = await chooseScoring(settings, queries, {
     retrieves: versions.some(({ kind }) => kind !== "chat"),
     revisions: options.stage === "analyze" && !given.scorers

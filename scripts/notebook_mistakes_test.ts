@@ -3,8 +3,8 @@ import assert from "node:assert/strict";
 import { basename } from "node:path";
 import { failure, fakeServer } from "../lib/testing/server.ts";
 import { boxAnswer, boxQueries } from "../lib/testing/workspace.ts";
-import { codeCells, notebooksIn, setUpJupyter } from "../scripts/jupyter.ts";
-import { deno, scratchProject, writeNotebook } from "./testing.ts";
+import { codeCells, notebooksIn, setUpJupyter } from "./jupyter.ts";
+import { deno, scratchProject, writeNotebook } from "./scratch_project.ts";
 
 const OWN = {
   queriesFile: "../my/boxes.json",

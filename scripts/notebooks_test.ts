@@ -2,8 +2,8 @@ import assert from "node:assert/strict";
 import { basename, join } from "node:path";
 import { PACKAGE_ROOT } from "../lib/experiment/folders.ts";
 import { fakeServer } from "../lib/testing/server.ts";
-import { codeCells, execute, isFaulty, notebooksIn, setUpJupyter } from "../scripts/jupyter.ts";
-import { deno, scratchProject, writeNotebook } from "./testing.ts";
+import { codeCells, execute, isFaulty, notebooksIn, setUpJupyter } from "./jupyter.ts";
+import { deno, scratchProject, writeNotebook } from "./scratch_project.ts";
 
 const RESULTS = ["raw_results.csv", "results_with_metrics.csv", "verdict.json", "report.html"];
 
