@@ -130,7 +130,8 @@ const OF_THE_ANSWER = new Set([
   ...["faithfulness", "correctness", "score", "pass", "abstained", "evaded", "copied"],
   ...["answerable", "judge_cost", "valid_json", "steps"],
 ]);
-const OF_A_METRIC = /_(reason|applies|scale|label|skipped|claims|disagreed|expected|given|fields)$/;
+const OF_A_METRIC =
+  /_(reason|applies|scale|label|skipped|claims|disagreed|expected|given|fields|by)$/;
 
 /** The query as one of its rows has it: in a log, the rows of one id may differ in their inputs. */
 export function queryOfRow(row: Row, query: Query): Query {
