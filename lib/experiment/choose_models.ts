@@ -1,7 +1,10 @@
 /** Which model answers for each version and for the judge, at which server, with which key. */
+import { isDeepStrictEqual } from "node:util";
 import { InputError } from "../errors.ts";
 import { DEFAULT_LOCAL_MODEL, identifyLocalModel } from "../models/local/transport.ts";
 import { type Endpoint, type Model, OPENAI_URL } from "../models/model.ts";
+import { habitsAt } from "../models/servers.ts";
+import { listed } from "../text/format.ts";
 import { DEFAULT_HOSTED_MODEL, type Settings } from "./settings.ts";
 
 /** What a version or the judge says of its own model. The rest is inherited. */
@@ -9,6 +12,7 @@ export interface ModelChoice {
   model?: string;
   baseUrl?: string;
   apiKeyEnv?: string;
+  api?: "chat" | "responses";
 }
 
 const OPENAI_KEY = "OPENAI_API_KEY";
@@ -56,18 +60,22 @@ export function modelNameOf(choice: ModelChoice, settings: Settings): string {
 
 /** The judge's choice. With no model named anywhere else, it follows the baseline's. */
 export function judgeChoice(settings: Settings): ModelChoice {
-  const { judgeModel: model, judgeBaseUrl: baseUrl, judgeApiKeyEnv: apiKeyEnv } = settings;
+  const { judgeModel: model, judgeBaseUrl: baseUrl, judgeApiKeyEnv: apiKeyEnv, judgeApi: api } =
+    settings;
   const [baseline] = Object.values(settings.versions ?? {});
   const isApp = baseline?.function ?? baseline?.url;
   const followsBaseline = !model && !baseUrl && !settings.model && !isApp;
   return followsBaseline
-    ? { model: baseline?.model, baseUrl: baseline?.baseUrl, apiKeyEnv }
-    : { model, baseUrl, apiKeyEnv };
+    ? { model: baseline?.model, baseUrl: baseline?.baseUrl, apiKeyEnv, api: api ?? baseline?.api }
+    : { model, baseUrl, apiKeyEnv, api };
 }
 
 export async function chooseModel(choice: ModelChoice, settings: Settings): Promise<Model> {
   const { model, url, isNamed } = complete(choice, settings);
   if (isLocal(model)) {
+    if (choice.api === "responses") {
+      throw new InputError(`api: responses needs a server, but ${model} runs on this machine.`);
+    }
     const { model: requestName, name, identity } = await identifyLocalModel(
       model,
       Deno.cwd(),
@@ -76,8 +84,78 @@ export async function chooseModel(choice: ModelChoice, settings: Settings): Prom
     return { name, requestName, identity };
   }
   const endpoint: Endpoint = { url, keyVariable: choice.apiKeyEnv ?? keyVariableOf(url, settings) };
-  const params = !isNamed && model === DEFAULT_HOSTED_MODEL ? { params: THINKING_OFF } : {};
-  return { name: model, requestName: model, identity: `${model} at ${url}`, endpoint, ...params };
+  // Another server need not have the API that the experiment's own has.
+  const api = choice.api ?? (url === complete({}, settings).url ? settings.api : undefined);
+  const params = {
+    ...!isNamed && model === DEFAULT_HOSTED_MODEL && THINKING_OFF,
+    ...api === "responses" && { api },
+  };
+  const hosted = { name: model, requestName: model, identity: `${model} at ${url}`, endpoint };
+  return Object.keys(params).length > 0 ? { ...hosted, params } : hosted;
+}
+
+/** Throws if the model cannot be sent pictures or PDFs. `who` is a version, or the judge. */
+export function checkTakesAttachments({ name, endpoint }: Model, who: string): void {
+  if (endpoint) return;
+  throw new InputError(
+    `The queries have attachments, but ${who} uses the local model ${name}, which reads only ` +
+      "text. Give a model that reads pictures, with --model and a key or --base-url.",
+  );
+}
+
+/** What a version sends to its model, apart from the query. */
+interface VersionRequest {
+  name: string;
+  model: Model;
+  messages: unknown;
+  temperature: number;
+  maxTokens: number;
+  params?: Record<string, unknown>;
+}
+
+/**
+ * Throws if two versions differ only in what their server ignores, since they could only tie.
+ * Versions that are written alike are let through: that is how noise is measured.
+ */
+export function checkServersSeeDifference(versions: VersionRequest[]): void {
+  const written = (
+    { model, messages, temperature, maxTokens, params }: VersionRequest,
+  ): Record<string, unknown> => ({
+    ...params,
+    model: model.identity,
+    messages,
+    temperature,
+    maxTokens,
+  });
+  for (const [index, first] of versions.entries()) {
+    const { endpoint, name: model } = first.model;
+    if (!endpoint) continue;
+    const { ignores, highestTemperature = Infinity } = habitsAt(endpoint.url, model);
+    const ignored = [...ignores?.(model, mayThink(first)) ?? []];
+    if (first.params?.api) ignored.push("seed");
+    for (const second of versions.slice(index + 1)) {
+      const [a, b] = [written(first), written(second)];
+      const differing = Object.keys({ ...a, ...b }).filter((key) =>
+        !isDeepStrictEqual(a[key], b[key])
+      );
+      const areCapped = Math.min(first.temperature, second.temperature) >= highestTemperature;
+      const isUnseen = (key: string) =>
+        ignored.includes(key) || (key === "temperature" && areCapped);
+      if (differing.length === 0 || !differing.every(isUnseen)) continue;
+      const cap = areCapped ? ` (it lowers any temperature to ${highestTemperature})` : "";
+      throw new InputError(
+        `${first.name} and ${second.name} differ only in ${listed(differing)}, which ` +
+          `${
+            new URL(endpoint.url).host
+          } ignores for ${model}${cap}. They would be the same version.`,
+      );
+    }
+  }
+}
+
+/** DeepSeek thinks unless it is told not to, in either of these ways. */
+function mayThink({ params }: VersionRequest): boolean {
+  return params?.reasoning_effort !== "none" && Object(params?.thinking).type !== "disabled";
 }
 
 /** A key goes to the one server that it was given for. */

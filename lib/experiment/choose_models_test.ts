@@ -3,6 +3,7 @@ import { readdirSync } from "node:fs";
 import { prep } from "../mod.ts";
 import { failure, fakeServer } from "../testing/server.ts";
 import { BOX_PROMPTS, boxQueries, Workspace } from "../testing/workspace.ts";
+import { checkServersSeeDifference } from "./choose_models.ts";
 
 const keysSeenBy = (
   server,
@@ -109,4 +110,39 @@ Deno.test("a key that is plainly OpenAI's goes to another server only when it is
   assert.equal(await sent(key, ["--api-key-env", "OPENAI_API_KEY"]), `Bearer ${key}`);
   assert.equal(await sent(key, [], { OPENAI_BASE_URL: server.url }), `Bearer ${key}`);
   assert.equal(await sent("sk-or-v1-made-up", []), "Bearer sk-or-v1-made-up");
+});
+
+Deno.test("versions that differ only in what their server ignores are refused", () => {
+  const check = (url, name, ...changes) => () =>
+    checkServersSeeDifference(changes.map((change, index) => ({
+      name: `v${index + 1}`,
+      model: { name, identity: name, endpoint: { url } },
+      messages: [{ role: "user", content: "{question}" }],
+      temperature: 0,
+      maxTokens: 9,
+      ...change,
+    })));
+  const claude = (...changes) => check("https://api.anthropic.com/v1", "claude", ...changes);
+  const deepSeek = (...changes) => check("https://api.deepseek.com", "deepseek-flash", ...changes);
+  const gemini = (model) =>
+    check("https://generativelanguage.googleapis.com/v1beta/openai", model, {}, { temperature: 1 });
+  const effort = (level) => ({ params: { reasoning_effort: level } });
+
+  assert.throws(
+    claude({ maxTokens: 5 }, effort("low"), effort("high")),
+    /v2 and v3 differ only in reasoning_effort, which api.anthropic.com ignores/,
+  );
+  assert.throws(claude({ temperature: 1 }, { temperature: 1.5 }), /lowers any temperature to 1/);
+  assert.throws(deepSeek({}, { temperature: 1 }), /only in temperature/);
+  assert.throws(gemini("gemini-3.6-flash"), /only in temperature/);
+  for (
+    const differs of [
+      claude({}, {}),
+      claude({}, { temperature: 1.5 }),
+      claude({}, { ...effort("low"), messages: [] }),
+      deepSeek(effort("none"), { ...effort("none"), temperature: 1 }),
+      gemini("gemini-2.5-flash"),
+      check("https://api.openai.com/v1", "gpt-6-luna", effort("low"), effort("high")),
+    ]
+  ) assert.doesNotThrow(differs);
 });

@@ -1,4 +1,5 @@
 import { Buffer } from "node:buffer";
+import process from "node:process";
 import type { ChatRequest, Usage } from "../calls.ts";
 import { LIMIT_NAMES, TIERS } from "./servers.ts";
 
@@ -19,7 +20,10 @@ export interface Model {
   identity: string;
   /** Absent for a local model. */
   endpoint?: Endpoint;
-  /** Fields for its requests, under those that the user gives. */
+  /**
+   * Fields for its requests, under those that the user gives. `api: "responses"` is one of them, so
+   * that the choice reaches a call's key and a queue's job as any other field does.
+   */
   params?: Record<string, unknown>;
 }
 
@@ -32,8 +36,22 @@ const BYTES_A_TOKEN = 4;
 /** What a model may write when its limit is lifted, as with -1. */
 const UNLIMITED_TOKENS = 1_000_000;
 
-function bytesOf(value: unknown): number {
-  return Buffer.byteLength(JSON.stringify(value));
+/** Tokens for a picture or a page of a PDF, whose size in bytes says nothing about them. */
+const LIKELY_PICTURE_TOKENS = 1500;
+const MOST_PICTURE_TOKENS = 12_000;
+const LIKELY_PAGE_BYTES = 20_000;
+/** It counts up to 48,169 tokens for a picture, so that one costs as much as on gpt-4o. */
+const MOST_PICTURE_TOKENS_OF_4O_MINI = 50_000;
+
+/** The bytes of a value's text, and apart from them the pictures and pages in it. */
+function sizeOf(value: unknown): { bytes: number; pictures: number } {
+  let pictures = 0;
+  const text = JSON.stringify(value, (name, part) => {
+    if (name === "image_url") pictures++;
+    else if (name === "file_data") pictures += pdfPages(String(part));
+    else return part;
+  });
+  return { bytes: Buffer.byteLength(text), pictures };
 }
 
 function inputOf({ messages, schema, params }: ChatRequest): unknown {
@@ -42,22 +60,46 @@ function inputOf({ messages, schema, params }: ChatRequest): unknown {
 
 /** A guess, for plans and pacing. */
 export function likelyTokensOf(value: unknown): number {
-  return Math.ceil(bytesOf(value) / BYTES_A_TOKEN);
+  const { bytes, pictures } = sizeOf(value);
+  return Math.ceil(bytes / BYTES_A_TOKEN) + pictures * LIKELY_PICTURE_TOKENS;
 }
 
 export function likelyInputTokens(request: ChatRequest): number {
   return likelyTokensOf(inputOf(request));
 }
 
-/** A bound on what a request uses, for the budget. No token is shorter than a byte. */
+/** A bound on what a request uses, for the budget. No token of text is shorter than a byte. */
 export function mostUsageOf(request: ChatRequest): Usage {
-  const { maxTokens, params } = request;
+  const { model, maxTokens, params } = request;
+  const { bytes, pictures } = sizeOf(inputOf(request));
+  const perPicture = model.includes("gpt-4o-mini")
+    ? MOST_PICTURE_TOKENS_OF_4O_MINI
+    : MOST_PICTURE_TOKENS;
   const limits = [maxTokens, ...valuesNamed(LIMIT_NAMES, params)].map(Number);
   return {
-    input: bytesOf(inputOf(request)) + (params?.tools ? TOOL_FRAMING_TOKENS : FRAMING_TOKENS),
+    input: bytes + pictures * perPicture + (params?.tools ? TOOL_FRAMING_TOKENS : FRAMING_TOKENS),
     output: Math.max(...limits.map((limit) => limit >= 0 ? limit : UNLIMITED_TOKENS)),
     tier: tierOf(request),
   };
+}
+
+/** Counts the page objects of a PDF in a data URL. Newer files pack them in compressed streams. */
+function pdfPages(dataUrl: string): number {
+  const file = Buffer.from(dataUrl.slice(dataUrl.indexOf(",") + 1), "base64");
+  const text = file.toString("latin1");
+  const pagesIn = (objects: string): number => objects.match(/\/Type\s*\/Page\b/g)?.length ?? 0;
+  // Loaded here, since it would slow every start.
+  const { inflateSync } = process.getBuiltinModule("node:zlib");
+  let pages = pagesIn(text);
+  for (const { index, 0: head } of text.matchAll(/\/ObjStm\b[^]{0,500}?stream\r?\n/g)) {
+    try {
+      const packed = file.subarray(index + head.length);
+      pages += pagesIn(inflateSync(packed, { maxOutputLength: 10e6 }).toString("latin1"));
+    } catch {
+      // The stream is encrypted or damaged, so the file's size has to stand in.
+    }
+  }
+  return pages || Math.ceil(file.length / LIKELY_PAGE_BYTES);
 }
 
 /** The service tier that the params ask for, if it has a price of its own. */

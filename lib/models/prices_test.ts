@@ -1,4 +1,7 @@
 import assert from "node:assert/strict";
+import { Buffer } from "node:buffer";
+import { deflateSync } from "node:zlib";
+import { likelyInputTokens, mostUsageOf } from "./model.ts";
 import { readCompletion } from "./http/completion.ts";
 import { costOf, tariffOf } from "./prices.ts";
 
@@ -75,4 +78,38 @@ Deno.test("a service tier has its listed price, or else twice the standard one",
   const pricesOf = (name) => Promise.all(tiers.map((tier) => priceOf(name, tier)));
   assert.deepEqual(await pricesOf("gpt-6-luna"), [0.05, 0.025, 0.1]);
   assert.deepEqual(await pricesOf("mine"), [0.4, 0.4, 0.8]);
+});
+
+const requestWith = (...parts) => ({
+  model: "m",
+  messages: [{ role: "user", content: [{ type: "text", text: "What is this?" }, ...parts] }],
+  maxTokens: 10,
+});
+const picture = (bytes) => ({
+  type: "image_url",
+  image_url: { url: `data:image/png;base64,${Buffer.alloc(bytes).toString("base64")}` },
+});
+const pdf = (...pieces) => {
+  const bytes = Buffer.concat(["%PDF-1.5\n", ...pieces].map((piece) => Buffer.from(piece)));
+  return {
+    type: "file",
+    file: { file_data: `data:application/pdf;base64,${bytes.toString("base64")}` },
+  };
+};
+/** The bound, in units of the most that one picture counts. */
+const pictures = (...parts) => Math.floor(mostUsageOf(requestWith(...parts)).input / 12_000);
+
+Deno.test("a picture counts the same whatever its size in bytes", () => {
+  const [small, large] = [100, 3e6].map((bytes) => likelyInputTokens(requestWith(picture(bytes))));
+  assert.equal(small, large);
+  assert.ok(large > 1500 && large < 1600);
+  assert.deepEqual([pictures(), pictures(picture(3e6), picture(1))], [0, 2]);
+});
+
+Deno.test("a PDF counts by its pages, also where they are packed or cannot be read", () => {
+  const pages = "<</Type /Pages>>" + "<</Type/Page/Parent 1 0 R>>".repeat(3);
+  const packed = (bytes) => pdf("<</Type/ObjStm/N 4>>\nstream\r\n", bytes, "\nendstream");
+  assert.equal(pictures(pdf(pages, Buffer.alloc(1e6))), 3);
+  assert.equal(pictures(packed(deflateSync(pages))), 3);
+  assert.equal(pictures(packed(Buffer.alloc(90_000))), 5);
 });

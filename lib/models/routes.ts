@@ -91,6 +91,11 @@ export class Routes {
           `file, in USD per million tokens: prices: { "${model.name}": { input: 1, output: 4 } }`,
       );
     }
+    if (this.#settings.batch && model.params?.api) {
+      throw new InputError(
+        `--batch carries only Chat Completions, but ${model.name} has api: responses.`,
+      );
+    }
     const { queue, environment } = this.#settings;
     const server = queue ? queueServer(queue, environment) : undefined;
     const place = server ? model.identity : JSON.stringify(model.endpoint ?? "local");

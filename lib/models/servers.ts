@@ -6,6 +6,8 @@ const MEANINGS = [
   "out of room",
   /** The model may have worked, and been paid, but no reply came of it. */
   "lost",
+  /** The model, or one of its params, is served only by the Responses API. */
+  "needs responses",
   /** The server objects to this one request. */
   "rejected",
   "batch queue full",
@@ -21,6 +23,7 @@ const MEANINGS = [
 export type Meaning = (typeof MEANINGS)[number];
 
 interface Habits {
+  /** With its port, if the address gives one. */
   host?: RegExp;
   /** Names that only this server gives its models, and that reveal it behind a proxy. */
   models?: RegExp;
@@ -30,7 +33,12 @@ interface Habits {
   // These hold only where one of the above shows that it is this server.
   /** The field to try first for the token limit, if not `max_tokens`. */
   limitField?: "max_completion_tokens";
-  ignoresTemperatureWhileThinking?: true;
+  /** The fields that it takes without a word and does nothing with. */
+  ignores?(model: string, isThinking: boolean): string[];
+  /** It lowers a higher temperature to this, without a word. */
+  highestTemperature?: number;
+  /** It drops the fields that a provider lacks, unless `provider.require_parameters` is set. */
+  dropsParams?: true;
   takesNoBatchFiles?: true;
   /** It cuts a long prompt without a word, to the size that this setting gives. */
   contextSetting?: string;
@@ -50,12 +58,16 @@ interface Habits {
   batchBytes?: number;
 }
 
+const SAMPLING = ["temperature", "top_p"];
+
 const SERVERS: Record<string, Habits> = {
   "OpenAI and Azure": {
     host: /(^|\.)(openai|azure)\.com$/,
     limitField: "max_completion_tokens",
     errors: {
       "out of room": /max_tokens or model output limit was reached|because max_tokens was reached/i,
+      "needs responses":
+        /^40[04] .*((use|only supported in) \/?v1\/responses|not a chat model|chatCompletion operation does not work)/,
       "rejected": /^429 Request too large|\bcontent_filter\b/i,
       "batch queue full": /token_limit_exceeded|enqueued token limit/i,
       "no credit": /insufficient_quota|credit_balance|(spend|usage|billing_hard)_limit_/i,
@@ -63,11 +75,23 @@ const SERVERS: Record<string, Habits> = {
       "bad key": /invalid_api_key|unsupported_country/,
     },
     limitNames: ["max_tokens", "max_completion_tokens", "max_output_tokens"],
-    tiers: { priority: 2, fast: 2, flex: 1 },
+    tiers: { priority: 2, fast: 2, ultrafast: 6, flex: 1 },
+    endings: { max_output_tokens: "length" },
     retired: { "gpt-4o-mini": "gpt-6-luna" },
     batchBytes: 200e6,
   },
   Anthropic: {
+    host: /^api\.anthropic\.com$/,
+    ignores: () => [
+      "reasoning_effort",
+      "response_format",
+      "seed",
+      "service_tier",
+      "presence_penalty",
+      "frequency_penalty",
+      "logit_bias",
+    ],
+    highestTemperature: 1,
     errors: {
       "no credit": /credit balance is too low|reached your specified .{0,20}usage limits/i,
     },
@@ -76,6 +100,7 @@ const SERVERS: Record<string, Habits> = {
   Gemini: {
     host: /^generativelanguage\.googleapis\.com$/,
     takesNoBatchFiles: true,
+    ignores: (model) => /gemini-(3\.6-flash|3\.5-flash-lite)/.test(model) ? SAMPLING : [],
     errors: {
       // It asks for a short wait all the same.
       "no credit": /^429 .*PerDay/,
@@ -85,7 +110,7 @@ const SERVERS: Record<string, Habits> = {
   DeepSeek: {
     host: /^api\.deepseek\.com$/,
     models: /^deepseek-(flash|reasoner|v\d[\w.-]*)$/,
-    ignoresTemperatureWhileThinking: true,
+    ignores: (_model, isThinking) => isThinking ? SAMPLING : [],
     errors: { "no such model": /model not exist|supported API model names/i },
     endings: { insufficient_system_resource: "error", aborted: "error" },
     retired: { "deepseek-chat": "deepseek-flash" },
@@ -101,8 +126,10 @@ const SERVERS: Record<string, Habits> = {
   },
   Mistral: { endings: { model_length: "length" } },
   OpenRouter: {
+    host: /(^|\.)openrouter\.ai$/,
+    dropsParams: true,
     errors: {
-      "rejected": /^403 .*(flagged|moderation)/i,
+      "rejected": /^403 .*(flagged|moderation)|^404 No endpoints found that/i,
       "no credit": /^403 Key limit exceeded|^429 .*models-per-day/i,
       "no such model": /not a valid model/i,
     },
@@ -118,6 +145,8 @@ const SERVERS: Record<string, Habits> = {
   "LM Studio": { errors: { "wrong address": /Unexpected endpoint or method/ } },
   "llama.cpp": { errors: { "wrong address": /^404 File Not Found/ }, limitNames: ["n_predict"] },
   Ollama: {
+    // Its Responses API gives no fingerprint.
+    host: /:11434$/,
     fingerprint: "fp_ollama",
     contextSetting: "OLLAMA_CONTEXT_LENGTH",
     errors: { "wrong address": /^404 404 page not found/ },
@@ -140,9 +169,9 @@ export const LIMIT_NAMES: string[] = ALL.flatMap(({ limitNames = [] }) => limitN
 export const MOST_BATCH_BYTES: number = Math.min(...ALL.map((row) => row.batchBytes ?? Infinity));
 
 export function habitsAt(url: string, model = "", fingerprint = ""): Habits {
-  const { hostname } = new URL(url);
+  const { host } = new URL(url);
   return ALL.find((row) =>
-    row.host?.test(hostname) || row.models?.test(model) || row.fingerprint === fingerprint
+    row.host?.test(host) || row.models?.test(model) || row.fingerprint === fingerprint
   ) ?? {};
 }
 

@@ -2,6 +2,8 @@ import assert from "node:assert/strict";
 import { judge, run, runAbTest, RunError } from "../mod.ts";
 import { completion, failure, fakeServer } from "../testing/server.ts";
 import { boxAnswer, boxOptions, Workspace } from "../testing/workspace.ts";
+import { Dialect } from "./http/dialect.ts";
+import { faultOf, objectsToRequest } from "./http/faults.ts";
 import { habitsAt, MOST_BATCH_BYTES } from "./servers.ts";
 
 const AT_ONCE = { "retry-after-ms": "1" };
@@ -211,13 +213,33 @@ Deno.test("DeepSeek's temperature counts only while it does not think", async ()
 });
 
 Deno.test("a prompt that Ollama has cut gives no answer, and Gemma's thought is none", async () => {
+  const sizes = [4096, 2050, 2051, 4000, 1024];
   const { rows } = await scoredBy(({ prompt }) =>
     completion("<thought>Seven?</thought>Nails.", {
       system_fingerprint: "fp_ollama",
-      usage: { prompt_tokens: prompt.includes("box 0?") ? 4096 : 4000, completion_tokens: 9 },
-    }), { queries: 3 });
-  assert.match(rows[0].error, /cut the prompt to 4096 tokens; raise OLLAMA_CONTEXT_LENGTH/);
-  assert.equal(rows[2].answer, "Nails.");
+      usage: { prompt_tokens: sizes[/box (\d)\?/.exec(prompt)[1]], completion_tokens: 9 },
+    }), { queries: 5 });
+  const cut = (size) => `the server cut the prompt to ${size} tokens; raise OLLAMA_CONTEXT_LENGTH`;
+  assert.deepEqual(
+    rows.filter((row) => row.version === "v1").map((row) => row.error ?? row.answer),
+    [cut(4096), cut(2050), cut(2051), "Nails.", "Nails."],
+  );
+});
+
+Deno.test("OpenRouter may drop no field of an answer, and ours give way to the user's", () => {
+  const dialect = new Dialect("https://openrouter.ai/api/v1");
+  const params = { top_k: 5, provider: { order: ["a"] } };
+  const request = { model: "m", messages: [], temperature: 0, maxTokens: 9, seed: 1, params };
+  assert.deepEqual(dialect.body(request).provider, { require_parameters: true, order: ["a"] });
+  assert.deepEqual(dialect.body({ ...request, schema: {} }).provider, params.provider);
+
+  const message = "No endpoints found that can handle the requested parameters.";
+  const fault = faultOf(404, { error: { message, code: 404 } });
+  assert.ok(objectsToRequest(fault));
+  const keptAfterRefusal = () =>
+    dialect.adapt(request, dialect.body(request), fault.complaint) &&
+    ["seed", "temperature", "top_k"].filter((field) => field in dialect.body(request));
+  assert.deepEqual([0, 1, 2].map(keptAfterRefusal), [["temperature", "top_k"], ["top_k"], false]);
 });
 
 Deno.test("a server is known by its host", () => {

@@ -4,7 +4,8 @@
 export interface Seen {
   // deno-lint-ignore no-explicit-any
   body: any;
-  /** All its messages' contents, joined. */
+  path: string;
+  /** All its messages' texts, joined. */
   prompt: string;
   headers: Headers;
   /** Whether it asks for a judge's JSON. */
@@ -44,8 +45,12 @@ export function fakeServer(reply: (seen: Seen) => Scripted | Promise<Scripted>):
     // A client that was killed leaves half a request.
     const body = await request.json().catch(() => null);
     if (!body) return new Response(null, { status: 400 });
-    const prompt = body.messages.map((message: { content: string }) => message.content).join("\n");
-    const seen = { body, prompt, headers, isJudge: /\bJSON\b/.test(body.messages[0].content) };
+    const texts = (body.messages ?? body.input).map(({ content }: { content: unknown }) =>
+      Array.isArray(content) ? content.map((part) => part.text).join("") : content
+    );
+    const path = new URL(request.url).pathname;
+    const isJudge = /\bJSON\b/.test(texts[0]);
+    const seen = { body, path, prompt: texts.join("\n"), headers, isJudge };
     requests.push(seen);
     const scripted = await reply(seen);
     if (scripted instanceof Response) return scripted;

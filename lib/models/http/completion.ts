@@ -1,13 +1,18 @@
-/** Reads a chat completion. Servers differ, and the SDK checks nothing. */
+/** Reads a chat completion. Servers differ, so no field can be relied on. */
 import type { Reply, Usage } from "../../calls.ts";
 import { ENDINGS, TIERS } from "../servers.ts";
 
-interface WireUsage {
+export interface WireUsage {
   prompt_tokens?: number;
   completion_tokens?: number;
   total_tokens?: number;
   prompt_tokens_details?: { cached_tokens?: number; cache_write_tokens?: number };
   completion_tokens_details?: { reasoning_tokens?: number };
+  /** The Responses API has other names for the same counts. */
+  input_tokens?: number;
+  output_tokens?: number;
+  input_tokens_details?: WireUsage["prompt_tokens_details"];
+  output_tokens_details?: WireUsage["completion_tokens_details"];
   /** DeepSeek. */
   prompt_cache_hit_tokens?: number;
   /** OpenRouter, whose credits are dollars. */
@@ -19,7 +24,7 @@ interface WireUsage {
 interface WireMessage {
   content?: string | { type: string; text?: string }[] | null;
   refusal?: string | null;
-  reasoning?: string;
+  reasoning?: string | boolean;
   reasoning_content?: string;
   tool_calls?: { function?: { name: string; arguments: unknown } }[];
 }
@@ -94,23 +99,25 @@ function countOf(value: unknown): number | undefined {
   return typeof value === "number" && value >= 0 ? value : undefined;
 }
 
-/** Token counts in the API's form, or `null` when there are none. */
+/** Token counts in either API's form, or `null` when there are none. */
 export function readUsage(usage: WireUsage | undefined): Usage | null {
-  const input = countOf(usage?.prompt_tokens);
-  const completion = countOf(usage?.completion_tokens);
+  const input = countOf(usage?.prompt_tokens ?? usage?.input_tokens);
+  const completion = countOf(usage?.completion_tokens ?? usage?.output_tokens);
   if (!usage || input === undefined || completion === undefined) return null;
   // Some proxies fill in zeros for what they do not count.
   if (input + completion === 0) return null;
 
+  const ofInput = usage.prompt_tokens_details ?? usage.input_tokens_details;
+  const ofOutput = usage.completion_tokens_details ?? usage.output_tokens_details;
   // Thinking is billed as output, but some servers leave it out of `completion_tokens`.
-  const reasoning = countOf(usage.completion_tokens_details?.reasoning_tokens) ?? 0;
+  const reasoning = countOf(ofOutput?.reasoning_tokens) ?? 0;
   const output = Math.max(
     reasoning > completion ? completion + reasoning : completion,
     (countOf(usage.total_tokens) ?? 0) - input,
   );
-  const cacheRead = countOf(usage.prompt_tokens_details?.cached_tokens) ??
+  const cacheRead = countOf(ofInput?.cached_tokens) ??
     countOf(usage.prompt_cache_hit_tokens) ?? 0;
-  const cacheWrite = countOf(usage.prompt_tokens_details?.cache_write_tokens) ?? 0;
+  const cacheWrite = countOf(ofInput?.cache_write_tokens) ?? 0;
   return {
     input,
     output,

@@ -8,9 +8,12 @@ export class Dialect {
   /** In the order to try. Ollama ignores the newer field without a word. */
   #limitFields = ["max_tokens", "max_completion_tokens"];
   #refusals = new Map<string, Set<string>>();
+  #dropsParams: boolean;
 
   constructor(url: string) {
-    if (habitsAt(url).limitField) this.#limitFields.reverse();
+    const { limitField, dropsParams = false } = habitsAt(url);
+    if (limitField) this.#limitFields.reverse();
+    this.#dropsParams = dropsParams;
   }
 
   body(request: ChatRequest): Body {
@@ -25,7 +28,12 @@ export class Dialect {
         ? { type: "json_object" }
         : { type: "json_schema", json_schema: { name: "reply", strict: true, schema } };
     }
-    return Object.assign(body, params);
+    Object.assign(body, params);
+    // A judge's reply is checked when it is read, so its schema may be dropped.
+    if (this.#dropsParams && !schema) {
+      body.provider = { require_parameters: true, ...body.provider as Body };
+    }
+    return body;
   }
 
   /** Learns from a refusal of `sent`, and says whether the request is now worded differently. */
@@ -37,6 +45,10 @@ export class Dialect {
     for (const field of [this.#limitFields[0], "temperature", "seed"]) {
       const isNamed = field in sent && new RegExp(`\\b${field}\\b`).test(complaint);
       if (refusesForm && isNamed) refused.add(field);
+    }
+    // OpenRouter does not say which field no provider takes, so ours are left out one by one.
+    if (/can handle the requested parameters/.test(complaint)) {
+      refused.add("seed" in sent ? "seed" : "temperature");
     }
     const format = sent.response_format as { type: string } | undefined;
     if (request.schema && format && /response_format|schema|json_object|grammar/i.test(complaint)) {

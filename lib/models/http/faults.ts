@@ -14,6 +14,13 @@ export interface Fault {
   headers?: Headers;
 }
 
+/** A response whose status is no success. */
+export class StatusError extends Error {
+  constructor(readonly status: number, readonly body: unknown, readonly headers: Headers) {
+    super(`HTTP ${status}`);
+  }
+}
+
 /** The server is there, but not with this model. */
 export class UnknownModel extends RunError {}
 
@@ -98,7 +105,7 @@ export function describeFault({ status, complaint }: Fault): string {
 
 /** Whether the server objects to the request itself, which another wording may mend. */
 export function objectsToRequest({ status, meaning }: Fault): boolean {
-  return meaning === "rejected" && (status === 400 || status === 422);
+  return meaning === "rejected" && [400, 404, 422].includes(status!);
 }
 
 /** The error that ends the call or the run, or `undefined` when the fault is worth a retry. */
@@ -120,6 +127,7 @@ export function finalError(
         : "check --model and --base-url";
       return new UnknownModel(`${host} does not serve the model "${model}": ${advice} (${said}).`);
     }
+    case "needs responses":
     case "rejected":
     case "batch queue full":
       return new CallFailed(said);

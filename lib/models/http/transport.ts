@@ -12,23 +12,27 @@ import { Dialect } from "./dialect.ts";
 import { type Fault, objectsToRequest } from "./faults.ts";
 import { type Endpoint, likelyInputTokens, tierOf } from "../model.ts";
 import { habitsAt } from "../servers.ts";
+import { asCompletion, asResponsesRequest } from "./responses.ts";
 import { type HttpOptions, Retrier } from "./retries.ts";
 
 /** A 403 for this many prompts, with none answered, is about the key. */
 const FORBIDDEN_PROMPTS = 8;
-const SMALLEST_CONTEXT = 2048;
 
-/** Calls one OpenAI-compatible server. */
+/** Calls one OpenAI-compatible server, through Chat Completions or the Responses API. */
 export class HttpTransport implements Transport {
   #url: string;
+  #log: (line: string) => void;
   #client: Client;
   #retrier: Retrier;
   #dialect: Dialect;
-  #forbidden = new Set<string>();
+  #forbiddenPrompts = new Set<string>();
+  /** The models, each with its params, that the server has sent to its Responses API. */
+  #sentToResponses = new Set<string>();
 
   constructor(endpoint: Endpoint, options: HttpOptions, log: (line: string) => void) {
     this.#url = endpoint.url;
-    this.#client = new Client(endpoint, options.timeout, options.environment);
+    this.#log = log;
+    this.#client = new Client(endpoint, options.environment);
     this.#retrier = new Retrier({ host: this.#client.host, setting: "--base-url" }, options, log);
     this.#dialect = new Dialect(endpoint.url);
   }
@@ -36,11 +40,19 @@ export class HttpTransport implements Transport {
   send(call: Call, signal: AbortSignal): Promise<Reply> {
     const { request } = call;
     let sent: Record<string, unknown>;
+    let usedResponses: boolean;
     return this.#retrier.send({
-      post: (ended) => this.#post(request, sent = this.#dialect.body(request), ended),
+      post: (ended) => {
+        sent = this.#dialect.body(request);
+        usedResponses = request.params?.api === "responses" ||
+          (this.#sentToResponses.size > 0 && this.#sentToResponses.has(modelWithParams(request)));
+        return this.#post(request, sent, usedResponses, ended);
+      },
       tokens: () => likelyInputTokens(request) + request.maxTokens,
       adapts: (fault) =>
-        objectsToRequest(fault) && this.#dialect.adapt(request, sent, fault.complaint),
+        fault.meaning === "needs responses"
+          ? !usedResponses && this.#switchToResponses(request)
+          : objectsToRequest(fault) && this.#dialect.adapt(request, sent, fault.complaint),
       finalError: (fault, isLast) => this.#finalError(call, fault, isLast),
     }, signal);
   }
@@ -49,11 +61,22 @@ export class HttpTransport implements Transport {
     return this.#retrier.close();
   }
 
+  #switchToResponses(request: ChatRequest): true {
+    const key = modelWithParams(request);
+    if (!this.#sentToResponses.has(key)) {
+      this.#log(`Using the Responses API for ${request.model}, as ${this.#client.host} asks.`);
+    }
+    this.#sentToResponses.add(key);
+    return true;
+  }
+
   #finalError({ id, request }: Call, fault: Fault, isLast: boolean): Error | undefined {
     // A rerun asks only for what has failed before, which says nothing about the key.
     if (fault.status === 403 && !this.#retrier.hasAnswered && partsOfCallId(id).attempt === 1) {
-      this.#forbidden.add(JSON.stringify(request.messages));
-      if (this.#forbidden.size >= FORBIDDEN_PROMPTS) fault = { ...fault, meaning: "bad key" };
+      this.#forbiddenPrompts.add(JSON.stringify(request.messages));
+      if (this.#forbiddenPrompts.size >= FORBIDDEN_PROMPTS) {
+        fault = { ...fault, meaning: "bad key" };
+      }
     }
     if (fault.status === 402 && isLast) fault = { ...fault, meaning: "no credit" };
     return this.#client.finalError(fault, request.model);
@@ -62,28 +85,48 @@ export class HttpTransport implements Transport {
   async #post(
     request: ChatRequest,
     sent: Record<string, unknown>,
+    usesResponses: boolean,
     signal: AbortSignal,
   ): Promise<Reply | Fault> {
     const sentAt = performance.now();
-    const response = await this.#client.sdk.complete(sent, signal).catch((error) => error);
+    const response = usesResponses
+      ? asCompletion(await this.#client.post("/responses", asResponsesRequest(sent), signal))
+      : await this.#client.post("/chat/completions", sent, signal);
     const seconds = (performance.now() - sentAt) / 1000;
     const reply = this.#client.read(response, { seconds, tier: tierOf(request) });
     if ("complaint" in reply) return reply;
     const { system_fingerprint: fingerprint } = response as WireCompletion;
     const habits = habitsAt(this.#url, request.model, fingerprint);
-    // The only sign of the cut is a prompt that fills a context of one of the usual sizes.
     const input = reply.usage?.input ?? 0;
-    if (habits.contextSetting && input >= SMALLEST_CONTEXT && Number.isInteger(Math.log2(input))) {
+    if (habits.contextSetting && looksCut(input)) {
       throw new CallFailed(
         `the server cut the prompt to ${input} tokens; raise ${habits.contextSetting}`,
       );
     }
-    const isIgnored = reply.reasoned && habits.ignoresTemperatureWhileThinking;
-    if (isIgnored || !("temperature" in sent)) reply.temperatureRefused = true;
+    const ignored = habits.ignores?.(request.model, Boolean(reply.reasoned));
+    if (reply.usage && ignored?.includes("service_tier")) reply.usage.tier = undefined;
+    if (ignored?.includes("temperature") || !("temperature" in sent)) {
+      reply.temperatureRefused = true;
+    }
     // Not every server says so when the thinking has used up the limit.
     if (!reply.text.trim() && reply.usage && reply.usage.output >= request.maxTokens) {
       reply.finishReason = "length";
     }
     return reply;
   }
+}
+
+/** A model may need the Responses API only for some params, such as tools. */
+function modelWithParams({ model, params }: ChatRequest): string {
+  return JSON.stringify([model, params]);
+}
+
+/**
+ * The only sign of a cut is the prompt's size. Ollama's usual contexts are powers of two, and it
+ * cuts a prompt to the whole context or, in newer releases, to half of it and 2 or 3 tokens more.
+ */
+function looksCut(inputTokens: number): boolean {
+  const powerOfTwo = 2 ** Math.floor(Math.log2(inputTokens));
+  const rest = inputTokens - powerOfTwo;
+  return rest === 0 ? powerOfTwo >= 2048 : powerOfTwo >= 1024 && (rest === 2 || rest === 3);
 }

@@ -4,7 +4,6 @@ import { existsSync } from "node:fs";
 import { stat } from "node:fs/promises";
 import { basename, dirname, resolve } from "node:path";
 import { fileURLToPath } from "node:url";
-import { crc32 } from "node:zlib";
 import { Environment } from "../../environment.ts";
 import { InputError, messageOf, RunError } from "../../errors.ts";
 import {
@@ -70,6 +69,7 @@ async function checksumOf(path: string, environment: Environment): Promise<strin
   let chunk = await read();
   const magic = String.fromCharCode(...chunk.subarray(0, 4));
   if (magic !== "GGUF") throw new Error(`${path} is not a GGUF file`);
+  const { crc32 } = await import("node:zlib");
   let crc = 0;
   for (; chunk.length > 0; chunk = await read()) crc = crc32(chunk, crc);
   const checksum = `${size}-${crc}`;

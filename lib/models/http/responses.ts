@@ -1,0 +1,127 @@
+/**
+ * OpenAI's Responses API. A chat request is translated on its way out, and the response on its way
+ * back, so that all else knows only Chat Completions. Fields already in the API's own form pass.
+ */
+import { isRecord } from "../../tables/cells.ts";
+import type { WireCompletion, WireUsage } from "./completion.ts";
+
+type Fields = Record<string, unknown>;
+
+interface ChatMessage {
+  role: string;
+  content?: string | Fields[] | null;
+  tool_calls?: { id: string; function: Fields }[];
+  tool_call_id?: string;
+}
+
+interface OutputItem {
+  type: string;
+  /** A message may be the model's commentary on its work, which is no part of the answer. */
+  phase?: string;
+  content?: { text?: string; refusal?: string }[];
+  name?: string;
+  arguments?: string;
+  /** What a custom tool is given, in place of arguments. */
+  input?: string;
+}
+
+interface WireResponse {
+  status?: string;
+  incomplete_details?: { reason?: string } | null;
+  output?: OutputItem[];
+  usage?: WireUsage;
+}
+
+export function asResponsesRequest(chatRequest: Fields): Fields {
+  const {
+    api: _api,
+    seed: _seed,
+    messages,
+    max_tokens,
+    max_completion_tokens,
+    reasoning_effort: effort,
+    response_format: format,
+    verbosity,
+    tools,
+    tool_choice,
+    ...shared
+  } = chatRequest;
+  const request: Fields = {
+    input: (messages as ChatMessage[]).flatMap(inputItems),
+    max_output_tokens: max_completion_tokens ?? max_tokens,
+    // Unlike Chat Completions, this API keeps every exchange unless it is told not to.
+    store: false,
+    tools: Array.isArray(tools) ? tools.map(asTool) : tools,
+    tool_choice: unnested(tool_choice),
+    ...shared,
+  };
+  if (effort) request.reasoning = { effort, ...shared.reasoning as Fields };
+  if (format || verbosity) {
+    request.text = { format: unnested(format), verbosity, ...shared.text as Fields };
+  }
+  return request;
+}
+
+/** Chat Completions writes `{ type: "x", x: { …fields } }`, and this API `{ type: "x", …fields }`. */
+function unnested(value: unknown): unknown {
+  if (!isRecord(value)) return value;
+  const { [value.type as string]: fields, ...others } = value;
+  return isRecord(fields) ? { ...others, ...fields } : value;
+}
+
+/** A chat's function is strict only if it says so, whereas this API would make it strict. */
+function asTool(tool: Fields): unknown {
+  return tool?.function ? { strict: false, ...unnested(tool) as Fields } : unnested(tool);
+}
+
+function inputItems({ role, content, tool_calls = [], tool_call_id }: ChatMessage): Fields[] {
+  const parts = Array.isArray(content) ? content.map((part) => inputPart(part, role)) : content;
+  if (role === "tool") {
+    return [{ type: "function_call_output", call_id: tool_call_id, output: parts ?? "" }];
+  }
+  const calls = (tool_calls ?? [])
+    .map((call) => ({ type: "function_call", call_id: call.id, ...call.function }));
+  if (!parts && calls.length > 0) return calls;
+  return [{ type: "message", role, content: parts ?? "" }, ...calls];
+}
+
+function inputPart(part: Fields, role: string): Fields {
+  switch (part.type) {
+    case "text":
+      return { type: role === "assistant" ? "output_text" : "input_text", text: part.text };
+    case "image_url": {
+      const { url, detail = "auto" } = part.image_url as Fields;
+      return { type: "input_image", image_url: url ?? part.image_url, detail };
+    }
+    case "file":
+      return { type: "input_file", ...part.file as Fields };
+    default:
+      return part;
+  }
+}
+
+/** A response as a chat completion. Anything else, such as an error, is returned as it is. */
+export function asCompletion(body: unknown): unknown {
+  const { status = "completed", incomplete_details, output, ...shared }: WireResponse = Object(
+    body,
+  );
+  if (!Array.isArray(output) || (status !== "completed" && status !== "incomplete")) return body;
+  const parts = output
+    .filter(({ type, phase }) => type === "message" && phase !== "commentary")
+    .flatMap(({ content }) => content ?? []);
+  const calls = output.filter(({ type }) =>
+    type === "function_call" || type === "custom_tool_call"
+  );
+  const message = {
+    content: parts.map(({ text, refusal }) => text ?? refusal ?? "").join(""),
+    reasoning: output.some(({ type }) => type === "reasoning"),
+    tool_calls: calls.map((call) => ({
+      function: { name: call.name!, arguments: call.arguments ?? call.input },
+    })),
+  };
+  const whenComplete = calls.length > 0 ? "tool_calls" : "stop";
+  const finish_reason = status === "completed"
+    ? whenComplete
+    : incomplete_details?.reason ?? "length";
+  return { ...shared, choices: [{ message, finish_reason }] } satisfies WireCompletion;
+}
