@@ -4,6 +4,10 @@ import { attachmentsFolder } from "../../experiment/asked.ts";
 import { keepCopies } from "../../experiment/attachments.ts";
 import { inputOf } from "../../experiment/input.ts";
 import { type Experiment, loadExperiment, type LoadOptions } from "../../experiment/experiment.ts";
+import {
+  checkServersSeeDifference,
+  checkTakesAttachments,
+} from "../../experiment/choose_models.ts";
 import { BETTER } from "../../experiment/criteria.ts";
 import { columnsUsedBy } from "../../experiment/messages.ts";
 import { truthCandidates } from "../../experiment/queries.ts";
@@ -49,6 +53,7 @@ export async function prepare(given: Settings, options: LoadOptions = {}): Promi
   const goesByTaste = decidingName({ settings, scoring }) === (byPreference ? PREFERENCE : BETTER);
   if (hint && goesByTaste && !settings.criterion) experiment.warnings.push(hint);
   checkMustPass(queries, scoring);
+  if (options.stage !== "analyze") checkModels(experiment, scoring);
   // An app's own numbers are not known until it answers.
   if (versions.every(({ kind }) => kind === "chat")) {
     checkCheckNames(settings.checks, [PREFERENCE, ...scoring.metrics.map(({ name }) => name)]);
@@ -78,6 +83,15 @@ function truthHint(experiment: Experiment): string {
   if (names.length === 0) return "";
   return `If the right answers are in ${names.join(" or ")}, say so with ` +
     `--columns ground_truth=${names[0]}.`;
+}
+
+/** Refuses what a server would ignore, or a model cannot read. */
+function checkModels({ versions, queries }: Experiment, { model }: Scoring): void {
+  const chats = versions.filter((version) => version.kind === "chat");
+  checkServersSeeDifference(chats);
+  if (!queries.some((query) => query.__attachments)) return;
+  for (const version of chats) checkTakesAttachments(version.model, version.name);
+  if (model) checkTakesAttachments(model, "the judge");
 }
 
 /** A mark that no scorer can fail would protect nothing. */
