@@ -1,11 +1,13 @@
 /** Says what is about to be asked, and what it may cost. */
 import { BETTER, GENERAL_CRITERION } from "../../experiment/criteria.ts";
 import { shownPath } from "../../experiment/folders.ts";
+import { inputOf } from "../../experiment/input.ts";
+import type { Query } from "../../records.ts";
 import { describeScoring } from "../../scorers/scoring.ts";
 import type { Version } from "../../experiment/versions.ts";
 import type { Model } from "../../models/model.ts";
 import { type Block, heading, list, paragraph, table } from "../../report/blocks.ts";
-import { counted, formatCount, formatUsd } from "../../text/format.ts";
+import { counted, formatCount, formatUsd, listed } from "../../text/format.ts";
 import { withDisplay } from "../../report/notebook.ts";
 import { announce } from "../../report/progress.ts";
 import { type CostEstimate, estimateRun } from "./estimate.ts";
@@ -73,6 +75,7 @@ export function planBlocks(experiment: Prepared, costs: CostEstimate): Block[] {
           ", ",
         ),
     ],
+    ...scoring.model ? [["It sees", describeInput(queries[0])]] : [],
     ...scoring.metrics.some(({ name }) => name === BETTER) && !settings.scorers?.[BETTER]
       ? [["Criterion", settings.criterion ?? GENERAL_CRITERION]]
       : [],
@@ -124,6 +127,18 @@ function describeReuse(reused: number, { answers, judgeCost }: CostEstimate): st
   return `${
     counted(reused, "answer")
   } and any scores they have, unless the model has changed${scoring}`;
+}
+
+/** So that a column which the judge would lack is noticed before it is paid. */
+function describeInput(query: Query): string {
+  const { columns, chat, attachments } = inputOf(query);
+  const files = new Set(attachments.map(({ column }) => `the files of ${column}`));
+  return listed([
+    ...Object.keys(columns),
+    ...chat.length > 0 ? ["the chat"] : [],
+    ...files,
+    "the answers",
+  ]);
 }
 
 function describeVersion(version: Version): string {

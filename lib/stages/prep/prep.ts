@@ -8,19 +8,16 @@ import {
   checkServersSeeDifference,
   checkTakesAttachments,
 } from "../../experiment/choose_models.ts";
-import { BETTER } from "../../experiment/criteria.ts";
-import { columnsUsedBy } from "../../experiment/messages.ts";
-import { truthCandidates } from "../../experiment/queries.ts";
 import type { Settings } from "../../experiment/settings.ts";
 import { storeExperiment } from "../../experiment/stored_experiment.ts";
-import { checkMetric, chooseScoring, hasJudge, type Scoring } from "../../scorers/scoring.ts";
+import { chooseScoring, type Scoring } from "../../scorers/scoring.ts";
 import { canFailQuery } from "../../metrics.ts";
 import type { Query } from "../../records.ts";
 import type { Journal } from "../../store/journal.ts";
-import { quote } from "../../tables/cells.ts";
 import { checkCheckNames } from "../analyze/survey.ts";
 import { PREFERENCE } from "../label/criterion.ts";
 import { checkDesign } from "./check_design.ts";
+import { decidingName, settleDeciding } from "./deciding.ts";
 
 /** An experiment that is ready to run. */
 export interface Prepared extends Experiment {
@@ -40,18 +37,7 @@ export async function prepare(given: Settings, options: LoadOptions = {}): Promi
       ? stored?.revisions.scorers
       : undefined,
   });
-  // With no model that can judge, a person chooses between the answers.
-  const isUnjudged = !hasJudge(settings) && (settings.criterion || settings.metric === BETTER) &&
-    !settings.scorers?.[BETTER];
-  if (isUnjudged && (settings.metric ?? BETTER) === BETTER) settings.metric = PREFERENCE;
-  const byPreference = settings.metric
-    ? settings.metric === PREFERENCE && !settings.scorers?.[PREFERENCE]
-    : scoring.metrics.length === 0;
-  const hint = scoring.correctness ? "" : truthHint(experiment);
-  if (byPreference) checkPreference(settings, options);
-  else checkMetric(settings.metric, scoring.metrics, hint);
-  const goesByTaste = decidingName({ settings, scoring }) === (byPreference ? PREFERENCE : BETTER);
-  if (hint && goesByTaste && !settings.criterion) experiment.warnings.push(hint);
+  experiment.warnings.push(...settleDeciding(experiment, scoring, Boolean(options.reshape)));
   checkMustPass(queries, scoring);
   if (options.stage !== "analyze") checkModels(experiment, scoring);
   // An app's own numbers are not known until it answers.
@@ -60,29 +46,6 @@ export async function prepare(given: Settings, options: LoadOptions = {}): Promi
   }
   checkDesign(experiment, scoring);
   return { ...experiment, scoring };
-}
-
-function checkPreference({ design, earlyStop }: Settings, { reshape }: LoadOptions): void {
-  const clash = reshape
-    ? "noise"
-    : earlyStop
-    ? "--early-stop"
-    : design === "split" && "--design split";
-  if (!clash) return;
-  throw new InputError(
-    `${clash} cannot go by preference, which is your choice between two answers to one query, ` +
-      "made after the run. It needs a metric that is scored: a ground_truth or context column, or a rubric under scorers.",
-  );
-}
-
-function truthHint(experiment: Experiment): string {
-  const used = experiment.versions.flatMap((version) =>
-    version.kind === "chat" ? columnsUsedBy(version) : []
-  );
-  const names = truthCandidates(experiment, used).map(quote);
-  if (names.length === 0) return "";
-  return `If the right answers are in ${names.join(" or ")}, say so with ` +
-    `--columns ground_truth=${names[0]}.`;
 }
 
 /** Refuses what a server would ignore, or a model cannot read. */
@@ -124,14 +87,13 @@ export function storePrepared(journal: Journal, prepared: Prepared): void {
   );
   keepCopies(attachments, attachmentsFolder(out));
   storeExperiment(journal, out, {
-    ...{ settings: { ...settings, name }, columns, queries, borrowed, revisions },
+    settings: { ...settings, name },
+    columns,
+    queries,
+    borrowed,
+    revisions,
     decides: decidingName(prepared),
   });
 }
 
-/** The metric that is meant to decide, before any row is seen. */
-export function decidingName(
-  { settings, scoring }: Pick<Prepared, "settings" | "scoring">,
-): string {
-  return settings.metric ?? scoring.metrics[0]?.name ?? PREFERENCE;
-}
+export { decidingName };
