@@ -7,7 +7,6 @@ import type { Reply } from "../../calls.ts";
 import { Client } from "../http/client.ts";
 import type { WireCompletion } from "../http/completion.ts";
 import { describeFault, type Fault } from "../http/faults.ts";
-import { Sdk } from "../http/sdk.ts";
 import type { Endpoint } from "../model.ts";
 import { habitsAt } from "../servers.ts";
 
@@ -47,7 +46,6 @@ export function backoff(signal: AbortSignal): () => Promise<void> {
 
 export class BatchApi {
   readonly client: Client;
-  #sdk: Sdk;
   #signal: AbortSignal;
   #log: (line: string) => void;
 
@@ -58,17 +56,17 @@ export class BatchApi {
     signal: AbortSignal,
     log: (line: string) => void,
   ) {
-    this.client = new Client(endpoint, environment);
-    this.#sdk = new Sdk(endpoint.url, this.client.headers, timeoutSec);
+    this.client = new Client(endpoint, timeoutSec, environment);
     this.#signal = signal;
     this.#log = log;
   }
 
   /** Throws unless the server has a Batch API and takes our key. It costs nothing. */
   async check(tries = TRIES_TO_FIRST_CONTACT): Promise<void> {
-    if (habitsAt(this.#sdk.baseURL).takesNoBatchFiles) throw this.#absent();
+    if (habitsAt(this.client.sdk.baseURL).takesNoBatchFiles) throw this.#absent();
     const listing = await this.#patiently(
-      (signal) => this.#sdk.get<{ data?: unknown }>("/batches", { query: { limit: 1 }, signal }),
+      (signal) =>
+        this.client.sdk.get<{ data?: unknown }>("/batches", { query: { limit: 1 }, signal }),
       tries,
     ).catch((error) => {
       if (!isAbsence(error) && error.fault?.status !== 400) throw error;
@@ -81,13 +79,15 @@ export class BatchApi {
     const file = new File(lines, "promptab.jsonl");
     let stored: { id: string; status: string; status_details?: string } = await this.#patiently((
       signal,
-    ) => this.#sdk.files.create({ file, purpose: "batch" }, { signal, timeout: TRANSFER_MS }))
+    ) => this.client.sdk.files.create({ file, purpose: "batch" }, { signal, timeout: TRANSFER_MS }))
       .catch((error) => {
         throw isAbsence(error) ? this.#absent() : error;
       });
     for (const pause = backoff(this.#signal); ["pending", "running"].includes(stored.status);) {
       await pause();
-      stored = await this.#patiently((signal) => this.#sdk.files.retrieve(stored.id, { signal }));
+      stored = await this.#patiently((signal) =>
+        this.client.sdk.files.retrieve(stored.id, { signal })
+      );
     }
     if (stored.status !== "error") return stored.id;
     const said = describeFault(this.client.faultIn(stored.status_details ?? "no reason given"));
@@ -99,7 +99,7 @@ export class BatchApi {
     let triedAt: number | undefined;
     return this.#patiently(async (signal) => {
       const found = triedAt && await this.find(tag, triedAt);
-      return found || await this.#sdk.batches.create({
+      return found || await this.client.sdk.batches.create({
         input_file_id: fileId,
         endpoint: CHAT_PATH,
         completion_window: "24h",
@@ -112,7 +112,7 @@ export class BatchApi {
   async find(tag: string, triedAt: number): Promise<Batch | undefined> {
     const look = (): Promise<Batch | undefined> =>
       this.#patiently(async (signal) => {
-        for await (const batch of this.#sdk.batches.list({ limit: 100 }, { signal })) {
+        for await (const batch of this.client.sdk.batches.list({ limit: 100 }, { signal })) {
           if (batch.metadata?.promptab === tag) return batch;
         }
       }).catch((error) => {
@@ -127,13 +127,13 @@ export class BatchApi {
   }
 
   retrieve(id: string): Promise<Batch> {
-    return this.#patiently((signal) => this.#sdk.batches.retrieve(id, { signal }));
+    return this.#patiently((signal) => this.client.sdk.batches.retrieve(id, { signal }));
   }
 
   /** A file's results by call id, or `undefined` when the provider has deleted the file. */
   download(fileId: string): Promise<Map<string, Reply | Fault> | undefined> {
     return this.#patiently(async (signal) => {
-      const { body } = await this.#sdk.files.content(fileId, { signal });
+      const { body } = await this.client.sdk.files.content(fileId, { signal });
       const results = new Map<string, Reply | Fault>();
       for await (const text of linesOf(body!)) {
         if (!text.trim()) continue;

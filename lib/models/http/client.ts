@@ -2,32 +2,17 @@ import { type Environment, PLAIN_WORD } from "../../environment.ts";
 import { InputError, type RunError } from "../../errors.ts";
 import type { CallFailed, Reply } from "../../calls.ts";
 import { readCompletion, type WireCompletion } from "./completion.ts";
-import {
-  boundedFetch,
-  connectionFault,
-  type Fault,
-  faultOf,
-  finalError,
-  StatusError,
-} from "./faults.ts";
-import { parseJson } from "../../text/json.ts";
+import { connectionFault, type Fault, faultOf, finalError } from "./faults.ts";
 import { type Endpoint, OPENAI_URL } from "../model.ts";
-
-const JSON_HEADERS = {
-  "content-type": "application/json",
-  accept: "application/json",
-  // The default would tell the server the user's runtime, which it has no need to know.
-  "user-agent": "promptab",
-};
+import { Sdk, StatusError } from "./sdk.ts";
 
 /** One endpoint, and no key but that endpoint's. */
 export class Client {
-  /** Those that say whose account it is. */
-  readonly headers: Record<string, string>;
+  readonly sdk: Sdk;
   #endpoint: Endpoint;
   #key: string | undefined;
 
-  constructor(endpoint: Endpoint, environment: Environment) {
+  constructor(endpoint: Endpoint, timeoutSec: number, environment: Environment) {
     const { url, keyVariable } = endpoint;
     const key = (keyVariable && environment.get(keyVariable)?.trim()) || undefined;
     if (!key && (url === OPENAI_URL || (keyVariable && keyVariable !== "OPENAI_API_KEY"))) {
@@ -50,35 +35,17 @@ export class Client {
       ["openai-project", ofAccount("OPENAI_PROJECT_ID")],
       ...custom.map(([, name, value]) => [name.trim().toLowerCase(), value.trim()] as const),
     ]);
-    this.headers = Object.fromEntries(headers.entries().filter(([, value]) => value));
+    this.sdk = new Sdk(
+      url,
+      Object.fromEntries(headers.entries().filter(([, value]) => value)),
+      timeoutSec,
+    );
     this.#endpoint = endpoint;
     this.#key = key;
   }
 
   get host(): string {
     return new URL(this.#endpoint.url).host;
-  }
-
-  /** Sends one request. It gives the response's body, or the error in its place, for `read`. */
-  async post(path: string, body: object, signal: AbortSignal): Promise<unknown> {
-    // The base may end in a query, as Azure's `?api-version=` does.
-    const url = this.#endpoint.url.replace(/(?=\?)|$/, path);
-    const headers = { ...JSON_HEADERS, ...this.headers };
-    try {
-      const response = await boundedFetch(url, {
-        method: "POST",
-        headers,
-        body: JSON.stringify(body),
-        signal,
-      });
-      const text = await response.text();
-      const answer = parseJson(text) ?? (text || undefined);
-      return response.ok
-        ? answer
-        : new StatusError(response.status, answer ?? "", response.headers);
-    } catch (error) {
-      return error;
-    }
   }
 
   /** The reply or the fault in a response to a chat request, or in what the request threw. */

@@ -110,7 +110,11 @@ Deno.test("a chat request keeps the query of its address, and has no key where n
     return Response.json(completion("Yes."));
   });
   const url = `http://127.0.0.1:${server.addr.port}/v1?api-version=2`;
-  await new Client({ url }, new Map()).post("/chat/completions", {}, AbortSignal.timeout(60_000));
+  await new Client({ url }, 60, new Map()).sdk.complete(
+    "/chat/completions",
+    {},
+    AbortSignal.timeout(60_000),
+  );
   assert.deepEqual(seen, ["/v1/chat/completions?api-version=2", null]);
 });
 

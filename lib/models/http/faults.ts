@@ -14,13 +14,6 @@ export interface Fault {
   headers?: Headers;
 }
 
-/** A response whose status is no success. */
-export class StatusError extends Error {
-  constructor(readonly status: number, readonly body: unknown, readonly headers: Headers) {
-    super(`HTTP ${status}`);
-  }
-}
-
 /** The server is there, but not with this model. */
 export class UnknownModel extends RunError {}
 

@@ -30,6 +30,7 @@ interface WireResponse {
   incomplete_details?: { reason?: string } | null;
   output?: OutputItem[];
   usage?: WireUsage;
+  max_output_tokens?: number | null;
 }
 
 export function asResponsesRequest(chatRequest: Fields): Fields {
@@ -119,9 +120,10 @@ export function asCompletion(body: unknown): unknown {
       function: { name: call.name!, arguments: call.arguments ?? call.input },
     })),
   };
-  const whenComplete = calls.length > 0 ? "tool_calls" : "stop";
-  const finish_reason = status === "completed"
-    ? whenComplete
-    : incomplete_details?.reason ?? "length";
+  // Ollama calls a response complete even when the limit cut it off.
+  const isAtLimit = (shared.usage?.output_tokens ?? 0) >= (shared.max_output_tokens ?? Infinity);
+  const whenWhole = calls.length > 0 ? "tool_calls" : "stop";
+  const finish_reason = incomplete_details?.reason ??
+    (status === "incomplete" || isAtLimit ? "length" : whenWhole);
   return { ...shared, choices: [{ message, finish_reason }] } satisfies WireCompletion;
 }

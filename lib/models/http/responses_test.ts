@@ -112,6 +112,7 @@ Deno.test("a response that is cut off, filtered, refused or failed reads as in a
   const incomplete = (reason) => ({ status: "incomplete", incomplete_details: { reason } });
   const replies = [
     response([message("Box 0 hol")], incomplete("max_output_tokens")),
+    response([message("Box 1 hol")], { max_output_tokens: 30 }),
     response([THINKING], incomplete("max_output_tokens")),
     response([message("Box")], incomplete("content_filter")),
     response([{ type: "message", content: [{ type: "refusal", refusal: "I cannot." }] }]),
@@ -121,11 +122,14 @@ Deno.test("a response that is cut off, filtered, refused or failed reads as in a
     }),
   ];
   const { rows } = await judgedBy(({ prompt }) => replies[/box (\d)\?/.exec(prompt)[1]], {
-    queries: 5,
+    queries: 6,
     api: "responses",
   });
-  const [cut, thought, filtered, refused, failed] = rows.filter((row) => row.version === "v1");
+  const [cut, cutUnsaid, thought, filtered, refused, failed] = rows.filter((row) =>
+    row.version === "v1"
+  );
   assert.deepEqual([cut.answer, cut.finish_reason], ["Box 0 hol", "length"]);
+  assert.equal(cutUnsaid.finish_reason, "length");
   assert.match(thought.error, /whole token limit on thinking/);
   assert.match(filtered.error, /content filter/);
   assert.equal(refused.answer, "I cannot.");

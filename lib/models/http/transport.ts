@@ -32,7 +32,7 @@ export class HttpTransport implements Transport {
   constructor(endpoint: Endpoint, options: HttpOptions, log: (line: string) => void) {
     this.#url = endpoint.url;
     this.#log = log;
-    this.#client = new Client(endpoint, options.environment);
+    this.#client = new Client(endpoint, options.timeout, options.environment);
     this.#retrier = new Retrier({ host: this.#client.host, setting: "--base-url" }, options, log);
     this.#dialect = new Dialect(endpoint.url);
   }
@@ -89,9 +89,11 @@ export class HttpTransport implements Transport {
     signal: AbortSignal,
   ): Promise<Reply | Fault> {
     const sentAt = performance.now();
-    const response = usesResponses
-      ? asCompletion(await this.#client.post("/responses", asResponsesRequest(sent), signal))
-      : await this.#client.post("/chat/completions", sent, signal);
+    const { sdk } = this.#client;
+    const asking = usesResponses
+      ? sdk.complete("/responses", asResponsesRequest(sent), signal).then(asCompletion)
+      : sdk.complete("/chat/completions", sent, signal);
+    const response = await asking.catch((error) => error);
     const seconds = (performance.now() - sentAt) / 1000;
     const reply = this.#client.read(response, { seconds, tier: tierOf(request) });
     if ("complaint" in reply) return reply;
