@@ -1,8 +1,8 @@
 /** What a column of numbers means. It is resolved once, and travels with the rows. */
 import { InputError } from "./errors.ts";
-import type { Row } from "./records.ts";
+import type { Declaration, Method, Metric, Range, Row } from "./records.ts";
 
-export type Range = [low: number, high: number];
+export type { Declaration, Metric, Range };
 
 /** Each way of getting a score, and where that score comes from. */
 export const SOURCES = {
@@ -17,25 +17,7 @@ export const SOURCES = {
   measurement: "measurement",
   /** A column of results made elsewhere. */
   column: "unknown",
-} as const;
-
-export interface Metric {
-  name: string;
-  /** `null` for an unbounded metric. */
-  range: Range | null;
-  /** `null` when nobody has said. Such a metric is not checked; if it decides, higher is better. */
-  better: "higher" | "lower" | null;
-  method: keyof typeof SOURCES;
-  /** The judge's own error between two versions: a smaller lead decides nothing. */
-  floor?: number;
-}
-
-/** What the user says of a metric. */
-export interface Declaration {
-  /** `[1, 5]` or `"1:5"`; `"none"` or `null` for an unbounded metric. */
-  range?: Range | string | null;
-  lowerIsBetter?: boolean;
-}
+} as const satisfies Record<Method, string>;
 
 export const UNIT: Range = [0, 1];
 

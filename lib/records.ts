@@ -1,4 +1,7 @@
-/** The records that flow between the stages. Their field names are the files' column names. */
+/**
+ * The records that flow between the stages. Their field names are the files' column names. It imports
+ * nothing, as the Node library's types reach it.
+ */
 
 /** One row of a query file. A blank cell of a named column is absent. */
 export interface Query {
@@ -135,4 +138,37 @@ export interface Message {
   role: string;
   content: unknown;
   [field: string]: unknown;
+}
+
+export type Range = [low: number, high: number];
+
+/** A way of getting a score. */
+export type Method =
+  | "llm"
+  | "claims"
+  | "lexical"
+  | "rubric"
+  | "pairwise"
+  | "match"
+  | "function"
+  | "label"
+  | "measurement"
+  | "column";
+
+export interface Metric {
+  name: string;
+  /** `null` for an unbounded metric. */
+  range: Range | null;
+  /** `null` when nobody has said. Such a metric is not checked; if it decides, higher is better. */
+  better: "higher" | "lower" | null;
+  method: Method;
+  /** The judge's own error between two versions: a smaller lead decides nothing. */
+  floor?: number;
+}
+
+/** What the user says of a metric. */
+export interface Declaration {
+  /** `[1, 5]` or `"1:5"`; `"none"` or `null` for an unbounded metric. */
+  range?: Range | string | null;
+  lowerIsBetter?: boolean;
 }
