@@ -1,22 +1,49 @@
-/** Local servers take any word as a key, and an answer may well hold that word. */
+/** One experiment's environment variables, and the one place where their secrets are masked. */
+import { unescape } from "node:querystring";
+
+const SECRET_VARIABLE =
+  /(key|token|cookie|signature)s?(?![a-z])|secret|passw|credential|(?<![a-z])(auth|pat|pass)$|_pwd$/i;
+
+/** Deleted once the model client has moved to `maskAnswer`. */
 export const PLAIN_WORD = /^(.{0,5}|[a-z]{0,15})$/i;
 
-/** Of a variable, a header or a part of an address. */
-export const SECRET_NAME = /auth(?!or$)|key$|token$|secret|passw|cookie|signature|credential/i;
+/** Local servers take any word as a key, and an answer may well hold that word or number. */
+const PLAIN_VALUE = /^(.{0,5}|[a-z]{0,15}|[\d.]{0,9})$/i;
 
-/** Gives a function that hides these secrets in an answer. */
-export function masker(secrets: string[]): (text: string) => string {
-  const hidden = secrets.filter((secret) => !PLAIN_WORD.test(secret));
-  return (text) => hidden.reduce((masked, secret) => masked.replaceAll(secret, "[key]"), text);
-}
+/** What stands before the `@` of an address: `user:password`, or a long token alone. */
+const LOGIN = /(?<=:\/\/)(?:[^\s/:@"\\]*:(?!\d+[?#,])([^\s/"\\]+)|[\w-]{16,})(?=@)/g;
 
-/** One experiment's environment variables. They are private, so that no log or JSON shows a key. */
+/** In an answer that explains an address, as `user:password@` and `user:<secret>@` do. */
+const PLACEHOLDER = /^(your|my)?[_-]?(pass(word|wd)?|pwd|secret|token|\*+|x+|[<[{$].*)$/i;
+
+const MASK = "[key]";
+/** A shorter value of a secret's name is likely to be a setting, such as `KEY_FORMAT=json`. */
+const SHORTEST_SECRET = 8;
+/** A value of `.env` of this length may be a secret, whatever its name. */
+const LONG_VALUE = 16;
+
+type Masks = [secret: string, mask: string][];
+
+/** The variables are private, so that no log or JSON shows a key. */
 export class Environment {
   #variables: Record<string, string>;
+  #inAnswers: Masks = [];
+  #elsewhere: Masks = [];
 
   /** What the process has wins over `fromFiles`, even where it is empty. */
   constructor(fromFiles: Record<string, string> = {}) {
     this.#variables = { ...fromFiles, ...Deno.env.toObject() };
+    // An app may read `.env` for itself, and so may know a value that the process overrides.
+    for (const [name, value] of [fromFiles, this.#variables].flatMap(Object.entries)) {
+      if (SECRET_VARIABLE.test(name) && value.length >= SHORTEST_SECRET) this.#addSecret(value);
+      else if (name in fromFiles && value.length >= LONG_VALUE) {
+        addMasks(this.#elsewhere, value, `[${name}]`);
+      }
+      for (const [login, password = login] of value.matchAll(LOGIN)) {
+        addMasks(this.#inAnswers, `${login}@`, `${MASK}@`);
+        if (password.length >= SHORTEST_SECRET) this.#addSecret(unescape(password));
+      }
+    }
   }
 
   /** An empty variable is not set. */
@@ -24,26 +51,51 @@ export class Environment {
     return this.#variables[name] || undefined;
   }
 
+  /** Reads a variable that is sent as a key. From then on it is masked, whatever its name. */
+  secret(name: string): string | undefined {
+    const value = this.get(name)?.trim() || undefined;
+    if (value) this.#addSecret(value);
+    return value;
+  }
+
   /** For a subprocess. */
   toObject(): Record<string, string> {
     return { ...this.#variables };
   }
 
-  /** The values that are surely secrets, and so may be hidden even in an answer. */
-  keys(): string[] {
-    return this.#suspects().filter(([name]) => SECRET_NAME.test(name)).map(([, key]) => key);
+  /** For an error, an agent's steps or what an app prints: masks all that may be a secret. */
+  mask(text: string): string {
+    return masked(text, this.#elsewhere).replace(LOGIN, MASK);
   }
 
-  /** Masks the values of the variables that are named as secrets are. */
-  withoutSecrets(text: string): string {
-    return this.#suspects().reduce(
-      (masked, [, secret]) => masked.replaceAll(secret, "[key]"),
-      text,
-    );
+  /** For text that is scored, which a mask would change: masks only what is surely a secret. */
+  maskAnswer(text: string): string {
+    const known = masked(text, this.#inAnswers);
+    if (!known.includes("://")) return known;
+    return known.replace(LOGIN, (login, password) => PLACEHOLDER.test(password) ? login : MASK);
   }
 
-  #suspects(): [string, string][] {
-    return Object.entries(this.#variables)
-      .filter(([name, value]) => /key|token|secret|password/i.test(name) && value.length >= 8);
+  #addSecret(value: string): void {
+    addMasks(this.#elsewhere, value, MASK);
+    if (!PLAIN_VALUE.test(value)) addMasks(this.#inAnswers, value, MASK);
   }
+}
+
+/** A value may be quoted in JSON or in an address, and one of many lines is printed line by line. */
+function addMasks(masks: Masks, value: string, mask: string): void {
+  const spellings = new Set([
+    value.trim(),
+    JSON.stringify(value).slice(1, -1),
+    encodeURIComponent(value.toWellFormed()),
+    ...value.split(/\r?\n/).filter((line) => line.length >= LONG_VALUE),
+  ]);
+  for (const spelling of spellings) {
+    if (spelling && !masks.some(([known]) => known === spelling)) masks.push([spelling, mask]);
+  }
+  // The longest goes first, as it may hold a shorter one.
+  masks.sort(([a], [b]) => b.length - a.length);
+}
+
+function masked(text: string, masks: Masks): string {
+  return masks.reduce((rest, [secret, mask]) => rest.replaceAll(secret, mask), text);
 }

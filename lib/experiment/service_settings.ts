@@ -1,8 +1,7 @@
 /** A version that is a service: its address, its headers, and the body that a query makes. */
 import type { AppSettings } from "../calls.ts";
-import { SECRET_NAME } from "../environment.ts";
 import { InputError } from "../errors.ts";
-import { type Service, VARIABLE } from "../models/app/service.ts";
+import { SECRET_NAME, type Service, VARIABLE } from "../models/app/service.ts";
 import type { Query } from "../records.ts";
 import { isRecord } from "../tables/cells.ts";
 import { structureOf } from "../tables/literals.ts";

@@ -1,14 +1,11 @@
 /** The versions under test: a prompt, a list of messages, or the user's own app. */
 import type { AppSettings } from "../calls.ts";
-import { InputError } from "../errors.ts";
-import { hashOf } from "../hash.ts";
 import type { Model } from "../models/model.ts";
-import { projectOf, splitTarget } from "../models/app/project.ts";
+import { type Revision, revisionOf as revisionOfCode } from "../models/app/revision.ts";
 import type { Service } from "../models/app/service.ts";
 import type { UserCode } from "../models/app/user_code.ts";
 import { chooseModel, isLocal, modelNameOf } from "./choose_models.ts";
 import { withoutSystemPrompt } from "./conversation.ts";
-import { isFile, shownPath } from "./folders.ts";
 import { serviceOf } from "./service_settings.ts";
 import { DEFAULT_MAX_TOKENS, type FullSettings } from "./settings.ts";
 import type { VersionSettings } from "./version_settings.ts";
@@ -27,12 +24,10 @@ export interface ChatVersion {
 }
 
 /** The user's own app: a function, or a service that stands for one. */
-export interface FunctionVersion {
+export interface FunctionVersion extends Revision {
   kind: "function";
   name: string;
   code: UserCode | Service;
-  /** Changes whenever its answers might. Empty for a service that has none. */
-  revision: string;
   /** What the app is told. */
   settings: Omit<AppSettings, "round">;
   /** As the version itself has them. */
@@ -45,9 +40,6 @@ export interface FunctionVersion {
 }
 
 export type Version = ChatVersion | FunctionVersion;
-
-/** What a closure holds cannot be hashed, so its answers are reused only while it lives. */
-const revisionsOfClosures = new WeakMap<object, string>();
 
 /** `knownRevision` spares a later stage from needing the function itself. */
 export async function resolveVersion(
@@ -98,34 +90,27 @@ async function resolveApp(
       (other.function || other.url ? other.model ?? settings.model : modelNameOf(other, settings))
   );
   const params = own.maxTokens ? { ...own.params, max_tokens: own.maxTokens } : own.params;
+  const revision = typeof code === "object"
+    ? { revision: own.revision ?? "", askedEachRun: !own.revision }
+    : knownRevision
+    ? { revision: knownRevision }
+    : revisionOfCode(where, code, settings, own.revision);
   return {
-    ...{ kind: "function", name, code, maxCost, maxMemory },
-    revision: typeof code === "object"
-      ? own.revision ?? ""
-      : knownRevision ?? await revisionOf(where, code, settings, own.revision),
+    kind: "function",
+    name,
+    code,
+    maxCost,
+    maxMemory,
+    ...revision,
     settings: { model, params: { ...settings.params, ...params }, temperature },
     own: { model: own.model, params, temperature: own.temperature, body: own.body },
     model: model && isShared && !isLocal(model) ? await chooseModel(own, settings) : undefined,
   };
 }
 
-/** A hash that changes whenever the code may have. */
-export async function revisionOf(
-  where: string,
-  code: UserCode,
-  { environment }: Pick<FullSettings, "environment">,
-  declared?: string,
-): Promise<string> {
-  if (typeof code !== "string") {
-    return hashOf(
-      String(code),
-      declared ?? revisionsOfClosures.getOrInsert(code, crypto.randomUUID()),
-    );
-  }
-  const { path, name } = splitTarget(code);
-  if (!await isFile(path)) throw new InputError(`${where}: there is no file ${shownPath(path)}.`);
-  const project = await projectOf(path, environment);
-  return hashOf(await project.revision(), declared, ...name ? [name] : []);
+/** Deleted once scorers/scoring.ts imports it from revision.ts. */
+export function revisionOf(...given: Parameters<typeof revisionOfCode>): Promise<string> {
+  return Promise.resolve(revisionOfCode(...given).revision);
 }
 
 /** All that decides a version's answers. */

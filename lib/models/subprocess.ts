@@ -4,9 +4,9 @@
  */
 import { type ChildProcess, spawn } from "node:child_process";
 import { once } from "node:events";
-import { createInterface } from "node:readline";
 import { InputError, messageOf, RunError } from "../errors.ts";
 import { CallFailed } from "../calls.ts";
+import { readLines } from "../runtimes/serve.js";
 
 interface Response {
   id: number;
@@ -38,7 +38,7 @@ const HAS_GROUPS = Deno.build.os !== "windows";
  * Ends a process group once its own input closes, which it does however we end, `kill -9` included.
  * The child cannot be relied on for that: it may be in an endless loop, or have children of its own.
  */
-function undertakerOf(group: number): ChildProcess {
+function groupKiller(group: number): ChildProcess {
   const script = `trap "" INT TERM HUP; read _; kill -s KILL -- -${group}`;
   return spawn("/bin/sh", ["-c", script], { stdio: ["pipe", "ignore", "ignore"], detached: true });
 }
@@ -58,7 +58,9 @@ export class Subprocess {
     { cwd, env, overPipes, command = [Deno.execPath(), "run", "-A", "--quiet"] }: Launch = {},
   ) {
     this.#child = spawn(command[0], [...command.slice(1), ...args], {
-      ...{ cwd, env, detached: HAS_GROUPS },
+      cwd,
+      env,
+      detached: HAS_GROUPS,
       stdio: overPipes ? "pipe" : ["ignore", "pipe", "pipe", "ipc"],
     });
     // Some libraries greet a parent process, as with `process.send("ready")`.
@@ -96,20 +98,18 @@ export class Subprocess {
   /** The readers are those of standard output and standard error. */
   async #listen(...readers: ((line: string) => unknown)[]): Promise<ProcessLost> {
     const { pid, stdout, stderr } = this.#child;
-    const undertaker = HAS_GROUPS && pid ? undertakerOf(pid) : undefined;
-    // An image with no shell has none.
-    const buried = undertaker && once(undertaker, "exit").catch(() => {});
+    const killer = HAS_GROUPS && pid ? groupKiller(pid) : undefined;
+    // It fails to start in a container that has no shell.
+    const killed = killer && once(killer, "exit").catch(() => {});
     const streams = [stdout!, stderr!];
-    const printed = streams.map((input, at) =>
-      once(createInterface({ input }).on("line", (line) => line && readers[at](line)), "close")
-    );
+    const printed = streams.map((stream, at) => readLines(stream, readers[at]));
     const cause = await once(this.#child, "exit").then(
       ([code, signal]) => `ended with ${signal ?? `status ${code}`}`,
       (error) => `failed: ${messageOf(error)}`,
     );
     this.#alive = false;
-    undertaker?.stdin?.destroy();
-    await buried;
+    killer?.stdin?.destroy();
+    await killed;
     const timeout = Promise.withResolvers();
     const timer = setTimeout(timeout.resolve, LAST_OUTPUT_MS);
     await Promise.race([Promise.allSettled(printed), timeout.promise]);

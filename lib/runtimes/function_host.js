@@ -32,25 +32,44 @@ function functionIn(module, name) {
   );
 }
 
+/** Streaming libraries give promises for the text and the usage, or the text in pieces. */
+async function awaited(value) {
+  if (value?.[Symbol.asyncIterator]) {
+    let text = "";
+    for await (const piece of value) text += piece;
+    return text;
+  }
+  const fields = value && typeof value === "object" ? Object.entries(value) : [];
+  const isPending = (field) => field?.then || field?.[Symbol.asyncIterator];
+  if (!fields.some(([, field]) => isPending(field))) return value;
+  return Object.fromEntries(
+    await Promise.all(fields.map(async ([name, field]) => [name, await awaited(await field)])),
+  );
+}
+
+/**
+ * Calls a user's function, and times it until its whole result is there.
+ * @param {Function} code
+ * @param {{ input: unknown, settings?: object }} request
+ * @returns {Promise<{ value: unknown, seconds: number }>}
+ */
+export async function timedCall(code, { input, settings }) {
+  const start = performance.now();
+  const value = await awaited(await (settings ? code(input, settings) : code(input)));
+  return { value, seconds: (performance.now() - start) / 1000 };
+}
+
 /**
  * Serves the requests of models/app/user_code.ts.
- * @param {(url: string) => Promise<{ module: object, files?: string[] }>} load
- *   Imports as the user's project does, and gives the files that were read meanwhile.
+ * @param {(url: string) => Promise<object>} load Imports as the user's project does.
  */
 export function host(load) {
   let main;
-  serve(async ({ url, name, input, settings }) => {
-    if (url) {
-      const { module, files = [] } = await load(url).catch((error) => {
-        throw explained(error);
-      });
-      main = functionIn(module, name);
-      return { takesSettings: takesSettings(main), files };
-    }
+  serve(async ({ url, name, ...call }) => {
     try {
-      const start = performance.now();
-      const value = await (settings ? main(input, settings) : main(input));
-      return { value, seconds: (performance.now() - start) / 1000 };
+      if (!url) return await timedCall(main, call);
+      main = functionIn(await load(url), name);
+      return { takesSettings: takesSettings(main) };
     } catch (error) {
       throw explained(error);
     }

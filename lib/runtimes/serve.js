@@ -5,8 +5,7 @@
 import process from "node:process";
 
 /**
- * Answers the parent's requests, concurrently. They travel on a channel of their own, since
- * libraries and users' code print to standard output. models/subprocess.ts has the protocol.
+ * Answers the parent's requests, concurrently. models/subprocess.ts has the protocol.
  * @template Request
  * @param {(request: Request) => unknown} handle
  */
@@ -14,15 +13,44 @@ export function serve(handle) {
   // A service manager signals every process of a service; the parent decides when we stop.
   process.on("SIGINT", () => {});
   if (process.platform !== "win32") process.on("SIGTERM", () => {});
-  process.on("disconnect", () => process.exit(0));
-  const respond = (response) => process.send(JSON.stringify(response));
-  process.on("message", async (message) => {
-    const { id, request } = JSON.parse(message);
-    try {
-      respond({ id, result: request === undefined ? null : await handle(request) });
-    } catch (thrown) {
-      const { name, message } = thrown instanceof Error ? thrown : new Error(String(thrown));
-      respond({ id, error: { name, message } });
-    }
+  const exit = () => process.exit(0);
+  const answer = (send) => async (message) => send(await responseTo(JSON.parse(message), handle));
+  if (process.send) {
+    process.on("message", answer((response) => process.send(response))).on("disconnect", exit);
+    return;
+  }
+  // With no IPC channel, standard output is ours, so what users' code prints goes to standard error.
+  const write = process.stdout.write.bind(process.stdout);
+  process.stdout.write = process.stderr.write.bind(process.stderr);
+  // The first line break ends whatever a native library or a further process has left unfinished.
+  readLines(process.stdin, answer((response) => write(`\n${response}\n`))).then(exit);
+}
+
+/** The JSON of the response to one message. */
+export async function responseTo({ id, request }, handle) {
+  try {
+    return JSON.stringify({ id, result: request === undefined ? null : await handle(request) });
+  } catch (thrown) {
+    // A test runner's sandbox has an `Error` class of its own, so `instanceof` would not do.
+    const { name = "Error", message = String(thrown) } = Object(thrown);
+    return JSON.stringify({ id, error: { name, message } });
+  }
+}
+
+/**
+ * Calls `onLine` for each line that is not empty, until the stream closes. `node:readline` would
+ * also end a line at U+2028, which JSON leaves as it is.
+ * @param {import("node:stream").Readable} stream
+ * @param {(line: string) => unknown} onLine
+ */
+export async function readLines(stream, onLine) {
+  let unfinished = "";
+  stream.setEncoding("utf8").on("data", (text) => {
+    const lines = text.split(/[\r\n]/);
+    lines[0] = unfinished + lines[0];
+    unfinished = lines.pop();
+    for (const line of lines) if (line) onLine(line);
   });
+  await new Promise((resolve) => stream.on("end", resolve).on("close", resolve));
+  if (unfinished) onLine(unfinished);
 }

@@ -3,6 +3,8 @@ import { takesSettings } from "../../runtimes/signature.js";
 import { judge, run, runAbTest } from "../../mod.ts";
 import { appOptions, firstAnswer, ofApp, rowsOf } from "../../testing/apps.ts";
 import { boxQueries, Workspace } from "../../testing/workspace.ts";
+import { Environment } from "../../environment.ts";
+import { replyOf } from "./function.ts";
 
 const optionsFor = (workspace, app, count) => appOptions(workspace, { function: app }, count);
 
@@ -49,18 +51,26 @@ Deno.test("a function that throws, hangs, loops or exits is a counted failure, a
     .forEach((cause, index) => assert.match(rows[index + 1].error, cause));
 });
 
-Deno.test("a function is replayed until it, or a file that it imports, is edited", async () => {
+Deno.test("a function on Deno has its import map, and may leave off the endings", async () => {
   using workspace = new Workspace({
     "deno.json": { imports: { word: "./word.ts" } },
     "word.ts": "export default 'one';",
     "middle.ts": "export { default } from 'word';",
-    "app.ts": "import word from './middle'; export default () => `${word} ${Math.random()}`;",
+    "app.ts": "import word from './middle'; export default () => word;",
   });
-  const answer = async () => (await run(optionsFor(workspace, workspace.path("app.ts"))))[0].answer;
-  const first = await answer();
-  assert.equal(await answer(), first);
-  workspace.write("word.ts", "export default 'two';");
-  assert.match(await answer(), /^two/);
+  assert.equal(await firstAnswer(workspace, "app.ts"), "one");
+});
+
+Deno.test("promises and streams in a result are awaited", async () => {
+  using workspace = new Workspace();
+  async function* pieces() {
+    yield* ["In ", "pieces."];
+  }
+  const usage = Promise.resolve({ inputTokens: 7, outputTokens: 1 });
+  const results = [{ answer: Promise.resolve("Late."), usage }, { answer: pieces() }, pieces()];
+  const rows = ofApp(await run(optionsFor(workspace, ({ id }) => results[id.slice(1)], 3)));
+  assert.deepEqual(rows.map((row) => row.answer), ["Late.", "In pieces.", "In pieces."]);
+  assert.equal(rows[0].prompt_tokens, 7);
 });
 
 Deno.test("closures with the same text never share answers, unless given one revision", async () => {
@@ -184,5 +194,36 @@ Deno.test("cached tokens count as each library reports them", async () => {
   const app = ({ id }) => ({ answer: "Yes.", usage: usages[id.slice(1)] });
   for (const row of ofApp(await run(optionsFor(workspace, app, usages.length)))) {
     assert.deepEqual([row.prompt_tokens, row.cached_tokens, row.completion_tokens], [100, 80, 5]);
+  }
+});
+
+Deno.test("tokens that were written to a cache, or spent on reasoning, count too", () => {
+  for (
+    const usage of [
+      {
+        inputTokens: 100,
+        inputTokenDetails: { noCacheTokens: 10, cacheReadTokens: 80, cacheWriteTokens: 10 },
+        outputTokens: 5,
+        outputTokenDetails: { textTokens: 2, reasoningTokens: 3 },
+        raw: { input_tokens: 10, cache_read_input_tokens: 80 },
+      },
+      {
+        input_tokens: 100,
+        input_tokens_details: { cached_tokens: 80, cache_write_tokens: 10 },
+        output_tokens: 5,
+        output_tokens_details: { reasoning_tokens: 3 },
+      },
+      {
+        input_tokens: 100,
+        input_token_details: { cache_read: 80, cache_creation: 10 },
+        output_tokens: 5,
+        output_token_details: { reasoning: 3 },
+      },
+    ]
+  ) {
+    assert.deepEqual(
+      replyOf({ answer: "Yes.", usage }, 0, new Environment()).usage,
+      { input: 100, output: 5, cacheRead: 80, cacheWrite: 10, reasoning: 3 },
+    );
   }
 });

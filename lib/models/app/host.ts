@@ -13,10 +13,9 @@ export interface HostLimits {
   maxMemory?: number;
 }
 
-/** What a function's module turned out to be. `files` are those that only loading it showed. */
-export interface Loaded {
+/** What only loading a function tells of it. */
+export interface Traits {
   takesSettings: boolean;
-  files: string[];
 }
 
 /** The function did not return in time, and its process is otherwise well. */
@@ -26,10 +25,10 @@ export class Hung extends CallFailed {
   }
 }
 
-/** The call is charged with its process's end, and is not tried again. */
+/** The call is blamed for the memory that its process grew to, and is not tried again. */
 export class Leaked extends CallFailed {}
 
-const LEAST_LOAD_SEC = 30;
+const SHORTEST_LOAD_TIMEOUT_SEC = 30;
 const UNRESPONSIVE_SEC = 1;
 const MEMORY_CHECK_MS = 200;
 export const TIMED_OUT = Symbol("timed out");
@@ -43,12 +42,13 @@ export function within<T>(seconds: number, work: Promise<T>): Promise<T | typeof
 
 export class Host {
   /** Rejects with a `CallFailed` or a `ProcessLost`. */
-  readonly loaded: Promise<Loaded>;
+  readonly loaded: Promise<Traits>;
   #process: Subprocess;
   #timeout: number;
   /** The calls under way, the oldest first. */
   #calls = new Set<{ leaked?: Leaked }>();
-  #isRetired = false;
+  /** It takes no new calls, and ends when those under way have. */
+  #isDraining = false;
   #watch: ReturnType<typeof setInterval>;
 
   constructor(
@@ -60,8 +60,8 @@ export class Host {
     this.#process = new Subprocess([], print, launch);
     this.#timeout = timeout;
     this.#watch = setInterval(() => this.#checkMemory(maxMemory), MEMORY_CHECK_MS);
-    const loadSec = Math.max(timeout, LEAST_LOAD_SEC);
-    this.loaded = this.#request<Loaded>(target, loadSec).catch(async (error) => {
+    const loadSec = Math.max(timeout, SHORTEST_LOAD_TIMEOUT_SEC);
+    this.loaded = this.#request<Traits>(target, loadSec).catch(async (error) => {
       await this.close();
       if (!(error instanceof Hung)) throw error;
       throw new CallFailed(`it was still loading after ${loadSec} s; --timeout allows more`);
@@ -69,7 +69,7 @@ export class Host {
   }
 
   get takesCalls(): boolean {
-    return this.#process.alive && !this.#isRetired;
+    return this.#process.alive && !this.#isDraining;
   }
 
   get isGone(): boolean {
@@ -83,7 +83,7 @@ export class Host {
   }
 
   close(): Promise<void> {
-    this.#isRetired = true;
+    this.#isDraining = true;
     clearInterval(this.#watch);
     return this.#process.close();
   }
@@ -94,8 +94,8 @@ export class Host {
     try {
       const result = await within(seconds, this.#process.request<Result>(request));
       if (result !== TIMED_OUT) return result;
-      // Only the end of its process stops what hangs from working and spending.
-      this.#isRetired = true;
+      // A call that hangs may go on working and spending until its process ends.
+      this.#isDraining = true;
       const isResponsive = await within(UNRESPONSIVE_SEC, this.#process.request()) !== TIMED_OUT;
       if (isResponsive) throw new Hung(seconds);
       // An endless loop blocks every call in the process, and we cannot tell whose it is.
@@ -106,7 +106,7 @@ export class Host {
       throw call.leaked ?? error;
     } finally {
       this.#calls.delete(call);
-      if (this.#isRetired && this.#calls.size === 0) await this.close();
+      if (this.#isDraining && this.#calls.size === 0) await this.close();
     }
   }
 

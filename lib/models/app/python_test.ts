@@ -1,4 +1,5 @@
 import assert from "node:assert/strict";
+import { execFileSync } from "node:child_process";
 import { existsSync } from "node:fs";
 import { setTimeout as sleep } from "node:timers/promises";
 import { judge } from "../../mod.ts";
@@ -102,34 +103,100 @@ def answer(query):
   assert.match(workspace.read("out/raw_results.csv"), /the function threw: KeyError: '\[key\]'/);
 });
 
-test("an edit to anything that the app imports, or reads as it loads, asks afresh", async () => {
-  const words = ["shop/near.py", "top.py", "late.py", "vendor/hidden.py", "plugins/chosen.py"];
+test("an app imports as its project does, and never runs stale bytecode", async () => {
+  const words = ["shop/near.py", "top.py", "src/laid_out.py"];
   using workspace = new Workspace({
     ...Object.fromEntries(words.map((file) => [file, "word = 'old'"])),
     "pyproject.toml": "",
-    "prompt.txt": "old",
-    "unused.py": "",
     "shop/app.py": `
-import importlib, random, sys
-sys.path.append("vendor")
-import hidden, top
+import laid_out, top
 from .near import word
-PROMPT = open("prompt.txt").read()
-
-def answer(query):
-    import late
-    chosen = importlib.import_module(f"plugins.{'chosen'}")
-    return " ".join([word, top.word, late.word, hidden.word, chosen.word, PROMPT, str(random.random())])
+def answer(query): return " ".join([word, top.word, laid_out.word])
 `,
   });
-  const answer = () => firstAnswer(workspace, "shop/app.py");
-  const first = await answer();
-  workspace.write("unused.py", "edited = True");
-  assert.equal(await answer(), first);
-  for (const [at, file] of [...words, "prompt.txt"].entries()) {
-    workspace.write(file, file.endsWith(".py") ? "word = 'new'" : "new");
-    assert.equal((await answer()).split(" ")[at], "new", file);
+  assert.equal(await firstAnswer(workspace, "shop/app.py"), "old old old");
+  for (const file of words) workspace.write(file, "word = 'new'");
+  assert.equal(await firstAnswer(workspace, "shop/app.py"), "new new new");
+});
+
+test("two checkouts each run their own code, though one is installed as editable", async () => {
+  const checkout = (name) => ({
+    [`${name}/pyproject.toml`]: "",
+    [`${name}/src/shop/__init__.py`]: "",
+    [`${name}/src/shop/prompt.py`]: `word = "${name}"`,
+    [`${name}/libs/core/core.py`]: `word = "${name}"`,
+    [`${name}/evals/app.py`]: `
+import core, shared
+from shop import prompt
+def answer(query): return " ".join([prompt.word, core.word, shared.word])`,
+  });
+  using workspace = new Workspace({
+    ...checkout("main"),
+    ...checkout("branch"),
+    "elsewhere/shared.py": 'word = "shared"',
+  });
+  const venv = workspace.path("main/.venv");
+  execFileSync("python3", ["-m", "venv", "--without-pip", venv]);
+  const site = execFileSync(`${venv}/bin/python`, [
+    "-c",
+    "import site; print(site.getsitepackages()[0], end='')",
+  ]);
+  // Editable installs come in two kinds: a folder on the path, and a finder of their own.
+  Deno.writeTextFileSync(
+    `${site}/finder.py`,
+    `import importlib.util, sys
+class Finder:
+    def find_spec(name, path=None, target=None):
+        if name == "core":
+            return importlib.util.spec_from_file_location(name, "${workspace.folder}/main/libs/core/core.py")
+sys.meta_path.append(Finder)`,
+  );
+  const lines = [workspace.path("main/src"), workspace.path("elsewhere"), "import finder"];
+  Deno.writeTextFileSync(`${site}/editable.pth`, lines.join("\n"));
+  workspace.write("ab.yaml", {
+    queries: boxQueries(1),
+    versions: { a: { function: "main/evals/app.py" }, b: { function: "branch/evals/app.py" } },
+    rounds: 1,
+  });
+  const { stderr } = await workspace.ab(["run", "ab.yaml", "--out", "out"], { VIRTUAL_ENV: venv });
+  assert.match(
+    workspace.read("out/raw_results.csv"),
+    /,a,.*main main shared[^]*,b,.*branch branch shared/,
+    stderr,
+  );
+});
+
+// To try another Python, put it first on the PATH. These once failed on 3.9 and on 3.14.
+test("an app may use asyncio and annotations as its own Python allows", async () => {
+  using workspace = new Workspace({
+    "app.py": `
+import asyncio, enum, sys, typing
+if typing.TYPE_CHECKING:
+    from shop import Query
+limit = asyncio.Semaphore(1)
+
+class Label(enum.Enum):
+    NOT_SPAM = "not spam"
+
+async def limited(query):
+    async with limit:
+        return await asyncio.sleep(0.01, "Fine.")
+
+def wrapped(query): return limited(query)
+def blocking(query): return asyncio.get_event_loop().run_until_complete(asyncio.sleep(0.01, "Fine."))
+def labelled(query): return {"answer": {"label": Label.NOT_SPAM}}
+
+if sys.version_info >= (3, 14):
+    def annotated(query: Query) -> Query: return "Fine."
+else:
+    def annotated(query: "Query"): return "Fine."
+`,
+  });
+  for (const name of ["limited", "wrapped", "blocking", "annotated"]) {
+    const rows = await rowsOf(workspace, `app.py:${name}`, { count: 8 });
+    assert.deepEqual(rows.map((row) => row.error ?? row.answer), Array(8).fill("Fine."), name);
   }
+  assert.equal(await firstAnswer(workspace, "app.py:labelled"), '{"label":"not spam"}');
 });
 
 test("the adjacent virtualenv runs it, and what is missing there is bad input", async () => {

@@ -1,6 +1,6 @@
-/** Calls the user's own service, as patiently as a model. */
+/** Calls the user's own service, with the retries and limits of a model. */
 import { type Call, CallFailed, type Reply, type ServiceRequest } from "../../calls.ts";
-import { type Environment, masker, SECRET_NAME } from "../../environment.ts";
+import type { Environment } from "../../environment.ts";
 import { InputError, RunError } from "../../errors.ts";
 import { isRecord } from "../../tables/cells.ts";
 import { truncate } from "../../text/format.ts";
@@ -15,7 +15,7 @@ import type { Exchange, HttpOptions, Retrier } from "../http/retries.ts";
 import { likelyTokensOf } from "../model.ts";
 import { replyOf } from "./function.ts";
 
-/** It names its secrets, and never holds them. */
+/** It is stored, so it holds the names of variables and no secret. */
 export interface Service {
   url: string;
   /** `${NAME}` in a value stands for an environment variable. */
@@ -25,7 +25,11 @@ export interface Service {
 }
 
 export const VARIABLE = /\$\{(\w+)\}|\$([A-Z_][A-Z\d_]*)/g;
+/** Of a header, or of a parameter of an address. */
+export const SECRET_NAME = /auth(?!or$)|key$|token$|secret|passw|cookie|signature|credential/i;
 const MOST_REDIRECTS = 3;
+/** The app crashed, perhaps after it had paid for a model. So the budget must count each retry. */
+const CRASHED = [500, 502];
 
 /** A missing secret stops the run here, before any call. */
 export function serviceSender(
@@ -34,14 +38,10 @@ export function serviceSender(
   retrier: Retrier,
   { environment }: HttpOptions,
 ): (call: Call<ServiceRequest>, signal: AbortSignal) => Promise<Reply> {
-  const { headers, secrets } = headersOf(name, service, environment);
-  const mask = masker([...secrets, ...environment.keys()]);
+  const headers = headersOf(name, service, environment);
   const masked = (fault: Fault): Fault => ({
     ...fault,
-    complaint: secrets.reduce(
-      (said, secret) => said.replaceAll(secret, "[key]"),
-      mask(fault.complaint),
-    ),
+    complaint: environment.mask(fault.complaint),
   });
   const { host } = new URL(service.url);
 
@@ -54,8 +54,9 @@ export function serviceSender(
     if ("complaint" in arrived) return masked(arrived);
     const { response, text } = arrived;
     const content = contentOf(response, text);
-    if (response.ok) return replyOf(resultIn(content, service), seconds, mask);
+    if (response.ok) return replyOf(resultIn(content, service), seconds, environment);
     const fault = faultOf(response.status, content ?? text, response.headers);
+    if (CRASHED.includes(response.status)) fault.meaning = "lost";
     return masked({ ...fault, complaint: response.headers.get("location") ?? fault.complaint });
   }
 
@@ -78,13 +79,8 @@ export function serviceSender(
   };
 }
 
-function headersOf(
-  name: string,
-  service: Service,
-  environment: Environment,
-): { headers: Headers; secrets: string[] } {
+function headersOf(name: string, service: Service, environment: Environment): Headers {
   const headers = new Headers({ "content-type": "application/json" });
-  const secrets: string[] = [];
   for (const [header, template] of Object.entries(service.headers)) {
     const value = template.replace(VARIABLE, (_, braced, bare) => {
       const variable = braced ?? bare;
@@ -92,8 +88,8 @@ function headersOf(
       // Checked here, because the error of an invalid header would quote it.
       if (secret && /^[\x20-\x7e]+$/.test(secret)) {
         // A short value of a plain header, such as a tenant's name, may well be part of an answer.
-        if (SECRET_NAME.test(header) || /^\S{16,}$/.test(secret)) secrets.push(secret);
-        return secret;
+        const isSecret = SECRET_NAME.test(header) || /^\S{16,}$/.test(secret);
+        return isSecret ? environment.secret(variable)! : secret;
       }
       throw new InputError(
         `The header ${header} of ${name} needs ${variable}, which ` +
@@ -102,7 +98,7 @@ function headersOf(
     });
     headers.set(header, value);
   }
-  return { headers, secrets };
+  return headers;
 }
 
 /** Follows a redirect only within the origin, as from `/ask` to `/ask/`. */

@@ -127,7 +127,10 @@ Deno.test("a header's secret reaches its service alone, and no file", async () =
   };
   await runAbTest(settingsAt(app.url));
   assert.equal(app.seen.at(-1).headers.get("x-tenant"), secret);
-  assert.match(workspace.read("out/raw_results.csv"), /HTTP 400: Box 0 holds 100 nails. \[key\]/);
+  assert.match(
+    workspace.read("out/raw_results.csv"),
+    /HTTP 400: Box 0 holds 100 nails. \[TENANT\]/,
+  );
   for (const { name, isFile } of Deno.readDirSync(workspace.path("out"))) {
     assert.ok(!isFile || !workspace.read(`out/${name}`).includes(secret), name);
   }

@@ -1,13 +1,21 @@
 /** Calls the user's own code: a function passed to the library, or the one in a file. */
 import { pathToFileURL } from "node:url";
 import PQueue from "npm:p-queue@10.0.0";
-import { type Call, CallFailed, type FunctionRequest, NoReply, type Reply } from "../../calls.ts";
-import { type Environment, masker } from "../../environment.ts";
+import {
+  type Call,
+  CallFailed,
+  type FunctionRequest,
+  NoReply,
+  partsOfCallId,
+  type Reply,
+} from "../../calls.ts";
+import type { Environment } from "../../environment.ts";
 import { InputError, messageOf } from "../../errors.ts";
+import { timedCall } from "../../runtimes/function_host.js";
 import { takesSettings } from "../../runtimes/signature.js";
 import { type Launch, ProcessLost } from "../subprocess.ts";
 import { Host, type HostLimits, Hung, Leaked, TIMED_OUT, within } from "./host.ts";
-import { hashOfRead, projectOf, splitTarget } from "./project.ts";
+import { launchOf, splitTarget } from "./project.ts";
 import { asAnswer, replyOf } from "./function.ts";
 
 /** A function, or the absolute path of a module, with `:name` where it has several. */
@@ -18,10 +26,9 @@ export interface CodeOptions extends HostLimits {
   environment: Environment;
 }
 
-/** What a call's key must know of a function, and only loading it tells. */
 export interface Traits {
   takesSettings: boolean;
-  /** A hash of the files that it read meanwhile, beyond those of its revision. */
+  /** Deleted once stages/run/answering.ts no longer reads it. */
   loaded?: string;
 }
 
@@ -30,9 +37,9 @@ interface Arguments {
   settings?: object;
 }
 
-interface Timed {
-  value: unknown;
-  seconds: number;
+/** A function's result and its own time. One that stands in for another process's returns this. */
+export class Timed {
+  constructor(readonly value: unknown, readonly seconds: number) {}
 }
 
 /** How many calls may each have a process to themselves at once. */
@@ -42,20 +49,20 @@ export class UserFunction {
   #code: UserCode;
   #options: CodeOptions;
   #print: (line: string) => void;
-  #mask: (text: string) => string;
   #queue: PQueue;
   #aloneQueue = new PQueue({ concurrency: MOST_ALONE });
   #launch?: Launch;
   #shared?: Host;
   #spares: Host[] = [];
   #hosts = new Set<Host>();
+  /** The keys of the calls that were under way when the shared process was lost. */
+  #suspects = new Set<string>();
   #closed = new AbortController();
 
   constructor(code: UserCode, options: CodeOptions, print: (line: string) => void) {
     this.#code = code;
     this.#options = options;
-    this.#print = (line) => print(options.environment.withoutSecrets(line));
-    this.#mask = masker(options.environment.keys());
+    this.#print = (line) => print(options.environment.mask(line));
     this.#queue = new PQueue({ concurrency: options.concurrency });
   }
 
@@ -63,27 +70,29 @@ export class UserFunction {
   async load(): Promise<Traits> {
     const [code, { environment }] = [this.#code, this.#options];
     if (typeof code !== "string") return { takesSettings: takesSettings(code) };
-    this.#launch = (await projectOf(splitTarget(code).path, environment)).launch;
-    const { files, ...traits } = await (this.#shared = this.#start()).loaded.catch((error) => {
+    this.#launch = await launchOf(splitTarget(code).path, environment);
+    this.#shared = this.#start();
+    return await this.#shared.loaded.catch((error) => {
       const hint = error.message.startsWith("ModuleNotFound")
         ? `. It ran on ${this.#launch!.command![0]}; for another, activate its virtualenv`
         : "";
-      const cause = environment.withoutSecrets(error.message).replace(/\.$/, "");
+      const cause = environment.mask(error.message).replace(/\.$/, "");
       throw new InputError(`${code} cannot be loaded: ${cause}${hint}.`);
     });
-    return { ...traits, loaded: await hashOfRead(files, this.#launch) };
   }
 
-  /** A throw is a `NoReply`, which is worth a retry; a hang, a crash or a leak is a `CallFailed`. */
-  send({ request }: Call<FunctionRequest>, signal: AbortSignal): Promise<Reply> {
+  /** Rejects with a `NoReply` where a retry is worth its cost, and else with a `CallFailed`. */
+  send({ id, request }: Call<FunctionRequest>, signal: AbortSignal): Promise<Reply> {
     const { query, settings, seed, scores } = request;
     const given = { input: query, settings: settings && { ...settings, seed } };
     return this.#queue.add(async () => {
       signal.throwIfAborted();
       const code = this.#code;
-      const { value, seconds } =
-        await (typeof code === "string" ? this.#callInHost(given) : this.#callHere(code, given));
-      return replyOf(scores ? asAnswer(value) : value, seconds, this.#mask);
+      const { value, seconds } = await (typeof code === "string"
+        ? this.#callInHost(id, given)
+        : this.#callHere(code, given));
+      const { environment } = this.#options;
+      return replyOf(scores ? asAnswer(value, environment) : value, seconds, environment);
     });
   }
 
@@ -92,14 +101,22 @@ export class UserFunction {
     await Promise.all([...this.#hosts].map((host) => host.close()));
   }
 
-  async #callInHost(given: Arguments): Promise<Timed> {
+  async #callInHost(id: string, given: Arguments): Promise<Timed> {
+    const { key } = partsOfCallId(id);
+    if (this.#suspects.has(key)) return await this.#callAlone(given);
     if (!this.#shared?.takesCalls) this.#shared = this.#start();
     try {
       return await this.#callIn(this.#shared, given);
     } catch (error) {
       if (!(error instanceof ProcessLost)) throw error;
+      // The caller retries, so that the budget counts both attempts.
+      this.#suspects.add(key);
+      throw new NoReply(`the function hung or crashed: ${error.message}`);
     }
-    // Another call may have brought the process down, so this one gets a process to itself.
+  }
+
+  /** Any call may have brought a shared process down. In its own, only the guilty one fails. */
+  async #callAlone(given: Arguments): Promise<Timed> {
     return await this.#aloneQueue.add(async () => {
       const spare = this.#spares.pop();
       const alone = spare?.takesCalls ? spare : this.#start();
@@ -134,23 +151,19 @@ export class UserFunction {
   }
 
   async #callHere(code: Exclude<UserCode, string>, given: Arguments): Promise<Timed> {
-    const { input, settings } = structuredClone(given);
     const { signal } = this.#closed;
-    const { promise, resolve, reject } = Promise.withResolvers();
+    const { promise, resolve, reject } = Promise.withResolvers<Timed>();
     const abort = (): void => reject(signal.reason);
     signal.addEventListener("abort", abort);
-    const start = performance.now();
-    Promise.try(code, input as never, settings as never)
-      .then(resolve, (error) => reject(this.#thrown(error)));
-    const value = await within(this.#options.timeout, promise)
+    timedCall(code, structuredClone(given)).then(resolve, (error) => reject(this.#thrown(error)));
+    const result = await within(this.#options.timeout, promise)
       .finally(() => signal.removeEventListener("abort", abort));
-    if (value === TIMED_OUT) throw new Hung(this.#options.timeout);
-    return { value, seconds: (performance.now() - start) / 1000 };
+    if (result === TIMED_OUT) throw new Hung(this.#options.timeout);
+    return result.value instanceof Timed ? result.value : result;
   }
 
-  /** The error goes into files, and a client's error may quote its key. */
   #thrown(error: unknown): NoReply {
-    const said = this.#options.environment.withoutSecrets(messageOf(error));
+    const said = this.#options.environment.mask(messageOf(error));
     return new NoReply(`the function threw: ${said}`);
   }
 }

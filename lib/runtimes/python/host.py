@@ -1,12 +1,13 @@
 """Runs a user's Python function in a process of its own. It needs only the standard library.
 
-Usage: host.py FILE [--imports]
+Usage: host.py FILE CHECKOUT
 
 It speaks the protocol of models/subprocess.ts on standard input and output, and serves the
-requests of models/app/user_code.ts. With --imports it only lists the files that FILE imports.
+requests of models/app/user_code.ts.
 """
 
 import asyncio
+import enum
 import inspect
 import json
 import os
@@ -25,7 +26,14 @@ MOST_TRACES = 5
 
 def plain(value):
     """What JSON holds of an object: pydantic's, NumPy's, a dataclass, a Decimal and the like."""
-    for method in ("model_dump", "tolist", "isoformat", "__float__"):
+    if isinstance(value, enum.Enum):
+        return value.value
+    if hasattr(value, "model_dump_json"):
+        try:
+            return json.loads(value.model_dump_json())
+        except ValueError:  # It holds something that pydantic cannot write, such as an array.
+            return value.model_dump()
+    for method in ("tolist", "isoformat", "__float__"):
         if hasattr(value, method):
             return getattr(value, method)()
     if isinstance(value, (set, frozenset)):
@@ -47,14 +55,19 @@ def to_json(value):
 
 def bind(function):
     """Gives a call of (query, settings), and whether the settings reach the function."""
-    parameters = inspect.signature(function).parameters.values()
+    options = {}
+    if sys.version_info >= (3, 14):  # It would evaluate names that only a type checker imports.
+        from annotationlib import Format
+
+        options["annotation_format"] = Format.STRING
+    parameters = inspect.signature(function, **options).parameters.values()
     named = [each for each in parameters if each.kind not in (each.VAR_POSITIONAL, each.VAR_KEYWORD)]
     first, *others = parameters or [None]
     if first is None:
         raise ValueError("the function must take a query")
 
     # Such a function expects text, and would put a whole query, truth and all, in its prompt.
-    if first.annotation in (str, "str") or first.name in ("question", "answer"):
+    if first.annotation in (str, "str", "'str'") or first.name in ("question", "answer"):
 
         def by_name(query, settings):
             known = {**(settings or {}), **query}
@@ -86,7 +99,10 @@ class Host:
         self.writing = threading.Lock()
         self.jobs = queue.SimpleQueue()
         self.idle_workers = threading.Semaphore(1)
+        # Before Python 3.10, a module's semaphore belongs to the loop that is current as it loads.
         self.loop = asyncio.new_event_loop()
+        asyncio.set_event_loop(self.loop)
+        self.loop_started = threading.Lock()
         self.tasks = set()
         self.traces_shown = set()
 
@@ -109,30 +125,36 @@ class Host:
     def finish(self, id, value, start):
         self.respond(id, result={"value": value, "seconds": time.perf_counter() - start})
 
-    def serve(self, project):
+    def serve(self, load):
         first = json.loads(self.requests.readline())
         try:
-            function = project.load(first["request"].get("name"))
+            function = load(first["request"].get("name"))
             self.call, takes_settings = bind(function)
         except BaseException as error:
             return self.fail(first["id"], error)
-        self.respond(first["id"], result={"takesSettings": takes_settings, "files": project.files()})
+        self.respond(first["id"], result={"takesSettings": takes_settings})
 
         # The main thread, where the module made its connections, is the first to run the function.
         self.is_async = inspect.iscoroutinefunction(function) or inspect.isasyncgenfunction(function)
         in_thread(self.read)
         if self.is_async:
-            self.loop.run_forever()
+            self.loop_started.acquire()
+            self.run_loop()
         else:
-            in_thread(self.loop.run_forever)
             self.work()
+
+    def run_loop(self):
+        asyncio.set_event_loop(self.loop)
+        self.loop.run_forever()
 
     def read(self):
         for line in self.requests:
             message = json.loads(line)
             id, request = message["id"], message.get("request")
-            if request is None:
+            if request is None and self.loop_started.locked():  # A call may be blocking the loop.
                 self.loop.call_soon_threadsafe(self.respond, id)
+            elif request is None:
+                self.respond(id)
             elif self.is_async:
                 self.loop.call_soon_threadsafe(self.answer, id, request)
             else:
@@ -142,6 +164,9 @@ class Host:
         os._exit(0)
 
     def work(self):
+        # A plain function may run a coroutine itself, on `get_event_loop()`.
+        if threading.current_thread() is not threading.main_thread():
+            asyncio.set_event_loop(asyncio.new_event_loop())
         while True:
             self.answer(*self.jobs.get())
 
@@ -154,6 +179,8 @@ class Host:
             finally:  # Before the reply, which brings the next request.
                 self.idle_workers.release()
             if inspect.isawaitable(value) or inspect.isasyncgen(value):
+                if self.loop_started.acquire(blocking=False):
+                    in_thread(self.run_loop)
                 task = asyncio.run_coroutine_threadsafe(self.wait_for(id, value), self.loop)
                 self.tasks.add(task)  # The loop holds a task only weakly.
                 task.add_done_callback(self.tasks.discard)
@@ -177,12 +204,10 @@ def in_thread(work):
 
 if __name__ == "__main__":
     # Not imported, as its name would then shadow a module of the user's.
-    project = runpy.run_path(os.path.join(HERE, "project.py"))["Project"](sys.argv[1])
-    if "--imports" in sys.argv:
-        print(json.dumps(project.files()))
-    else:
-        del sys.argv[0]
-        # A service manager signals every process of a service; the parent decides when we stop.
-        for stop in (signal.SIGINT, signal.SIGTERM):
-            signal.signal(stop, lambda *_: None)
-        Host().serve(project)
+    load = runpy.run_path(os.path.join(HERE, "project.py"))["load"]
+    _, file, checkout = sys.argv
+    sys.argv[:] = [file]
+    # A service manager signals every process of a service; the parent decides when we stop.
+    for stop in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(stop, lambda *_: None)
+    Host().serve(lambda name: load(file, name, checkout))

@@ -14,19 +14,24 @@ export async function scorerAskers(
   const askers = new Map<string, AskScorer>();
   for (const { metric: { name }, own } of scorers) {
     if (!own) continue;
-    // With no `max-cost`, the budget goes by the dearest call so far, and the first goes alone.
-    let dearest = own.maxCost ?? 0;
+    // With no `max-cost`, the budget goes by the costliest call so far, so the first runs alone.
+    let mostCost = own.maxCost ?? 0;
     let first: Promise<unknown> | undefined;
-    const direct = await routes.toFunction({ ...own, name, maxCost: dearest });
-    const { loaded } = direct;
-    const route = { ...direct, mostCost: () => dearest };
+    const direct = await routes.toFunction({ ...own, name, maxCost: mostCost });
+    const route = { ...direct, mostCost: () => mostCost };
+    const { askedEachRun } = own as { askedEachRun?: boolean };
+    const revision = askedEachRun ? crypto.randomUUID() : own.revision;
     const ask: AskScorer = async (input, round) => {
-      const request = { revision: own.revision, query: input, scores: true as const, loaded };
       const answer = await caller.ask({
-        ...{ purpose: "judge", scorer: name, query: input.id, round, route, request },
+        purpose: "judge",
+        scorer: name,
+        query: input.id,
+        round,
+        route,
+        request: { revision, query: input, scores: true as const },
         read: (text) => text,
       });
-      dearest = Math.max(dearest, answer.cost.billed ?? 0);
+      mostCost = Math.max(mostCost, answer.cost.billed ?? 0);
       return { ...answer, cost: { ...answer.cost, billed: answer.cost.billed ?? 0 } };
     };
     askers.set(name, async (input, round) => {
