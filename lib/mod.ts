@@ -54,7 +54,7 @@ export type { Options } from "./experiment/experiment.ts";
 export type { Metric } from "./metrics.ts";
 export type { Prepared as Experiment } from "./stages/prep/prep.ts";
 export type { DecideOptions } from "./stages/analyze/decide.ts";
-export type { Pipeline, PipelineResult, ScorerFunction } from "./models/app/function.ts";
+export type { Pipeline, PipelineResult, ScorerFunction } from "./models/app/types.ts";
 export type { Query, Row } from "./records.ts";
 export type { History } from "./report/history.ts";
 export type { NoiseReport } from "./report/noise.ts";

@@ -103,7 +103,13 @@ export async function loadExperiment(
   const wanted = await withDefaults(reshape(current));
 
   // A stage does not need the code that it will not call, which may be gone or in another process.
-  const known = asksVersions || given.versions ? undefined : stored?.revisions.versions;
+  const known = asksVersions ? undefined : origin
+    ? Object.fromEntries(
+      origin.versions.flatMap((v) => v.kind === "chat" ? [] : [[v.name, v.revision]]),
+    )
+    : given.versions
+    ? undefined
+    : stored?.revisions.versions;
   const name = wanted.name ?? stemOf(wanted.queriesFile ?? "experiment");
   const placed = async (settings: FullSettings): Promise<Placed> => {
     const versions = await Promise.all(

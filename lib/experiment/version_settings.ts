@@ -1,6 +1,6 @@
 /** What the settings may say of one version, and of one scorer. */
 import { z } from "npm:zod@4.6.7";
-import type { Pipeline, ScorerFunction } from "../models/app/function.ts";
+import type { Pipeline, ScorerFunction } from "../models/app/types.ts";
 import {
   api,
   count,

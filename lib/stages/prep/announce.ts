@@ -10,6 +10,7 @@ import { type Block, heading, list, paragraph, table } from "../../report/blocks
 import { counted, formatCount, formatUsd, listed } from "../../text/format.ts";
 import { withDisplay } from "../../report/notebook.ts";
 import { announce } from "../../report/progress.ts";
+import { projectNotes } from "./changed_files.ts";
 import { type CostEstimate, estimateRun } from "./estimate.ts";
 import { modelNotes } from "../analyze/notes.ts";
 import type { Prepared } from "./prep.ts";
@@ -95,7 +96,12 @@ export function planBlocks(experiment: Prepared, costs: CostEstimate): Block[] {
     ],
     ["Folder", shownPath(out)],
   ];
-  const notes = [...modelNotes(experiment), ...warnings, ...doubts(experiment, costs)];
+  const notes = [
+    ...modelNotes(experiment),
+    ...projectNotes(experiment),
+    ...warnings,
+    ...doubts(experiment, costs),
+  ];
   return [
     heading(`Plan: ${name}`),
     table(["", ""], facts),

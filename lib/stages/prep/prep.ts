@@ -9,7 +9,7 @@ import {
   checkTakesAttachments,
 } from "../../experiment/choose_models.ts";
 import type { Settings } from "../../experiment/settings.ts";
-import { storeExperiment } from "../../experiment/stored_experiment.ts";
+import { type StoredExperiment, storeExperiment } from "../../experiment/stored_experiment.ts";
 import { chooseScoring, type Scoring } from "../../scorers/scoring.ts";
 import { canFailQuery } from "../../metrics.ts";
 import type { Query } from "../../records.ts";
@@ -24,18 +24,26 @@ export interface Prepared extends Experiment {
   scoring: Scoring;
 }
 
-export async function prepare(given: Settings, options: LoadOptions = {}): Promise<Prepared> {
+export async function prepare(
+  given: Settings,
+  options: LoadOptions & { origin?: Prepared } = {},
+): Promise<Prepared> {
   const { experiment, stored } = await loadExperiment(given, options);
   const { settings, queries, versions } = experiment;
   // An experiment that was left to a person's choice gains no judge behind their back.
   if (stored?.decides === PREFERENCE && !given.criterion && !given.scorers && !given.judgeModel) {
     settings.metric ??= PREFERENCE;
   }
+  // A verdict does not need the scorers' code, whose project may have changed since they ran.
+  const { origin } = options;
+  const earlier = origin && origin.settings.scorers === given.scorers
+    ? revisionsOf(origin)
+    : given.scorers
+    ? undefined
+    : stored?.revisions;
   const scoring = await chooseScoring(settings, queries, {
     retrieves: versions.some(({ kind }) => kind !== "chat"),
-    revisions: options.stage === "analyze" && !given.scorers
-      ? stored?.revisions.scorers
-      : undefined,
+    revisions: options.stage === "analyze" ? earlier?.scorers : undefined,
   });
   experiment.warnings.push(...settleDeciding(experiment, scoring, Boolean(options.reshape)));
   checkMustPass(queries, scoring);
@@ -70,9 +78,8 @@ function checkMustPass(queries: Query[], { scorers }: Scoring): void {
   );
 }
 
-export function storePrepared(journal: Journal, prepared: Prepared): void {
-  const { name, out, settings, columns, queries, versions, borrowed, scoring } = prepared;
-  const revisions = {
+function revisionsOf({ versions, scoring }: Prepared): StoredExperiment["revisions"] {
+  return {
     versions: Object.fromEntries(
       versions.flatMap((version) =>
         version.kind === "chat" ? [] : [[version.name, version.revision]]
@@ -82,6 +89,10 @@ export function storePrepared(journal: Journal, prepared: Prepared): void {
       scoring.scorers.flatMap(({ metric, own }) => own ? [[metric.name, own.revision]] : []),
     ),
   };
+}
+
+export function storePrepared(journal: Journal, prepared: Prepared): void {
+  const { name, out, settings, columns, queries, borrowed } = prepared;
   const attachments = queries.flatMap((query) =>
     query.__attachments ? inputOf(query).attachments : []
   );
@@ -91,7 +102,7 @@ export function storePrepared(journal: Journal, prepared: Prepared): void {
     columns,
     queries,
     borrowed,
-    revisions,
+    revisions: revisionsOf(prepared),
     decides: decidingName(prepared),
   });
 }
