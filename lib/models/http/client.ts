@@ -1,4 +1,4 @@
-import { type Environment, PLAIN_WORD } from "../../environment.ts";
+import type { Environment } from "../../environment.ts";
 import { InputError, type RunError } from "../../errors.ts";
 import type { CallFailed, Reply } from "../../calls.ts";
 import { readCompletion, type WireCompletion } from "./completion.ts";
@@ -10,11 +10,12 @@ import { Sdk, StatusError } from "./sdk.ts";
 export class Client {
   readonly sdk: Sdk;
   #endpoint: Endpoint;
-  #key: string | undefined;
+  #environment: Environment;
+  #hasKey: boolean;
 
   constructor(endpoint: Endpoint, timeoutSec: number, environment: Environment) {
     const { url, keyVariable } = endpoint;
-    const key = (keyVariable && environment.get(keyVariable)?.trim()) || undefined;
+    const key = (keyVariable && environment.secret(keyVariable)) || undefined;
     if (!key && (url === OPENAI_URL || (keyVariable && keyVariable !== "OPENAI_API_KEY"))) {
       throw new InputError(
         `${new URL(url).host} needs a key: set ${keyVariable ?? "OPENAI_API_KEY"}, ` +
@@ -41,7 +42,8 @@ export class Client {
       timeoutSec,
     );
     this.#endpoint = endpoint;
-    this.#key = key;
+    this.#environment = environment;
+    this.#hasKey = Boolean(key);
   }
 
   get host(): string {
@@ -59,9 +61,10 @@ export class Client {
       if (fault.meaning !== "out of room") return fault;
       return { text: "", finishReason: "length", usage: null, latencySec: null };
     }
-    if (PLAIN_WORD.test(this.#key ?? "")) return reply;
-    const { text, model } = reply;
-    return { ...reply, text: this.#withoutKey(text), model: model && this.#withoutKey(model) };
+    // Servers may quote the key, in an answer or in an error.
+    reply.text = this.#environment.maskAnswer(reply.text);
+    reply.model &&= this.#environment.maskAnswer(reply.model);
+    return reply;
   }
 
   /** Reads what a request threw, or a body that is no completion. */
@@ -71,19 +74,14 @@ export class Client {
       : problem instanceof Error
       ? connectionFault(problem)
       : faultOf(status, problem ?? "the response was empty");
-    return { ...fault, complaint: this.#withoutKey(fault.complaint) };
+    return { ...fault, complaint: this.#environment.mask(fault.complaint) };
   }
 
   /** The error that ends the call or the run, or `undefined` when the fault is worth a retry. */
   finalError(fault: Fault, model: string): RunError | CallFailed | undefined {
-    const keyAdvice = this.#key
+    const keyAdvice = this.#hasKey
       ? `check ${this.#endpoint.keyVariable}`
       : "none was given for it, so name its variable in api-key-env (or judge-api-key-env)";
     return finalError(fault, { host: this.host, model, keyAdvice });
-  }
-
-  /** Servers may quote the key, in an error or in an answer. */
-  #withoutKey(text: string): string {
-    return this.#key ? text.replaceAll(this.#key, "[key]") : text;
   }
 }

@@ -1,5 +1,6 @@
 import assert from "node:assert/strict";
 import { readdirSync } from "node:fs";
+import { Environment } from "../../environment.ts";
 import { completion, failure, fakeServer } from "../../testing/server.ts";
 import { BOX_PROMPTS, boxAnswer, boxQueries, Workspace } from "../../testing/workspace.ts";
 import { Client } from "./client.ts";
@@ -110,7 +111,7 @@ Deno.test("a chat request keeps the query of its address, and has no key where n
     return Response.json(completion("Yes."));
   });
   const url = `http://127.0.0.1:${server.addr.port}/v1?api-version=2`;
-  await new Client({ url }, 60, new Map()).sdk.complete(
+  await new Client({ url }, 60, new Environment()).sdk.complete(
     "/chat/completions",
     {},
     AbortSignal.timeout(60_000),
