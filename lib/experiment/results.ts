@@ -1,16 +1,18 @@
-/** Results made elsewhere: a service's log, promptfoo's output, or our own CSV. */
+/** Results made elsewhere: a service's log, another tool's output, or our own CSV. */
 import { InputError } from "../errors.ts";
 import type { Row } from "../records.ts";
 import type { Batch } from "../tables/batch.ts";
-import { quote, textOf } from "../tables/cells.ts";
+import { isBlank, isRecord, quote, textOf } from "../tables/cells.ts";
 import { requireColumns, resolveColumns, vocabularyOf } from "../tables/columns.ts";
 import { restoreText } from "../tables/csv.ts";
 import { LIMITS } from "../tables/limits.ts";
 import { NumberError, type NumberKind, NumberReader } from "../tables/numbers.ts";
 import { readTable, sourceName } from "../tables/read.ts";
 import { COMMON_NAMES, contextOf, groundTruthOf, withoutWorking } from "./fields.ts";
+import { inspectResults } from "./inspect_results.ts";
 import { promptfooResults } from "./promptfoo_results.ts";
 import type { QueryOptions } from "./queries.ts";
+import { BARE_COMPLETIONS, completionIn, pathOfLongestText } from "./results_completions.ts";
 
 export interface ResultOptions extends QueryOptions {
   /** Columns to read as numbers, beside the standard ones. Rows carry them as spelt here. */
@@ -46,8 +48,12 @@ const NUMBERS = new Map<string, NumberKind>([
   ["valid_json", "any"],
 ]);
 
+/** Numbers that describe the query or the call, and so hold whether or not it was answered. */
+const NOT_MEASURED = /^(round|answerable|must_pass)$|_applies$/;
+
 const NAMES: Record<string, string[][]> = {
-  query_id: [["id"], ["question_id", "qid", "request_id"], ["user_id"]],
+  // In a batch's output, `id` is the provider's and `custom_id` the user's.
+  query_id: [["custom_id"], ["id"], ["question_id", "qid", "request_id"], ["user_id"]],
   version: [["variant", "prompt_version", "arm"]],
   answer: [["response", "actual_output"], ["output", "completion"]],
   ...COMMON_NAMES,
@@ -72,13 +78,19 @@ export async function readResults(
   const file = sourceName(source);
   const names = { ...Object.fromEntries(numeric.map((name) => [name, []])), ...NAMES };
   const vocabulary = vocabularyOf(names, options.columns);
-  const layouts = [promptfooResults(options.version)];
+  const layouts = [
+    promptfooResults(options.version),
+    inspectResults(options.version),
+    BARE_COMPLETIONS,
+  ];
   const reading = { maxBytes: LIMITS.streamBytes, maxRows: MAX_ROWS, layouts };
 
   let header: string[] = [];
   let positions = new Map<string, number>();
   let toRow!: RowReader;
   let count = 0;
+  /** The columns that no header names, as they come from inside a completion. */
+  const found = new Set<string>();
   const check = (needed: string[], mapping?: Record<string, string>) =>
     requireColumns(needed, mapping, { header, columns: [...positions.keys()], file });
 
@@ -91,7 +103,7 @@ export async function readResults(
       // A log scored on a sample may show its metric only on a later line.
       if (batch.delimited) check(required, options.columns);
       else check(required.filter((name) => name === "query_id" || name === "version"));
-      toRow = rowReader(positions, batch, options, file);
+      toRow = rowReader(positions, batch, options, file, found);
     }
     for (let index = 0; index < batch.rows.length; index++) {
       const row = toRow(batch, index, ++count);
@@ -99,7 +111,8 @@ export async function readResults(
     }
   }
   check(required, options.columns);
-  return { columns: columnsOf(positions), hasVersions: positions.has("version") };
+  const columns = [...new Set([...columnsOf(positions), ...found])];
+  return { columns, hasVersions: positions.has("version") };
 }
 
 function columnsOf(positions: Map<string, number>): string[] {
@@ -131,6 +144,7 @@ function rowReader(
   sample: Batch,
   options: ResultOptions,
   file: string,
+  found: Set<string>,
 ): RowReader {
   const { numeric = [], numericIn, only, version = "v1" } = options;
   const named = [...numeric, ...numericIn?.(sample.header, sample.rows[0]) ?? []];
@@ -147,6 +161,31 @@ function rowReader(
     columnsOf(positions).map((name) => [name, name === "version" ? version : null]),
   );
   const ids = fields.find(({ name }) => name === "query_id");
+
+  const measured = fields.filter(({ name, numbers }) => numbers && !NOT_MEASURED.test(name));
+  const answerAt = positions.get("answer");
+  const scoresText = options.require?.includes("answer") && options.match !== "json";
+
+  /** An answer's envelope must never be scored as if the model had written it. */
+  function unwrapAnswer(row: Row, cell: unknown, where: () => string): void {
+    const completion = completionIn(cell);
+    if (completion) {
+      // The envelope's own column would otherwise count as an input, and reach the judge.
+      for (const { name, position } of fields) {
+        if (position === answerAt) row[name] = completion.answer;
+      }
+      for (const [name, value] of Object.entries(completion)) {
+        row[name] ??= value;
+        found.add(name);
+      }
+    } else if (scoresText && typeof cell === "object" && [cell].flat().some(isRecord)) {
+      const { path } = pathOfLongestText(cell, sample.header[answerAt!]);
+      throw new InputError(
+        `${where()}: the answer is a record, and no chat completion: ${quote(cell)}. Name its ` +
+          `text, as in --columns answer=${path}. If the record is the answer, give --match json.`,
+      );
+    }
+  }
 
   return (batch, index, ordinal) => {
     const cells = batch.rows[index];
@@ -170,6 +209,14 @@ function rowReader(
     if (row.query_id === null || row.version === null) {
       const name = row.query_id === null ? "query_id" : "version";
       throw new InputError(`${file}, ${batch.place(index)}: the ${name} is blank.`);
+    }
+    if (answerAt !== undefined) {
+      unwrapAnswer(row, cells[answerAt], () => `${file}, ${batch.place(index)}`);
+    }
+    if (typeof row.error === "string" && isBlank(row.answer)) {
+      // Logs give a failed call the score 0 and the cost 0, but it has neither.
+      for (const { name } of measured) row[name] = null;
+      if (answerAt !== undefined) row.answer = null;
     }
     // CSV writes an empty answer and a missing one alike, but only the first has a length.
     if (row.answer === null && row.output_chars === 0) row.answer = "";

@@ -2,6 +2,7 @@ import assert from "node:assert/strict";
 import * as fc from "fast-check";
 import { refused, saved } from "../tables/_test_files.ts";
 import { csvLines } from "../tables/csv.ts";
+import { inputsIn } from "./imported_run.ts";
 import { readResults } from "./results.ts";
 
 const ANALYZE = { numeric: ["score"], require: ["query_id", "version", "score"] };
@@ -218,4 +219,111 @@ Deno.test("a file of promptfoo's in which every call failed says so", async () =
   const failure = { success: false, failureReason: 2, error: "API key is not set" };
   const results = [0, 1].map((i) => promptfooResult(i, 0, "A", failure));
   await refused(readPromptfoo(results), /every call in it failed.*API key is not set/);
+});
+
+const JUDGE = { require: ["answer"] };
+const lines = (...records) => records.map((record) => JSON.stringify(record)).join("\n");
+const COMPLETION = {
+  model: "m",
+  choices: [{ message: { role: "assistant", content: "It is 14." }, finish_reason: "stop" }],
+  usage: { prompt_tokens: 21, completion_tokens: 9, total_tokens: 30 },
+};
+
+Deno.test("a chat completion is read wherever it stands", async () => {
+  const { usage } = COMPLETION;
+  const output = [{ type: "message", content: [{ type: "output_text", text: "It is 14." }] }];
+  const inBatch = { status_code: 200, body: COMPLETION };
+  for (
+    const [name, content] of [
+      ["batch.jsonl", lines({ id: "req_9", custom_id: "q0", response: inBatch, error: null })],
+      ["column.json", JSON.stringify([{ id: "q0", output: COMPLETION }])],
+      ["bare.jsonl", lines({ id: "q0", ...COMPLETION })],
+      [
+        "responses.jsonl",
+        lines({ id: "q0", response: { status: "completed", model: "m", output, usage } }),
+      ],
+      ["text.csv", [...csvLines(["id", "response"], [{ id: "q0", response: inBatch }])].join("")],
+    ]
+  ) {
+    const [row] = await read(name, content, JUDGE);
+    assert.deepEqual(
+      [row.query_id, row.answer, row.output_chars, row.completion_tokens, row.model],
+      ["q0", "It is 14.", 9, 9, "m"],
+    );
+    assert.doesNotMatch(JSON.stringify(inputsIn(row)), /total_tokens|choices/, name);
+  }
+});
+
+Deno.test("any other record is no answer to score, and `columns` can index a list", async () => {
+  const log = lines({ output: { id: "a", content: [{ text: "It is 14, I think." }] }, score: 1 });
+  await assert.rejects(
+    read("log.jsonl", log, JUDGE),
+    /line 1: the answer is a record.*--columns answer=output.content.0.text/,
+  );
+  for (const answer of ["output.content.0.text", "output.content[-1].text"]) {
+    const [row] = await read("log.jsonl", log, { ...JUDGE, columns: { answer } });
+    assert.equal(row.answer, "It is 14, I think.");
+  }
+  for (const options of [{ ...JUDGE, match: "json" }, { numeric: ["score"] }]) {
+    assert.match((await read("log.jsonl", log, options))[0].answer, /^\{"id"/);
+  }
+});
+
+Deno.test("a row with an error and no answer is missing, whatever its score and cost", async () => {
+  const zeros = { version: "v1", score: 0, cost: 0, round: 1 };
+  const refused = { status_code: 429, body: { error: { message: "Slow down" } } };
+  const rows = await read(
+    "log.jsonl",
+    lines(
+      { id: 1, response: "", error: "timeout", ...zeros },
+      { id: 2, response: refused, error: null, ...zeros },
+      { id: 3, response: "Seven.", error: "retried once", ...zeros },
+    ),
+  );
+  assert.deepEqual(rows.map((row) => [row.answer, row.error, row.score, row.cost, row.round]), [
+    [null, "timeout", null, null, 1],
+    [null, "HTTP 429: Slow down", null, null, 1],
+    ["Seven.", "retried once", 0, 0, 1],
+  ]);
+});
+
+Deno.test("the samples of Inspect's log are rows, and its packed log says how to convert it", async () => {
+  const content = [{ type: "reasoning", reasoning: "Hmm." }, { type: "text", text: "yes" }];
+  const output = {
+    choices: [{ message: { role: "assistant", content }, stop_reason: "max_tokens" }],
+    usage: { input_tokens: 5, input_tokens_cache_read: 2, output_tokens: 3 },
+  };
+  const sample = (value, id) => ({
+    id,
+    epoch: 2,
+    input: [{ id: `random-${id}`, role: "user", content: "Say yes" }],
+    target: "yes",
+    output,
+    scores: { match: { value }, style: { value: { tone: "P" } } },
+  });
+  const failed = {
+    id: 9,
+    epoch: 2,
+    input: "x",
+    output: { choices: [] },
+    error: { message: "boom" },
+  };
+  const samples = [...["C", "P", "I", "N", 0.25].map(sample), failed];
+  const log = {
+    version: 2,
+    status: "success",
+    eval: {},
+    samples,
+    reductions: [{ scorer: "match" }],
+  };
+  const rows = await read("log.json", JSON.stringify(log), { numeric: ["match", "style_tone"] });
+  assert.deepEqual(rows.map((row) => row.match), [1, 0.5, 0, 0, 0.25, null]);
+  const { query_id, round, question, answer, finish_reason, prompt_tokens, style_tone } = rows[0];
+  assert.deepEqual(
+    [query_id, round, question, answer, finish_reason, prompt_tokens, style_tone],
+    ["0", 2, '[{"role":"user","content":"Say yes"}]', "yes", "length", 7, 0.5],
+  );
+  assert.deepEqual(rows.map((row) => row.score), rows.map((row) => row.match));
+  assert.equal(rows[5].error, "boom");
+  await assert.rejects(read("log.eval", "PK"), /inspect log convert .*log.eval --to json/);
 });

@@ -47,6 +47,12 @@ function formatOf(path: string): Promise<Format> {
   const extension = extname(path).toLowerCase();
   const load = FORMATS.find(([extensions]) => extensions.includes(extension))?.[1];
   if (load) return load();
+  if (extension === ".eval") {
+    throw new InputError(
+      `${path} is Inspect's packed log. Convert it, and name the file that this writes: ` +
+        `inspect log convert ${path} --to json --output-dir logs-json`,
+    );
+  }
   const usual = FORMATS.map(([[first]]) => first);
   throw new InputError(
     `${path}: not a kind of file that can be read. ` +

@@ -18,11 +18,11 @@ export class RecordTable {
   #header: string[] = [];
   #positions = new Map<string, number>();
 
-  /** Of the `names` that a reader looks for, one like `usage.cost` may reach into a record. */
+  /** Of the `names` that a reader looks for, one like `choices[0].text` reaches into a record. */
   constructor(file: string, names: string[], layouts: Layout[] = []) {
     this.#layouts = layouts;
     this.#file = file;
-    this.#nestedNames = names.filter((name) => name.includes("."));
+    this.#nestedNames = names.filter((name) => /[.[]/.test(name));
   }
 
   /** The rows of a whole parsed file. */
@@ -49,7 +49,7 @@ export class RecordTable {
       const cells: unknown[] = [];
       for (const name of Object.keys(record)) cells[this.#position(name)] = record[name];
       for (const name of this.#nestedNames) {
-        const value = name.split(".").reduce(fieldOf, record);
+        const value = name.split(/[.[\]]+/).filter(Boolean).reduce(fieldOf, record);
         if (value !== undefined) cells[this.#position(name)] = value;
       }
       if (cells.every(isBlank)) return;
@@ -72,11 +72,12 @@ export class RecordTable {
 }
 
 function fieldOf(value: unknown, name: string): unknown {
+  if (Array.isArray(value)) return /^-?\d+$/.test(name) ? value.at(Number(name)) : undefined;
   return isRecord(value) && Object.hasOwn(value, name) ? value[name] : undefined;
 }
 
 /** Tells the rows from other lists in an object that wraps them. */
-const WRAPPER = /^(queries|questions|results|rows|records|data|items|examples|tests)$/i;
+const WRAPPER = /^(queries|questions|results|rows|records|data|items|examples|samples|tests)$/i;
 
 /** The records of a parsed file: a list, an object that wraps one, or an object of columns. */
 function recordsIn(value: unknown, file: string): unknown[] {

@@ -31,7 +31,7 @@ interface WireMessage {
 
 export interface WireCompletion {
   model?: string;
-  choices?: { message?: WireMessage; finish_reason?: string | null }[];
+  choices?: { message?: WireMessage; text?: string; finish_reason?: string | null }[];
   usage?: WireUsage;
   service_tier?: string;
   system_fingerprint?: string;
@@ -56,7 +56,7 @@ export function readCompletion(
   if (usage && TIERS.has(tier!)) usage.tier = tier;
   const ownSec = body.timings ? (body.timings.prompt_ms + body.timings.predicted_ms) / 1000 : NaN;
   return {
-    text: textOf(message ?? {}),
+    text: textOf(message ?? { content: choice.text }),
     finishReason: ending ? ENDINGS.get(ending) ?? ending : null,
     model: typeof body.model === "string" ? body.model : undefined,
     usage,

@@ -103,10 +103,11 @@ function inputPart(part: Fields, role: string): Fields {
 
 /** A response as a chat completion. Anything else, such as an error, is returned as it is. */
 export function asCompletion(body: unknown): unknown {
-  const { status = "completed", incomplete_details, output, ...shared }: WireResponse = Object(
+  const { status, incomplete_details, output, ...shared }: WireResponse = Object(
     body,
   );
-  if (!Array.isArray(output) || (status !== "completed" && status !== "incomplete")) return body;
+  if (!Array.isArray(output) || !output.every((item) => item?.type)) return body;
+  if (status !== "completed" && status !== "incomplete") return body;
   const parts = output
     .filter(({ type, phase }) => type === "message" && phase !== "commentary")
     .flatMap(({ content }) => content ?? []);
