@@ -39,8 +39,7 @@ export async function writeReports(outDir: string, input: ReportInput): Promise<
   const blocks = Object.values(sections).flat();
   const charts = blocks.filter((block) => block.type === "chart");
   const title = `A/B test: ${input.facts.name}`;
-  const write = async (name: string, text: string | Promise<Iterable<string>>) =>
-    writeAtomically(join(outDir, name), await text);
+  const write = (name: string, text: Iterable<string>) => writeAtomically(join(outDir, name), text);
   await Promise.all([
     write("ab_test_results.md", toMarkdown([heading(title), ...summaryBlocks(input)])),
     write("ab_test_report.md", toMarkdown([heading(title, 1), ...blocks], linkedFile)),

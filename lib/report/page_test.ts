@@ -84,6 +84,11 @@ testInBrowsers("report.html", async (browser, test) => {
     assert.deepEqual(await open('recall of "fraud"'), ["q0", "12 queries"]);
     assert.deepEqual(await open('field "total"'), ["q100", "20 queries"]);
     assert.deepEqual(await open("latency"), ["q77", "120 queries"]);
+    await evaluate(`document.querySelector(".scorecard a").focus()`);
+    await browser.press("Enter");
+    await browser.until(`document.activeElement.id === "answers"`);
+    await browser.press("Tab");
+    assert.equal(await evaluate("document.activeElement.name"), "search");
     assertQuietAndOffline();
 
     await show(rowsOf((query, v) => ({ faithfulness: v, correctness: query % 2 })));
@@ -124,6 +129,16 @@ testInBrowsers("report.html", async (browser, test) => {
     assert.equal((await page.ids()).length, 60);
     assert.deepEqual(await where("td, th, .side", "box.right > 700"), []);
     assert.deepEqual(await where(".text, .table", "e.scrollHeight > e.clientHeight + 1"), []);
+    const brokenNumbers = await evaluate(
+      `[...document.querySelectorAll("td")].flatMap(({ firstChild }) =>
+      [...firstChild?.data?.matchAll(/\\d+\\.\\d+/g) ?? []].filter(({ 0: number, index }) => {
+        const range = new Range();
+        range.setStart(firstChild, index);
+        range.setEnd(firstChild, index + number.length);
+        return new Set([...range.getClientRects()].map(({ top }) => top)).size > 1;
+      }).map(([number]) => number))`,
+    );
+    assert.deepEqual(brokenNumbers, []);
     await evaluate(`dispatchEvent(new Event("afterprint"))`);
     assert.equal((await page.ids()).length, 20);
   });
@@ -141,6 +156,7 @@ testInBrowsers("report.html", async (browser, test) => {
       versions: names.map((name) => ({ name, model: HOSTILE, prompt: name })),
     });
     assert.equal((await texts(".answer .text"))[0], HOSTILE);
+    assert.equal((await texts(".input .text"))[0], HOSTILE);
     assert.equal((await texts(".claims li"))[0], `not supported ${HOSTILE}`);
     assert.deepEqual(await texts("img, a:not([href^='#'])"), []);
     assert.equal(await evaluate("globalThis.hacked"), null);

@@ -1,27 +1,24 @@
-/** People's labels. They cannot be bought again, so they are kept apart from any run, and only added to. */
-import { dirname } from "node:path";
-import { DatabaseSync } from "node:sqlite";
+/**
+ * People's labels, a line of JSON each. They cannot be bought again, so they are kept apart from any
+ * run. Lines are only added and their order means nothing, so two copies merge by joining them.
+ */
+import { appendFileSync, existsSync, mkdirSync, readFileSync } from "node:fs";
+import { dirname, join } from "node:path";
+import { z } from "npm:zod@4.6.7";
 import { InputError, messageOf, RunError } from "../errors.ts";
+import { LIMITS } from "../tables/limits.ts";
+import { readText } from "../tables/text.ts";
+import { parseJson } from "../text/json.ts";
 
-export const LABELS_FILE = "labels.sqlite";
+export const LABELS_FILE = "labels.jsonl";
 
-/** Old files must always open: a new format is a migration, and a fixture in `testdata/`. */
-const FORMAT_VERSION = 1;
-/** "prlb", which marks the file as ours. */
-const APPLICATION_ID = 0x70726c62;
+/** Old files must always open. Format 1 was `labels.sqlite`. */
+const FORMAT = 2;
 
-// Text is stored as JSON, because SQLite cuts a string at NUL.
-const SCHEMA = `
-  CREATE TABLE IF NOT EXISTS labels (
-    id INTEGER PRIMARY KEY,
-    key TEXT NOT NULL,
-    label TEXT NOT NULL,
-    about TEXT NOT NULL,
-    at TEXT NOT NULL
-  );
-  PRAGMA application_id = ${APPLICATION_ID};
-  PRAGMA user_version = ${FORMAT_VERSION};
-`;
+/** Without it, git reports a conflict where two branches add lines at the end. */
+const MERGE_RULE = `*${LABELS_FILE} merge=union`;
+/** A merge that ignored the rule leaves these around lines that are all still good. */
+const CONFLICT_MARKER = /^([<=>|])\1{6}/;
 
 export interface Label {
   /** On the metric's scale; of two answers, the first one's share. `null` is a skip. */
@@ -29,81 +26,95 @@ export interface Label {
   note?: string;
 }
 
-export interface LabelEntry {
-  key: string;
-  /** `null` takes the last one back. */
-  label: Label | null;
-  /** What was labelled, for someone who reads the file. */
-  about: unknown;
+/** What a label is about. It names no version and no query's id. */
+export interface Labelled {
+  /** The question asked, by its kind and the user's own words. Ours may improve, and are left out. */
+  criterion: unknown[];
+  /** The cells that the person had to go by. An attached file stands there as its hash. */
+  query: Record<string, string>;
+  answers: string[];
 }
 
-/** The last label under each key. Many processes may share the file: none holds it between calls. */
-export class LabelStore {
-  #labels = new Map<string, Label>();
-  #lastId = 0;
+export interface StoredLabel extends Label, Labelled {
+  id: string;
+  /** ISO 8601, UTC. */
+  at: string;
+  /** The columns from which the random order of labelling was drawn. */
+  order: string[];
+  /** If it came from a sheet: which one, and what its row held. */
+  sheet?: string;
+}
 
-  constructor(readonly path: string) {}
+/** A label, or a line that takes the label with that id back. */
+export type LabelLine = StoredLabel | { id: string; at: string; undoes: string };
 
-  /** All labels, with those that others have added since. It makes no file. */
-  read(): ReadonlyMap<string, Label> {
-    this.#open("read", (database) => {
-      const added = database.prepare("SELECT id, key, label FROM labels WHERE id > ? ORDER BY id");
-      for (const { id, key, label } of added.all(this.#lastId)) {
-        if (label === "null") this.#labels.delete(key as string);
-        else this.#labels.set(key as string, JSON.parse(label as string));
-        this.#lastId = id as number;
-      }
-    });
-    return this.#labels;
-  }
+const STAMP = { id: z.string(), at: z.iso.datetime() };
+const LINE: z.ZodType<LabelLine> = z.union([
+  z.object({ ...STAMP, undoes: z.string() }),
+  z.object({
+    ...STAMP,
+    score: z.number().nullable(),
+    note: z.string().optional(),
+    criterion: z.array(z.unknown()),
+    query: z.record(z.string(), z.string()),
+    answers: z.array(z.string()).min(1).max(2),
+    order: z.array(z.string()),
+    sheet: z.string().optional(),
+  }),
+]);
 
-  /** Stores them together or not at all, and returns once they are on the disk. */
-  add(entries: LabelEntry[]): void {
-    this.#open("write", (database) => {
-      const insert = database.prepare("INSERT INTO labels VALUES (NULL, ?, ?, ?, ?)");
-      const at = new Date().toISOString();
-      for (const { key, label, about } of entries) {
-        insert.run(key, JSON.stringify(label), JSON.stringify(about), at);
-      }
-    });
-  }
+/** The lines of these files, each once, the oldest first. */
+export async function readLabelLines(paths: string[]): Promise<LabelLine[]> {
+  const lines = (await Promise.all(paths.map(linesIn))).flat();
+  return [...new Map(lines.map((line) => [line.id, line])).values()]
+    .sort((a, b) => Date.parse(a.at) - Date.parse(b.at) || (a.id < b.id ? -1 : 1));
+}
 
-  /** There is no write-ahead log, so that the one file is whole whenever it is copied or committed. */
-  #open(access: "read" | "write", work: (database: DatabaseSync) => void): void {
-    try {
-      if (access === "write") Deno.mkdirSync(dirname(this.path), { recursive: true });
-      else Deno.statSync(this.path);
-      using database = new DatabaseSync(this.path, { timeout: 10_000 });
-      database.exec(access === "write" ? "BEGIN IMMEDIATE" : "BEGIN");
-      if (this.#isNew(database)) {
-        if (access === "read") return;
-        database.exec(SCHEMA);
-      }
-      work(database);
-      database.exec("COMMIT");
-    } catch (error) {
-      if (error instanceof Deno.errors.NotFound && access === "read") return;
-      if (error instanceof InputError) throw error;
-      if (error instanceof SyntaxError || /not a database|malformed/.test(messageOf(error))) {
-        throw new InputError(
-          `${this.path} is damaged, or holds no promptab labels. Restore it, or move it away.`,
-        );
-      }
-      throw new RunError(`Cannot ${access} ${this.path}: ${messageOf(error)}.`);
+async function linesIn(path: string): Promise<LabelLine[]> {
+  return (await readText(path, LIMITS.streamBytes)).split("\n").flatMap((text, index) => {
+    if (!text.trim() || CONFLICT_MARKER.test(text)) return [];
+    const value = parseJson(text) as { format?: number } | undefined;
+    const where = `${path}, line ${index + 1}`;
+    if (Number(value?.format) > FORMAT) {
+      throw new InputError(`${where} was written by a newer promptab. Upgrade promptab.`);
     }
-  }
+    const { data } = LINE.safeParse(value);
+    if (data) return data;
+    throw new InputError(`${where} is damaged, or is no promptab label. Restore or remove it.`);
+  });
+}
 
-  #isNew(database: DatabaseSync): boolean {
-    const { application, version, tables } = database.prepare(
-      `SELECT application_id AS application, user_version AS version,
-       (SELECT count(*) FROM sqlite_schema) AS tables FROM pragma_application_id, pragma_user_version`,
-    ).get() as Record<string, number>;
-    if (tables === 0) return true;
-    if (application !== APPLICATION_ID) throw new Error("file is not a database");
-    if (version <= FORMAT_VERSION) return false;
-    throw new InputError(
-      `${this.path} was written by a newer promptab (format ${version}; this one reads ` +
-        `${FORMAT_VERSION}). Upgrade promptab.`,
-    );
+/** The labels that nobody has taken back. */
+export function labelsIn(lines: LabelLine[]): StoredLabel[] {
+  const undone = new Set(lines.map((line) => "undoes" in line && line.undoes));
+  return lines.filter((line) => "score" in line).filter(({ id }) => !undone.has(id));
+}
+
+/** The id and the time of a new line. It is later than all `lines`, whatever another's clock said. */
+export function stampAfter(lines: LabelLine[]): { id: string; at: string } {
+  const latest = lines.length > 0 ? Date.parse(lines.at(-1)!.at) : 0;
+  return { id: crypto.randomUUID(), at: new Date(Math.max(Date.now(), latest + 1)).toISOString() };
+}
+
+/** Returns once they are on the disk. It is one append, so many processes may share the file. */
+export function addLabelLines(path: string, lines: LabelLine[]): void {
+  if (lines.length === 0) return;
+  const attributes = join(dirname(path), ".gitattributes");
+  try {
+    mkdirSync(dirname(path), { recursive: true });
+    if (!textIn(attributes).includes(MERGE_RULE)) appendLines(attributes, [MERGE_RULE]);
+    appendLines(path, lines.map((line) => JSON.stringify({ format: FORMAT, ...line })));
+  } catch (error) {
+    throw new RunError(`Cannot write ${path}: ${messageOf(error)}.`);
   }
+}
+
+function textIn(path: string): string {
+  return existsSync(path) ? readFileSync(path, "utf8") : "";
+}
+
+function appendLines(path: string, lines: string[]): void {
+  // An editor may have saved the file with no line end after its last line.
+  const isEnded = ["", "\n"].includes(textIn(path).slice(-1));
+  appendFileSync(path, `${isEnded ? "" : "\n"}${lines.join("\n")}\n`, { flush: true });
 }

@@ -1,50 +1,55 @@
 import assert from "node:assert/strict";
-import { existsSync } from "node:fs";
-import { DatabaseSync } from "node:sqlite";
 import { Workspace } from "../testing/workspace.ts";
-import { Journal } from "./journal.ts";
-import { LabelStore } from "./labels.ts";
+import { addLabelLines, labelsIn, readLabelLines, stampAfter } from "./labels.ts";
+import { readSqliteLabels } from "./labels_sqlite.ts";
 
-const entry = (key, label) => ({ key, label, about: null });
+const SUBJECT = {
+  criterion: ["correct"],
+  query: { question: "Why?" },
+  answers: ["So."],
+  order: [],
+};
+const line = (id, year, score) => ({ id, at: `${year}-01-01T00:00:00.000Z`, score, ...SUBJECT });
 
-Deno.test("the last label under a key stands, whoever gave it, and reading makes no file", () => {
+Deno.test("labels are in the order of their times, once each, less those taken back", async () => {
   using workspace = new Workspace();
-  const path = workspace.path("new/labels.sqlite");
-  const [one, other] = [new LabelStore(path), new LabelStore(path)];
-  assert.equal(one.read().size, 0);
-  assert.ok(!existsSync(path));
-  one.add([entry("a", { score: 1, note: "nul \0 and \ud800" }), entry("b", { score: 0 })]);
-  other.add([entry("b", { score: null }), entry("c", { score: 1 })]);
-  assert.equal(one.read().size, 3);
-  other.add([entry("c", null)]);
-  assert.deepEqual([...one.read()], [
-    ["a", { score: 1, note: "nul \0 and \ud800" }],
-    ["b", { score: null }],
-  ]);
-  assert.deepEqual([...Deno.readDirSync(workspace.path("new"))].length, 1);
+  const path = workspace.path("new/labels.jsonl");
+  const odd = { ...line("b", 2021, null), note: "nul \0, \ud800 and\na line" };
+  addLabelLines(path, [line("c", 2999, 1), odd, line("a", 2020, 0), odd]);
+  const lines = await readLabelLines([path]);
+  assert.deepEqual(labelsIn(lines), [line("a", 2020, 0), odd, line("c", 2999, 1)]);
+  addLabelLines(path, [{ ...stampAfter(lines), undoes: "b" }, {
+    ...SUBJECT,
+    ...stampAfter(lines),
+    score: 0.5,
+  }]);
+  assert.deepEqual(labelsIn(await readLabelLines([path])).map(({ score }) => score), [0, 1, 0.5]);
+  assert.equal(workspace.read("new/.gitattributes"), "*labels.jsonl merge=union\n");
 });
 
-Deno.test("labels are stored together or not at all", () => {
-  using workspace = new Workspace();
-  const store = new LabelStore(workspace.path("labels.sqlite"));
-  assert.throws(() => store.add([entry("a", { score: 1 }), entry(null, { score: 1 })]));
-  assert.equal(store.read().size, 0);
+Deno.test("a file is read and added to as an editor or a failed merge leaves it", async () => {
+  const [a, b] = [line("a", 2020, 0), line("b", 2021, 1)].map((each) => JSON.stringify(each));
+  using workspace = new Workspace({
+    "labels.jsonl": ["\uFEFF<<<<<<< HEAD", a, "=======", "", ">>>>>>> theirs", b].join("\r\n"),
+    ".gitattributes": "*.png binary",
+  });
+  addLabelLines(workspace.path("labels.jsonl"), [line("c", 2022, 1)]);
+  assert.equal((await readLabelLines([workspace.path("labels.jsonl")])).length, 3);
+  assert.equal(workspace.read(".gitattributes"), "*.png binary\n*labels.jsonl merge=union\n");
 });
 
-Deno.test("a file that is not ours, or is newer, is refused and left as it is", () => {
-  using workspace = new Workspace({ "text.sqlite": "words ".repeat(200) });
-  new Journal(workspace.folder)[Symbol.dispose]();
-  new LabelStore(workspace.path("newer.sqlite")).add([entry("a", { score: 1 })]);
-  {
-    using database = new DatabaseSync(workspace.path("newer.sqlite"));
-    database.exec("PRAGMA user_version = 99");
+Deno.test("a line that is damaged, not ours or newer is refused by its number", async () => {
+  using workspace = new Workspace();
+  const path = workspace.path("labels.jsonl");
+  const good = JSON.stringify(line("a", 2020, 0));
+  const causes = [
+    [good.slice(0, 40), /line 2 is damaged/],
+    ['{"question": "Why?"}', /line 2 is damaged, or is no promptab label/],
+    ['{"format": 3}', /line 2 was written by a newer promptab/],
+  ];
+  for (const [text, cause] of causes) {
+    workspace.write("labels.jsonl", `${good}\n${text}\n`);
+    await assert.rejects(readLabelLines([path]), cause);
   }
-  const causes = { text: /is damaged/, journal: /no promptab labels/, newer: /newer promptab/ };
-  for (const [name, cause] of Object.entries(causes)) {
-    const store = new LabelStore(workspace.path(`${name}.sqlite`));
-    const before = Deno.readFileSync(store.path);
-    assert.throws(() => store.read(), cause);
-    assert.throws(() => store.add([entry("b", { score: 1 })]), cause);
-    assert.deepEqual(Deno.readFileSync(store.path), before);
-  }
+  assert.throws(() => readSqliteLabels(path), /cannot be read as promptab labels/);
 });

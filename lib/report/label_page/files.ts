@@ -1,11 +1,15 @@
 /** The files of the labelling page, by the names that it asks for them. */
-import sharedStyle from "../page/style.css" with { type: "text" };
+import piecesStyle from "../page/pieces.css" with { type: "text" };
+import { piecesScript } from "../page/pieces.ts";
+import baseStyle from "../page/style.css" with { type: "text" };
 import html from "./index.html" with { type: "text" };
 import style from "./page.css" with { type: "text" };
 import script from "./page.js" with { type: "text" };
 
-export const LABEL_PAGE: Map<string, { type: string; text: string }> = new Map([
-  ["", { type: "text/html", text: html }],
-  ["page.css", { type: "text/css", text: sharedStyle + style }],
-  ["page.js", { type: "text/javascript", text: script }],
-]);
+export function labelPageFiles(): Map<string, { type: string; text: string }> {
+  return new Map([
+    ["", { type: "text/html", text: html }],
+    ["page.css", { type: "text/css", text: baseStyle + piecesStyle + style }],
+    ["page.js", { type: "text/javascript", text: piecesScript() + script }],
+  ]);
+}

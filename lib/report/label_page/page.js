@@ -1,141 +1,139 @@
-// The labelling page. The server keeps all state but this tab's own labels, which Undo takes back.
+// The labelling page. It follows pieces.js in one script, and draws the view that the server sends.
 const SKIP = { key: "s", text: "skip", score: null };
 const LONG_CHARS = 500;
-const byId = (id) => document.getElementById(id);
+/** A tap this soon after an answer showed is the second half of a double tap. */
+const UNSEEN_MS = 400;
 const note = byId("note");
-const mine = JSON.parse(sessionStorage.getItem(location.pathname) ?? "[]");
 
 let view = {};
-/** The look whose verdict the person has read, and gone on from. */
-let passedLook;
-let lastAction = Promise.resolve();
+/** Whether the person has read the verdict, and gone on. */
+let wantsMore = false;
 
-function element(tag, properties, ...children) {
-  const made = Object.assign(document.createElement(tag), properties);
-  made.append(...children);
-  return made;
+const isAsking = () => Boolean(view.card) && (!view.verdict || wantsMore);
+const capitalized = (text) => text[0].toUpperCase() + text.slice(1);
+
+function answerSides({ items, next, pair }) {
+  const all = items.flatMap(({ answers }) => answers);
+  const sides = items.flatMap((item) => item.answers.map((text) => ({ item, text })));
+  return sides.map(({ item, text }, at) => {
+    const title = pair ? `Answer ${"AB"[at]}` : `Answer ${at + 1} of ${items.length}`;
+    const tag = pair?.count > 1 ? `pair ${pair.number} of ${pair.count}` : item.given;
+    const heading = element("h2", "", title, tag && element("span", "tag", tag));
+    const answer = answerText(text, all[at === 0 ? 1 : at - 1]);
+    const side = element("div", "side", heading, answer, inputElement(item.input));
+    if (item.key === next && !pair) side.setAttribute("aria-current", "true");
+    return side;
+  });
 }
 
-function words(text) {
-  return element("div", { className: "words", dir: "auto" }, text);
+function keyed(key, title, onclick) {
+  const hint = key !== title.toLowerCase() && element("kbd", "", key.toUpperCase());
+  return Object.assign(element("button", "", hint, " ", title), { type: "button", onclick });
 }
 
-function field([name, text]) {
-  const title = name.replaceAll("_", " ").trim().replace(/^./, (first) => first.toUpperCase());
-  // A long text scrolls, and the keyboard must be able to scroll it.
-  const body = Object.assign(words(text), { tabIndex: 0 });
-  return element("div", { className: "field" }, element("h2", {}, title), body);
+function toggleContext() {
+  const passages = [...document.querySelectorAll(".part > details")];
+  const open = passages.some((passage) => !passage.open);
+  for (const passage of passages) passage.open = open;
 }
 
-const showsVerdict = () => view.verdict && (view.verdict.at !== passedLook || !view.card);
-const openItem = () => showsVerdict() ? undefined : view.card?.items.find(({ given }) => !given);
-const cardName = () => view.card?.items.map(({ key }) => key).join();
-
-function answersOf(items) {
-  const open = openItem();
-  const isPair = open.sides.length > 1;
-  return (isPair ? [open] : items).flatMap((item, number) =>
-    item.sides.map(({ text, fields }, at) => {
-      const title = isPair ? `Answer ${"AB"[at]}` : `Answer ${number + 1} of ${items.length}`;
-      const tag = item.given ? element("span", { className: "tag" }, item.given) : "";
-      const side = element("div", { className: "side" }, ...fields.map(field));
-      side.append(element("h2", {}, title, tag), words(text));
-      if (item === open && !isPair) side.setAttribute("aria-current", "true");
-      return side;
-    })
+/** `before` is the card that was shown until now. */
+function drawCard(card, before) {
+  byId("asks").textContent = card.asks;
+  byId("choices").replaceChildren(
+    ...[...view.choices, SKIP].map((each) =>
+      keyed(each.key, capitalized(each.text), () => give(each))
+    ),
   );
+  byId("answers").replaceChildren(...answerSides(card));
+  // The input keeps its place, and what was unfolded of it, while its answers are labelled.
+  if (card.key === before?.key) {
+    const next = document.querySelector("[aria-current]") ?? byId("answers");
+    const { top, bottom } = next.getBoundingClientRect();
+    const isInView = top > document.querySelector("header").offsetHeight &&
+      bottom < innerHeight - document.querySelector("footer").offsetHeight;
+    if (!isInView) next.scrollIntoView();
+    return;
+  }
+  const input = inputElement(card.input, card.files);
+  const unfold = Object.assign(keyed("c", "Whole context", toggleContext), { id: "unfold" });
+  input.querySelector(".part:has(> details)")?.prepend(unfold);
+  byId("input").replaceChildren(input);
+  const isLong = input.textContent.length > LONG_CHARS || card.input.some(({ file }) => file);
+  byId("card").classList.toggle("long", isLong);
+  scrollTo(0, 0);
 }
 
-function draw(isNewCard) {
-  const { labelled, nextLook, total, unit, card, verdict, finished } = view;
-  const isAsking = Boolean(openItem());
-  byId("card").hidden = byId("ask").hidden = !isAsking;
-  byId("end").hidden = isAsking;
-  byId("undo").disabled = finished || mine.length === 0;
-  byId("finish").disabled = finished;
-  byId("more").hidden = finished || !card;
-  const target = isAsking && nextLook > labelled ? nextLook : total;
+function drawEnd({ card, verdict, isOver, isFinished }) {
+  const open = isOver ? "" : "They do not settle it yet. ";
+  byId("why").textContent = isFinished
+    ? `Your labels are kept. ${open}You can close this tab.`
+    : card
+    ? "That is enough to settle it."
+    : "Everything is labelled.";
+  byId("more").hidden = !card;
+  // The server has escaped every text in it, as in the report.
+  byId("verdict").innerHTML = verdict || "";
+  scrollTo(0, 0);
+}
+
+function draw(before) {
+  const { labelled, nextLook, total, unit, last, isFinished } = view;
+  byId("card").hidden = byId("ask").hidden = !isAsking();
+  byId("end").hidden = isAsking();
+  byId("undo").disabled = isFinished || !last;
+  byId("finish").disabled = isFinished;
+  const target = isAsking() && nextLook > labelled ? nextLook : total;
   byId("standing").textContent = `${labelled} of ${total} ${unit}.` +
     (target < total ? ` Next look at ${target}.` : "");
-  Object.assign(byId("progress"), { max: isAsking ? target : 1, value: isAsking ? labelled : 1 });
+  Object.assign(byId("progress"), { max: target, value: isAsking() ? labelled : target });
+  byId("last").hidden = !last;
+  byId("last").textContent = last && `Last: ${capitalized(last.given)}, for “${last.text}”`;
+  note.value = view.note ?? "";
   tell(view.problem);
-  if (!isAsking) {
-    byId("why").textContent = finished
-      ? "Your labels are kept. You can close this tab."
-      : card
-      ? "That is enough to settle it."
-      : "Everything is labelled.";
-    // The server has escaped every text in it, as in the report.
-    byId("verdict").innerHTML = verdict?.html ?? "";
-    return scrollTo(0, 0);
-  }
-  byId("asks").textContent = view.asks;
-  byId("choices").replaceChildren(...[...view.choices, SKIP].map(button));
-  // The context keeps its place while the answers to it are labelled.
-  if (isNewCard) byId("fields").replaceChildren(...card.fields.map(field));
-  byId("card").classList.toggle("long", byId("fields").textContent.length > LONG_CHARS);
-  byId("answers").replaceChildren(...answersOf(card.items));
-  if (isNewCard) [window, byId("fields")].forEach((scroller) => scroller.scrollTo(0, 0));
-  else document.querySelector("[aria-current]")?.scrollIntoView({ block: "nearest" });
-}
-
-function button(choice) {
-  const { key, text } = choice;
-  const hint = key === text.toLowerCase() ? [] : [element("kbd", {}, key.toUpperCase()), " "];
-  const title = text[0].toUpperCase() + text.slice(1);
-  return element("button", { type: "button", onclick: () => give(choice) }, ...hint, title);
+  if (isAsking()) drawCard(view.card, before);
+  else drawEnd(view);
 }
 
 function tell(problem = "") {
   Object.assign(byId("problem"), { textContent: problem, hidden: !problem });
 }
 
-async function send(name, body) {
-  const request = body && { method: "POST", body: JSON.stringify(body) };
-  const response = await fetch(name, request).catch(() => {
-    throw new Error("promptab label has stopped. The labels before this one are kept.");
-  });
-  if (!response.ok) throw new Error(await response.text());
-  return await response.json();
-}
-
-/** Actions take their turn, so that quick keys label the answers in order. */
-function act(action) {
-  lastAction = lastAction.then(async () => {
-    const before = openItem() && cardName();
-    view = await action() ?? view;
-    sessionStorage.setItem(location.pathname, JSON.stringify(mine));
-    draw(cardName() !== before);
-  }).catch((error) => tell(error.message));
+/** Sends an action, and draws what follows. Until that has been seen, no other is taken. */
+async function act(name, body) {
+  if (document.body.ariaBusy === "true") return;
+  document.body.ariaBusy = "true";
+  try {
+    const request = body && { method: "POST", body: JSON.stringify(body) };
+    const response = await fetch(name, request).catch(() => {
+      throw new Error("promptab label has stopped. The labels before this one are kept.");
+    });
+    if (!response.ok) throw new Error(await response.text());
+    const before = isAsking() ? view.card : undefined;
+    view = await response.json();
+    wantsMore = false;
+    draw(before);
+  } catch (error) {
+    tell(error.message);
+  }
+  setTimeout(() => document.body.ariaBusy = "false", UNSEEN_MS);
 }
 
 function give({ score }) {
-  const seen = cardName();
-  act(async () => {
-    const key = openItem()?.key;
-    // A key that was pressed before this query showed cannot be meant for it.
-    if (!key || cardName() !== seen) return;
-    const label = { score, note: note.value.trim() || undefined };
-    const next = await send("label", { key, label });
-    mine.push({ key, note: note.value });
-    note.value = "";
-    return next;
-  });
+  if (!isAsking()) return;
+  act("label", { key: view.card.next, label: { score, note: note.value.trim() || undefined } });
 }
 
-function undo() {
-  act(async () => {
-    if (mine.length === 0 || view.finished) return;
-    const next = await send("label", { key: mine.at(-1).key, label: null });
-    note.value = mine.pop().note;
-    return next;
-  });
-}
-
-byId("undo").onclick = undo;
-byId("finish").onclick = () =>
-  act(async () => ({ ...view, card: undefined, ...await send("finish", {}) }));
-byId("more").onclick = () => act(() => void (passedLook = view.verdict.at));
+byId("undo").onclick = () => act("undo", { id: view.last.id });
+byId("finish").onclick = () => {
+  // Finishing labels nothing, so it need not wait.
+  document.body.ariaBusy = "false";
+  act("finish", {});
+};
+byId("more").onclick = () => {
+  wantsMore = true;
+  draw();
+};
 
 addEventListener("keydown", (event) => {
   if (event.ctrlKey || event.metaKey || event.altKey || event.isComposing) return;
@@ -147,11 +145,19 @@ addEventListener("keydown", (event) => {
   const isPlain = /^[a-z\d]$/i.test(event.key);
   const key = (isPlain ? event.key : event.code.replace(/^(Key|Digit)/, "")).toLowerCase();
   const choice = [...view.choices ?? [], SKIP].find((each) => each.key === key);
-  if (event.repeat || !(choice || key === "u" || key === "w")) return;
+  const others = { u: () => byId("undo").click(), w: () => note.focus(), c: toggleContext };
+  if (event.repeat || !(choice || Object.hasOwn(others, key))) return;
   event.preventDefault();
   if (choice) give(choice);
-  else if (key === "u") undo();
-  else note.focus();
+  else others[key]();
 });
 
-act(() => send("view"));
+// A column that is taller than the window sticks by its end, which takes its height to work out.
+const heights = new ResizeObserver((columns) => {
+  for (const { target } of columns) {
+    target.style.setProperty("--height", `${target.offsetHeight}px`);
+  }
+});
+for (const column of byId("card").children) heights.observe(column);
+
+act("view");

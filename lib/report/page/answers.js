@@ -1,10 +1,9 @@
-// The search, the filters and the order of report.html. It follows changes.js and cards.js in one
+// The search, the filters and the order of report.html. It follows cards.js in one
 // script. The view is kept in the address, as in #answers?filter=worse&metric=correctness.
 
 const PAGE_SIZE = 20;
 const MOST_PRINTED = 500;
-const byId = (id) => document.getElementById(id);
-const { measures, versions, limit, queries } = JSON.parse(byId("data").textContent);
+const { measures, versions, limit, files, queries } = JSON.parse(byId("data").textContent);
 const controls = byId("controls").elements;
 const grouped = (count) => count.toLocaleString("en");
 const answering = measures.findIndex(({ kind }) => kind === "answering");
@@ -17,6 +16,7 @@ function viewOfControls() {
   return {
     measures,
     versions,
+    files,
     version,
     chosen: version < 0 ? [...versions.keys()] : [version],
     measure: measures.findIndex(({ name }) => name === controls.metric.value),
@@ -66,21 +66,20 @@ const ORDERS = {
   best: (query, view) => -Math.max(...merits(query, view)),
 };
 
-function searchText(query) {
-  query.searchText ??= [
+/** The query's own texts, and those of the chosen version's answers. */
+function searchText(query, view) {
+  const textsOf = (parts) => parts.map(({ text }) => text);
+  return (query.searchTexts ??= {})[view.version] ??= [
     query.id,
-    query.question,
-    query.expected,
     query.category,
-    ...query.inputs.map(([, text]) => text),
-    ...query.sides.flatMap((side) => side?.answers ?? []).flatMap((answer) => [
+    ...textsOf([...query.input, ...query.background]),
+    ...answersOf(query, view).flatMap((answer) => [
       answer.text,
       answer.absent,
-      ...[...answer.notes, ...answer.folded].map(([, text]) => text),
+      ...textsOf([...answer.notes, ...answer.folded]),
       ...answer.claims?.map(({ statement }) => statement) ?? [],
     ]),
   ].join("\n").toLowerCase();
-  return query.searchText;
 }
 
 let view;
@@ -123,19 +122,20 @@ function draw() {
   const asked = queries.filter((query) =>
     (paired || sidesOf(query, view).length > 0) && (!category || query.category === category) &&
     (!part || query.parts.includes(part)) &&
-    view.words.every((word) => searchText(query).includes(word))
+    view.words.every((word) => searchText(query, view).includes(word))
   );
   const found = Object.fromEntries(
     Object.entries(FILTERS).map(([name, keeps]) => [name, asked.filter((q) => keeps(q, view))]),
   );
   reword(found);
+  const ranked = found[controls.filter.value]
+    .map((query) => ({ query, rank: ORDERS[controls.order.value](query, view) }))
+    .sort((a, b) => a.rank - b.rank || 0).map(({ query }) => query);
+  // A query that is asked for by its id comes first, whatever the filters would hide.
   const id = controls.search.value.trim();
-  const likeness = (query) => (query.id === id) + (query.id.toLowerCase() === id.toLowerCase());
-  const ranked = found[controls.filter.value].map((query) => (
-    { query, likeness: likeness(query), rank: ORDERS[controls.order.value](query, view) }
-  ));
-  matches = ranked.sort((a, b) => b.likeness - a.likeness || a.rank - b.rank || 0)
-    .map(({ query }) => query);
+  const named = queries.find((query) => query.id === id) ??
+    queries.find((query) => query.id.toLowerCase() === id.toLowerCase());
+  matches = [...new Set([named ?? [], ranked].flat())];
   byId("queries").replaceChildren();
   showFirst(PAGE_SIZE);
   for (const link of document.querySelectorAll("nav a")) {
@@ -160,7 +160,8 @@ offer(
 if (paired) controls.challenger.value = versions[1].name;
 else document.querySelectorAll("option.paired").forEach((option) => option.remove());
 if (limit) {
-  byId("controls").before(passage(
+  byId("controls").before(element(
+    "p",
     "",
     `Texts of over ${grouped(limit)} characters are shortened where marked, and the search does ` +
       "not see what was left out.",
@@ -173,6 +174,12 @@ function addressOf(section) {
   const changed = [...controls].filter((control) => control.value !== defaults.get(control));
   const settings = new URLSearchParams(changed.map(({ name, value }) => [name, value]));
   return `#${section}${changed.length > 0 ? `?${settings}` : ""}`;
+}
+
+/** The browser cannot find a section whose address has a view after it. The focus goes there too. */
+function goTo(section) {
+  byId(section)?.scrollIntoView();
+  byId(section)?.focus({ preventScroll: true });
 }
 
 /** On Back and Forward the browser scrolls by itself. Those entries are the ones with a state. */
@@ -192,7 +199,7 @@ function followAddress() {
   }
   if (addressOf("") !== before) draw();
   if (history.state) return;
-  if (section) byId(section)?.scrollIntoView();
+  goTo(section);
   history.replaceState({}, "");
 }
 
@@ -217,7 +224,7 @@ document.addEventListener("keydown", (event) => {
 document.addEventListener("click", ({ target }) => {
   // A link to the very address that is shown sets off no event.
   const { hash } = target.closest("a") ?? {};
-  if (hash && hash === location.hash) byId(sectionIn(hash))?.scrollIntoView();
+  if (hash && hash === location.hash) goTo(sectionIn(hash));
 });
 addEventListener("popstate", followAddress);
 

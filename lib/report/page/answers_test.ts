@@ -1,7 +1,10 @@
 import assert from "node:assert/strict";
 import { statSync } from "node:fs";
+import { runAbTest } from "../../mod.ts";
+import { fakeServer } from "../../testing/server.ts";
+import { Workspace } from "../../testing/workspace.ts";
 import { testInBrowsers } from "../testdata/browser.ts";
-import { rowsOf, winningCells } from "../testdata/experiments.ts";
+import { FILES, rowsOf, winningCells } from "../testdata/experiments.ts";
 import { reportPage } from "../testdata/pages.ts";
 
 const plain = (query) => ({ question: `Question ${query}?`, answer: "Fine.", faithfulness: 0.5 });
@@ -157,13 +160,67 @@ testInBrowsers("the answers of report.html", async (browser, test) => {
     assert.deepEqual(await texts("details[open] summary"), ["2 steps"]);
   });
 
+  await test.step("a search is of the chosen version, and finds an id that a filter hides", async () => {
+    const odd = { "q1 v2": { answer: "A walrus." }, "q2 v3": { answer: "A walrus." } };
+    await show(rowsWith(odd, { versions: ["v1", "v2", "v3"] }));
+    assert.deepEqual(await choose({ challenger: "v3", search: "walrus" }), ["q2"]);
+    assert.deepEqual(await choose({ challenger: "" }), ["q1", "q2"]);
+    assert.deepEqual(await choose({ challenger: "v2", filter: "worse", search: "q5" }), ["q5"]);
+  });
+
+  await test.step("two answers that are alike have their differences marked, and no others", async () => {
+    await show(rowsWith({
+      "q1 v1": { answer: "Ответь кратко, как можно скорее: 河流" },
+      "q1 v2": { answer: "Ответь подробно, как можно скорее: 河水" },
+      "q2 v2": { answer: "Something else: 2 * 3 * 4." },
+      "q3 v2": { answer: "- **Bold** words" },
+    }));
+    assert.deepEqual(await texts("mark"), ["кратко", "流", "подробно", "水"]);
+    assert.deepEqual(await texts(".answer :is(em, strong, .source)"), ["Bold", "- **Bold** words"]);
+  });
+
+  await test.step("a query's chat and files are shown, and the page holds each file once", async () => {
+    using workspace = new Workspace();
+    for (const [name, bytes] of Object.entries(FILES)) {
+      Deno.writeFileSync(workspace.path(name), bytes);
+    }
+    const history = [{ role: "user", content: "Hello" }, { role: "assistant", content: "Yes?" }];
+    const scan = Object.keys(FILES);
+    workspace.write(
+      "bills.json",
+      [1, 2].map((n) => ({ history, ticket: `Bill ${n}`, shop: "Acme", scan, ground_truth: "7" })),
+    );
+    await using server = fakeServer(() => "7");
+    const versionOf = (content) => ({
+      messages: [{ history: "history" }, { role: "user", content }],
+    });
+    const { out } = await runAbTest({
+      queriesFile: workspace.path("bills.json"),
+      versions: { a: versionOf("{ticket}"), b: versionOf("Read {ticket}") },
+      attach: "scan",
+      model: "gpt-4o-mini",
+      baseUrl: server.url,
+      out: workspace.path("out"),
+      quiet: true,
+    });
+    await browser.open(`${out}/report.html`);
+    assert.deepEqual(
+      await texts(".query:first-child > .input .label"),
+      ["scan", "scan", "ticket", "user", "assistant", "expected"],
+    );
+    assert.deepEqual(await texts(".query:first-child > details .label"), ["shop"]);
+    await until(`[...document.images].filter((image) => image.naturalWidth).length === 2`);
+    assert.equal(workspace.read("out/report.html").match(/;base64,(R0lG|JVBE)/g).length, 2);
+    page.assertQuietAndOffline();
+  });
+
   await test.step("a log's inputs are what no version has a part in", async () => {
     const cells = (query, v) => ({
       ...{ output: "Same.", shop: `Shop ${query}`, helpful: 1, helpful_reason: "Good." },
       ...{ human: query === 1 ? v : 1, steps: "[]", latency_sec: 1 },
     });
     await show(rowsOf(cells, { queries: 8 }), { metric: "helpful" });
-    assert.deepEqual(await texts(".query > details .label"), Array(8).fill("shop"));
+    assert.deepEqual(await texts(".query > .input .label"), Array(8).fill("shop"));
     assert.deepEqual(await texts(".query:first-child .answer .label"), [
       ...["human", "On helpful"],
       ...["human", "On helpful"],
@@ -175,7 +232,11 @@ testInBrowsers("the answers of report.html", async (browser, test) => {
     await show(
       rows.map(({ version, answer, ...row }) => ({ ...row, arm: version, output: answer })),
     );
-    assert.deepEqual(await texts(".query:first-child .label"), ["context", "On faithfulness"]);
+    assert.deepEqual(await texts(".query:first-child .label"), [
+      "question",
+      "context",
+      "On faithfulness",
+    ]);
     assert.equal((await ids())[0], "q7");
     assert.deepEqual(await texts("[name=order] option"), ["Worst first", "Best first"]);
     await choose({ challenger: "v1" });
@@ -197,7 +258,10 @@ testInBrowsers("the answers of report.html", async (browser, test) => {
       /holds 5,003 of the 6,000 queries: all 3 on which a call or a scorer failed/,
     );
     assert.match(notes, /Texts of over 1,\d+ characters are shortened/);
-    assert.match((await texts(".text"))[0], /\[… [\d,]+ characters left out …\].* The end\.$/);
+    assert.match(
+      (await texts(".answer .text"))[0],
+      /\[… [\d,]+ characters left out …\].* The end\.$/,
+    );
     assert.deepEqual(await choose({ filter: "unscored" }), ["q1999", "q3999", "q5999"]);
     assert.deepEqual(await choose({ search: "n5999." }), ["q5999"]);
   });

@@ -1,26 +1,13 @@
-// A query's card, with its answers side by side. It sets text only, never markup.
+// A query's card, with its answers side by side. It follows pieces.js in one script.
 
-function element(tag, className, ...children) {
-  const node = document.createElement(tag);
-  if (className) node.className = className;
-  node.append(...children.filter(Boolean));
-  return node;
-}
-
-function passage(className, text) {
-  return Object.assign(element("p", className, text), { dir: "auto" });
-}
-
-function labelled([label, text]) {
-  return element("div", "labelled", element("span", "label", label), passage("", text));
+function noteView({ name, text }) {
+  return element("div", "note", element("span", "label", name), text);
 }
 
 /** It opens if it holds a word that is searched for. */
-function folded(summary, children, { words }) {
-  const text = words.length > 0 &&
-    children.map((each) => each.textContent).join("\n").toLowerCase();
-  const details = element("details", "", element("summary", "", summary), ...children);
-  return Object.assign(details, { open: words.some((word) => text.includes(word)) });
+function foldedUnlessFound(summary, child, { words }) {
+  const text = words.length > 0 && child.textContent.toLowerCase();
+  return Object.assign(folded(summary, child), { open: words.some((word) => text.includes(word)) });
 }
 
 function claimItem({ statement, supported }) {
@@ -29,7 +16,8 @@ function claimItem({ statement, supported }) {
   return element("li", "", mark, " ", statement);
 }
 
-function answerView(answer, view) {
+/** `other` is the answer that it stands beside. */
+function answerView(answer, other, view) {
   const unscored = answer.flags.includes("failed") ? [] : answer.unscored ?? [];
   const flags = [...answer.flags, ...unscored.map((at) => `${view.measures[at].label} unscored`)];
   return element(
@@ -42,11 +30,11 @@ function answerView(answer, view) {
       ...answer.scores.map((score) => element("span", "tag", score)),
       ...flags.map((flag) => element("span", "tag warning", flag)),
     ),
-    answer.text && passage("text", answer.text),
-    answer.absent && passage("absent", answer.absent),
-    ...answer.notes.map(labelled),
+    answer.text && answerText(answer.text, other?.text),
+    answer.absent && plainText(answer.absent, "absent"),
+    ...answer.notes.map(noteView),
     answer.claims && element("ul", "claims", ...answer.claims.map(claimItem)),
-    ...answer.folded.map(([label, text]) => folded(label, [passage("", text)], view)),
+    ...answer.folded.map(({ name, text }) => foldedUnlessFound(name, plainText(text), view)),
   );
 }
 
@@ -70,6 +58,7 @@ function changeTags(query, version, { measures, measure: chosen }) {
 function versionColumn(query, version, view) {
   const { name, color } = view.versions[version];
   const { means, answers } = query.sides[version];
+  const beside = query.sides[version > 0 ? 0 : Math.max(1, view.version)];
   const shown = Math.max(0, view.measure);
   // The chosen version's changes head the card, and a lone answer's scores are its mean.
   const changes = version === view.version ? [] : changeTags(query, version, view);
@@ -84,7 +73,7 @@ function versionColumn(query, version, view) {
       hasMean && element("span", "mean", `${view.measures[shown].label} ${means[shown]}`),
     ),
     changes.length > 0 && element("div", "meta", ...changes),
-    ...answers.map((answer) => answerView(answer, view)),
+    ...answers.map((answer) => answerView(answer, beside?.answers[0], view)),
   );
 }
 
@@ -95,6 +84,9 @@ export function queryCard(query, view) {
   const sides = (versions) =>
     element("div", "sides", ...versions.map((version) => versionColumn(query, version, view)));
   const others = asked.filter((version) => !isShown(version));
+  const backgroundTitle = query.background[0]?.name !== "context"
+    ? "Other columns"
+    : `Context${query.background.length > 1 ? " and other columns" : ""}`;
   const card = element(
     "article",
     "query",
@@ -104,12 +96,14 @@ export function queryCard(query, view) {
       ...changeTags(query, view.version, view),
       element("span", "id", query.id),
       query.category && element("span", "tag", query.category),
+      query.parts.includes("must_pass") && element("span", "tag", "must pass"),
     ),
-    element("h3", "", query.question ?? `Query ${query.id}`),
-    query.expected && labelled(["Expected", query.expected]),
-    query.inputs.length > 0 && folded("Context and inputs", query.inputs.map(labelled), view),
+    inputElement(query.input, view.files),
+    query.background.length > 0 &&
+      foldedUnlessFound(backgroundTitle, inputElement(query.background), view),
     sides(asked.filter(isShown)),
-    others.length > 0 && folded(`Other versions (${others.length})`, [sides(others)], view),
+    others.length > 0 &&
+      foldedUnlessFound(`Other versions (${others.length})`, sides(others), view),
   );
   card.tabIndex = -1;
   return card;

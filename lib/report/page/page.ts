@@ -9,7 +9,7 @@ import answersScript from "./answers.js" with { type: "text" };
 import cardsScript from "./cards.js" with { type: "text" };
 import changesScript from "./changes.js" with { type: "text" };
 import { pageJson } from "./page_data.ts";
-import { promptDiff } from "./prompt_diff.ts";
+import { sidesHtml } from "./pieces.ts";
 import { sectionHtml } from "./scorecard.ts";
 import { offlinePage } from "./shell.ts";
 import { shortened } from "./shorten.ts";
@@ -34,7 +34,7 @@ const CONTROLS = `<form id="controls" role="search" autocomplete="off">
 <option value="evaded">Evaded or copied</option>
 </select></label>
 <label>Category<select name="category"><option value="">All</option></select></label>
-<label>Expected<select name="part"><option value="">Anything</option></select></label>
+<label>Subset<select name="part"><option value="">All</option></select></label>
 <label>Order<select name="order">
 <option value="regressions" class="paired" data-plain="Falls first">Regressions first</option>
 <option value="gains" class="paired" data-plain="Rises first">Gains first</option>
@@ -43,24 +43,18 @@ const CONTROLS = `<form id="controls" role="search" autocomplete="off">
 </select></label>
 </form>`;
 
-async function prompts({ verdict, facts: { versions = [] } }: ReportInput): Promise<string> {
-  const [first, ...others] = baselineFirst(verdict).flatMap((name) => {
-    const prompt = versions.find((version) => version.name === name)?.prompt;
-    return typeof prompt === "string" ? { name, text: shortened(prompt, MAX_PROMPT_LENGTH) } : [];
+function prompts({ verdict, facts: { versions = [] } }: ReportInput): string {
+  const [first, ...others] = baselineFirst(verdict).flatMap((title) => {
+    const prompt = versions.find(({ name }) => name === title)?.prompt;
+    if (typeof prompt !== "string") return [];
+    return { title, text: shortened(prompt, MAX_PROMPT_LENGTH), series: seriesOf(verdict, title) };
   });
   if (!first) return "";
-  const side = ({ name }: typeof first, html: string) =>
-    `<div class="side"><h3 class="version series-${seriesOf(verdict, name)}">${escapeHtml(name)}` +
-    `</h3><pre tabindex="0"><code>${html}</code></pre></div>`;
   const changed = others.filter(({ text }) => text !== first.text);
-  const pairs = await Promise.all(changed.map(async (other) => {
-    const [before, after] = await promptDiff(first.text, other.text);
-    return side(first, before) + side(other, after);
-  }));
-  if (pairs.length === 0) pairs.push(side(first, escapeHtml(first.text)));
+  const pairs = changed.length > 0 ? changed.map((other) => [first, other]) : [[first]];
   const same = others.filter((other) => !changed.includes(other))
-    .map(({ name }) => `<p>${escapeHtml(`${name} has the same prompt as ${first.name}.`)}</p>`);
-  return ["<h2>Prompts</h2>", ...pairs.map((pair) => `<div class="sides">${pair}</div>`), ...same]
+    .map(({ title }) => `<p>${escapeHtml(`${title} has the same prompt as ${first.title}.`)}</p>`);
+  return ["<h2>Prompts</h2>", ...pairs.map((pair) => sidesHtml(pair, "prompts")), ...same]
     .join("\n");
 }
 
@@ -85,25 +79,25 @@ function answers(input: ReportInput): string {
   return `<h2>Answers</h2>${selection(input)}
 ${CONTROLS}
 <p id="count" role="status"></p>
-<noscript><p>Showing the answers needs JavaScript.</p></noscript>
 <div id="queries"></div>
 <button id="more" type="button" hidden>Show more</button>`;
 }
 
-export async function toPage(
+export function toPage(
   title: string,
   sections: Sections,
   input: ReportInput,
-): Promise<Iterable<string>> {
+): Iterable<string> {
   const { verdict, facts } = input;
   const linked = !!facts.examples?.length;
   const parts = {
     ...Object.fromEntries(
-      Object.entries(sections).map((
+      // The page's own answers open with the worst queries.
+      Object.entries(sections).filter(([key]) => key !== "worst").map((
         [key, blocks],
       ) => [sectionTitle(key), sectionHtml(key, blocks, verdict, linked)]),
     ),
-    "Prompts": await prompts(input),
+    "Prompts": prompts(input),
     "Answers": answers(input),
   };
   const script = [changesScript, cardsScript, answersScript].join("\n");

@@ -1,14 +1,15 @@
 /** The answers as the page's script takes them: already worded, and of a bounded size. */
 import { inputsIn } from "../../experiment/imported_run.ts";
+import { inputColumnsOf, inputOf, type InputPart } from "../../experiment/input.ts";
 import type { Query, QueryRows, Row } from "../../records.ts";
+import { describeAssertion } from "../../scorers/assertions.ts";
 import { INAPPLICABLE } from "../../stats/table.ts";
 import { counted, signed } from "../../text/format.ts";
 import { baselineFirst, seriesOf } from "../charts/canvas.ts";
 import type { ReportInput } from "../report.ts";
 import { type Measure, measuresOf, type Numbered, numbering } from "./measures.ts";
+import { dataUrlsOf, inputView, type PartView } from "./pieces.ts";
 import { lengthLimit, shortened } from "./shorten.ts";
-
-type Labelled = [label: string, text: string];
 
 interface Answer {
   /** Rounds that gave the same answer and scores are shown once. */
@@ -21,10 +22,10 @@ interface Answer {
   /** Indexes of the measures that failed to score it. */
   unscored?: number[];
   /** The scorers' reasons, and the columns that are this answer's own and not its query's. */
-  notes: Labelled[];
+  notes: InputPart[];
   claims?: { statement: string; supported: boolean }[];
   /** An agent's steps, and those of its own columns that are long. */
-  folded: Labelled[];
+  folded: InputPart[];
 }
 
 /** One version's answers to a query. The first three lists go by measure. */
@@ -41,12 +42,13 @@ interface Side {
 
 interface PageQuery {
   id: string;
-  question?: string;
-  expected?: string;
   category?: string;
-  /** Its class, and whether it is answerable. */
+  /** The subsets that it is in, such as its class, which the scorecard's lines open. */
   parts: string[];
-  inputs: Labelled[];
+  /** What was asked, and the ground truth. */
+  input: PartView[];
+  /** The context, and the columns that no version was given. They are folded. */
+  background: InputPart[];
   /** In the order of `versions`; `null` for one that was not asked. */
   sides: (Side | null)[];
 }
@@ -57,6 +59,8 @@ export interface PageData {
   versions: { name: string; color: number }[];
   /** Texts longer than this are shortened; `null` when none is. */
   limit: number | null;
+  /** The attached files as data URLs, by hash. */
+  files: Record<string, string>;
   queries: PageQuery[];
 }
 
@@ -65,8 +69,11 @@ function textOf(value: unknown): string | undefined {
   return typeof value === "string" ? value : JSON.stringify(value);
 }
 
-function labelled(entries: [string, unknown][]): Labelled[] {
-  return entries.map(([label, value]) => [label, textOf(value)]).filter(([, text]) => text) as [];
+/** Those that are not blank. */
+function partsOf(entries: [string, unknown][]): InputPart[] {
+  return entries.map(([name, value]) => ({ name, text: textOf(value)! })).filter(({ text }) =>
+    text
+  );
 }
 
 /** An imported column can hold anything, whatever its name. */
@@ -83,7 +90,7 @@ function listIn(cell: unknown): Record<string, unknown>[] | undefined {
 function stepsOf(cell: unknown): [string, unknown] {
   const steps = listIn(cell)?.map((step, at) => {
     if (step?.constructor !== Object) return `${at + 1}. ${textOf(step) ?? ""}`;
-    const fields = labelled(Object.entries(step)).map((field) => field.join(": "));
+    const fields = partsOf(Object.entries(step)).map(({ name, text }) => `${name}: ${text}`);
     return `${at + 1}. ${fields.join("\n").replaceAll("\n", "\n    ")}`;
   });
   return steps ? [counted(steps.length, "step"), steps.join("\n")] : ["Steps", cell];
@@ -98,7 +105,7 @@ interface Layout {
 
 /** A log does not say that the column which `--metric` names is a score. */
 function isOfMeasure(column: string, measures: Measure[]): boolean {
-  const stem = column.replace(/_(reason|applies|label)$/, "");
+  const stem = column.replace(/_(reason|applies|label|waiting)$/, "");
   return measures.some(({ name }) => name === column || name === stem);
 }
 
@@ -120,13 +127,13 @@ const MARKS = Object.entries({
   "evaded": "evaded",
   "copied": "copied the context",
 });
-const isLong = ([, text]: Labelled) => text.length > 120;
+const isLong = ({ text }: InputPart) => text.length > 120;
 const orNone = <T>(list: T[]) => list.length > 0 ? list : undefined;
 
 function answerOf(answer: Numbered, query: Query, { measures, columns }: Layout): Answer {
   const { row, cell } = answer;
   const text = textOf(row.answer);
-  const own = labelled(
+  const own = partsOf(
     columns.filter((name) => name === "context" ? row.context !== query.context : !(name in query))
       .filter((name) => row[name] !== row.answer && row[name] !== row.version)
       .map((name) => [name === "context" ? "Retrieved context" : name, row[name]]),
@@ -140,7 +147,7 @@ function answerOf(answer: Numbered, query: Query, { measures, columns }: Layout)
     claims: listIn(row.faithfulness_claims)?.map((claim) => (
       { statement: textOf(claim?.statement ?? claim) ?? "", supported: !!claim?.supported }
     )),
-    folded: [...labelled([stepsOf(row.steps)]), ...own.filter(isLong)],
+    folded: [...partsOf([stepsOf(row.steps)]), ...own.filter(isLong)],
   };
   measures.forEach((measure, at) => {
     if (measure.kind !== "score") return;
@@ -151,7 +158,7 @@ function answerOf(answer: Numbered, query: Query, { measures, columns }: Layout)
     else if (Number.isNaN(score) && direction !== 0 && !name.endsWith("_label")) {
       (found.unscored ??= []).push(at);
     }
-    if (reason) found.notes.push([`On ${label}`, reason]);
+    if (reason) found.notes.push({ name: `On ${label}`, text: reason });
   });
   return found;
 }
@@ -192,21 +199,42 @@ function queryOf(
   byVersion: (Numbered[] | undefined)[],
   layout: Layout,
 ): PageQuery {
-  const { id, question, ground_truth: truth, category, ...inputs } = query;
   const sides: (Side | null)[] = [];
   for (const own of byVersion) sides.push(own ? sideOf(own, query, layout, sides[0]) : null);
   const answerable = byVersion.find(Boolean)?.[0].cell("answerable") ?? NaN;
   const expected = rows.find((row) => row.correctness_expected)?.correctness_expected;
+  const answering = layout.measures.findIndex(({ kind }) => kind === "answering");
   return {
-    id: `${id}`,
-    question: textOf(question),
-    expected: Array.isArray(truth) ? truth.join(" · ") : textOf(truth),
-    category: textOf(category),
-    parts: [["unanswerable", "answerable"][answerable], expected && `class: ${expected}`]
-      .filter(Boolean) as string[],
-    inputs: labelled(Object.entries(inputs))
-      .filter(([column]) => !isOfMeasure(column, layout.measures)),
+    id: `${query.id}`,
+    category: textOf(query.category),
+    parts: [
+      ["unanswerable", "answerable"][answerable],
+      expected && `class: ${expected}`,
+      rows[0].must_pass && "must_pass",
+      sides.every((side) => !side || side.values[answering] > 0) && "answered",
+    ].filter(Boolean) as string[],
+    ...partsOfQuery(query, layout),
     sides,
+  };
+}
+
+function partsOfQuery(query: Query, { measures }: Layout): Pick<PageQuery, "input" | "background"> {
+  const isScore = ({ name }: InputPart): boolean => isOfMeasure(name, measures);
+  const asked = inputView(inputOf(query)).filter((part) => !isScore(part));
+  const truth = [query.ground_truth ?? [], query.__assertions?.map(describeAssertion) ?? []].flat();
+  const shown = new Set(["id", "category", "ground_truth", "must_pass", ...inputColumnsOf(query)]);
+  const others = partsOf(
+    Object.entries(query).filter(([name]) => !shown.has(name) && !name.startsWith("__")),
+  )
+    .filter((part) => !isScore(part) && !asked.some(({ text }) => text === part.text));
+  // A context alone, as of a summary, is what was asked.
+  const isContext = ({ name }: InputPart): boolean => name === "context" && asked.length > 1;
+  return {
+    input: [
+      ...asked.filter((part) => !isContext(part)),
+      ...partsOf([["expected", truth.join(" · ")]]),
+    ],
+    background: [...asked.filter(isContext), ...others],
   };
 }
 
@@ -222,7 +250,9 @@ export function* pageJson({ verdict, table, facts }: ReportInput): Iterable<stri
   const short = (key: string, value: unknown) =>
     typeof value === "string" && key !== "category" ? shortened(value, limit!) : value;
 
-  const data: PageData = { measures, versions, limit, queries: [] };
+  const attached = examples.filter(({ query }) => query.__attachments);
+  const files = dataUrlsOf(attached.flatMap(({ query }) => inputOf(query).attachments));
+  const data: PageData = { measures, versions, limit, files, queries: [] };
   yield JSON.stringify(data).slice(0, -"]}".length);
   for (const [at, example] of examples.entries()) {
     const rows = Map.groupBy(example.rows, (row) => `${row.version}`);

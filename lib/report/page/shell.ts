@@ -2,6 +2,8 @@
 import { createHash } from "node:crypto";
 import { COLORS } from "../charts/canvas.ts";
 import { escapeHtml } from "../html.ts";
+import piecesStyle from "./pieces.css" with { type: "text" };
+import { piecesScript } from "./pieces.ts";
 import printStyle from "./print.css" with { type: "text" };
 import baseStyle from "./style.css" with { type: "text" };
 import verdictStyle from "./verdict.css" with { type: "text" };
@@ -12,6 +14,10 @@ export interface Program {
   style: string;
   json: Iterable<string>;
 }
+
+/** A page loads nothing. Its pictures and PDFs are blobs that its script makes. */
+export const POLICY = "default-src 'none'; base-uri 'none'; form-action 'none'; " +
+  "img-src data: blob:; frame-src blob:; object-src blob:";
 
 /** Browsers hash an element's text after turning CRLF, as a Windows checkout has, into LF. */
 function hashSource(source: string): string {
@@ -28,10 +34,10 @@ export function* offlinePage(
   const parts = Object.entries(sections).filter(([, html]) => html).map(([name, html]) => (
     { html, name: escapeHtml(name), id: name.toLowerCase().replace(/[^\p{L}\d]+/gu, "-") }
   ));
-  const style = baseStyle + verdictStyle + printStyle + (program?.style ?? "") +
+  const style = baseStyle + piecesStyle + verdictStyle + printStyle + (program?.style ?? "") +
     COLORS.map((color, at) => `.series-${at} { --series: ${color}; }\n`).join("");
-  const policy = `default-src 'none'; base-uri 'none'; form-action 'none'; ` +
-    `style-src ${hashSource(style)}${program ? `; script-src ${hashSource(program.script)}` : ""}`;
+  const script = piecesScript() + (program?.script ?? "");
+  const policy = `${POLICY}; style-src ${hashSource(style)}; script-src ${hashSource(script)}`;
   yield `<!doctype html>
 <html lang="en">
 <head>
@@ -47,14 +53,15 @@ ${parts.map(({ id, name }) => `<a href="#${id}">${name}</a>`).join("\n")}
 </nav></header>
 <main>
 <h1>${escapeHtml(title)}</h1>
-${parts.map(({ id, html }) => `<section id="${id}">\n${html}\n</section>`).join("\n")}
+<noscript><p>Showing the prompts and the answers needs JavaScript.</p></noscript>
+${parts.map(({ id, html }) => `<section id="${id}" tabindex="-1">\n${html}\n</section>`).join("\n")}
 </main>
 `;
   if (program) {
     yield '<script id="data" type="application/json">';
     // With no "<" in it, no text can close the element that holds it.
     for (const piece of program.json) yield piece.replaceAll("<", "\\u003c");
-    yield `</script>\n<script type="module">${program.script}</script>\n`;
+    yield "</script>\n";
   }
-  yield "</body>\n</html>\n";
+  yield `<script type="module">${script}</script>\n</body>\n</html>\n`;
 }

@@ -13,6 +13,7 @@ const KEYS = {
   Tab: [9, "\ue004"],
   Enter: [13, "\ue006"],
   Escape: [27, "\ue00c"],
+  End: [35, "\ue010"],
   ArrowLeft: [37, "\ue012"],
   ArrowUp: [38, "\ue013"],
   ArrowRight: [39, "\ue014"],
@@ -168,7 +169,9 @@ export async function openBrowser(name, scheme = "light") {
     /** Since `open`: the addresses that the page asked for beside its own, and its errors. */
     get requests() {
       // Firefox draws its controls with a font of its own, which it loads as data.
-      return seen.requests.filter((url) => url.split("#")[0] !== seen.page && !/^data:/.test(url));
+      return seen.requests.filter((url) =>
+        url.split("#")[0] !== seen.page && !/^(data|blob|chrome[\w-]*|resource):/.test(url)
+      );
     },
     problems: seen.problems,
     /** Loads a file or an address afresh. */

@@ -6,6 +6,28 @@ import { tellingQueries } from "../facts.ts";
 export const HOSTILE = `</script><img src="x" onerror="globalThis.hacked=1"><!-- @octocat #12 ` +
   "[a](http://a.test) www.a.test | *b* `c` $x$ \u001b[2J\u0000 &amp;";
 
+/** A model-written answer, longer than a phone's screen. */
+export const MARKDOWN = `## Your refund
+
+We will pay it **today**, and it arrives within DAYS days.
+
+| Step | Days |
+| ---- | ---: |
+| Bank |    2 |
+
+${"- Keep the receipt until the money has arrived.\n".repeat(25)}
+<img src=x onerror=alert(1)> ![x](http://127.0.0.1:9/x.png) [here](http://127.0.0.1:9/)`;
+
+/** A picture of one pixel, and a PDF of one blank page. */
+export const FILES = {
+  "dot.gif": Uint8Array.fromBase64("R0lGODlhAQABAIAAAAAAAP///yH5BAEAAAAALAAAAAABAAEAAAIBRAA7"),
+  "bill.pdf": new TextEncoder().encode(`%PDF-1.4
+1 0 obj <</Type /Catalog /Pages 2 0 R>> endobj
+2 0 obj <</Type /Pages /Kids [3 0 R] /Count 1>> endobj
+3 0 obj <</Type /Page /Parent 2 0 R /MediaBox [0 0 200 200]>> endobj
+trailer <</Root 1 0 R>>`),
+};
+
 /** `cells(query, version, round)` gives a row's columns, or null to leave the row out. */
 export function rowsOf(cells, { queries = 60, versions = ["v1", "v2"], rounds = 1 } = {}) {
   const rows = [];

@@ -1,101 +1,123 @@
 /** A query as a person sees it: blind, with each different answer once. */
+import { criterionFor } from "../../experiment/criteria.ts";
+import { contentOf, type QueryContent } from "../../experiment/identity.ts";
+import { inputOf } from "../../experiment/input.ts";
 import { hashOf } from "../../hash.ts";
-import type { Message, Query, QueryRows, Row } from "../../records.ts";
-import type { Label, LabelEntry } from "../../store/labels.ts";
-import { textOf } from "../../tables/cells.ts";
+import { type Input, type Query, type QueryRows, type Row, truthsOf } from "../../records.ts";
+import { describeAssertion } from "../../scorers/assertions.ts";
+import type { Label, Labelled } from "../../store/labels.ts";
 import { afterThinking } from "../../text/thinking.ts";
 import type { Criterion } from "./criterion.ts";
+import { normalized, textsToHash } from "./order.ts";
 
-export type Field = [name: string, text: string];
-
-/** An answer, and the rows that gave it. */
-export interface CardSide {
-  text: string;
-  /** What this answer was given and another was not, such as a retrieved context. */
-  fields: Field[];
-  rows: Row[];
-}
-
-/** What one key labels: an answer, or two that are compared. */
+/** What takes one label: an answer, or two that are compared. */
 export interface Item {
-  /** A hash of the question asked, the query and the answers: of no id and no version. */
   key: string;
-  sides: CardSide[];
+  subject: Labelled;
+  asks: string;
+  /** The query as these answers had it, which for an app includes the context it retrieved. */
+  query: Query;
+  /** For each answer, the rows that gave it. */
+  rows: Row[][];
   /** What needs no person: two equal answers tie, and a failed call is a missing score. */
   preset?: Label;
+  /** The person's latest, with the id of its line. */
+  label?: Label & { id: string };
 }
 
-export interface Card {
-  fields: Field[];
-  items: Item[];
-}
+/** The items of one query. */
+export type Card = Item[];
 
 export interface CardLayout {
   criterion: Criterion;
   /** The columns that the versions were asked with. */
-  inputs: string[];
+  columns: string[];
   baseline: string;
 }
 
-/** The filled columns among `names`, the question first. */
-export function fieldsOf(record: Partial<Query> | Row, names: string[]): Field[] {
-  const usual = ["question", "context"].filter((name) => names.includes(name));
-  return [...new Set([...usual, ...names.toSorted()])].flatMap((name): Field[] => {
-    const cell = record[name];
-    const text = name === "__conversation" && Array.isArray(cell)
-      ? cell.map(({ role, content }: Message) => `${role}: ${textOf(content)}`).join("\n\n")
-      : (name === "ground_truth" ? [cell].flat() : [cell]).map(textOf).join("\n");
-    return text.trim() ? [[name, text.replaceAll("\r\n", "\n").trim()]] : [];
-  });
+/** All that a label may record of a query. Its assertions are part of its ground truth. */
+export function cellsOf(query: Query): QueryContent {
+  const truth = [...truthsOf(query), ...query.__assertions?.map(describeAssertion) ?? []];
+  return { ...contentOf(query), id: query.id, ground_truth: truth.join("\n") };
 }
 
-export function cardOf(
-  { query, rows }: QueryRows,
-  { criterion, inputs, baseline }: CardLayout,
-): Card {
-  const { metric: { name }, weighs, identity } = criterion;
+/** A blank cell is recorded too, or its label would serve the queries that fill it. */
+export function pick(cells: QueryContent, columns: string[]): QueryContent {
+  return Object.fromEntries(columns.map((column) => [column, cells[column] ?? ""]));
+}
+
+/** An item's key, and its answers shuffled in a way that is the same whenever they are shown. */
+export function shuffled(
+  criterion: unknown[],
+  query: Query,
+  columns: string[],
+  answers: string[],
+): { key: string; answers: string[] } {
+  const cells = textsToHash(query, columns);
+  const hashed = answers.map((answer) => ({ answer, hash: hashOf(criterion, cells, answer) }))
+    .sort((a, b) => a.hash < b.hash ? -1 : 1);
+  return {
+    key: hashOf(hashed.map(({ hash }) => hash)),
+    answers: hashed.map(({ answer }) => answer),
+  };
+}
+
+export function cardOf({ query, rows }: QueryRows, layout: CardLayout): Card {
+  const { metric: { name }, about, template } = layout.criterion;
+  const words = template && criterionFor(template, query);
+  if (template && !words) return [];
   const applies = (row: Row): boolean =>
-    row[`${name}_applies`] !== 0 && (weighs !== "context" || Boolean(row.context));
+    row[`${name}_applies`] !== 0 && (about !== "context" || Boolean(row.context));
   const chosen = [...Map.groupBy(rows.filter(applies), (row) => row.version).values()]
     .map(firstAnswered);
+  const baseline = chosen.find(({ version }) => version === layout.baseline);
+  const sets = about === "pair"
+    ? chosen.filter((row) => baseline && row !== baseline).map((row) => [baseline!, row])
+    : chosen.map((row) => [row]);
 
+  const items = new Map<string, Item>();
+  for (const set of sets) {
+    const item = itemOf(query, set, words, layout);
+    // A failed call has no text, and must not be taken for an empty answer.
+    const same = items.getOrInsert(
+      item.key + (item.preset?.score === null ? set.at(-1)!.version : ""),
+      item,
+    );
+    if (same !== item) item.rows.forEach((own, at) => same.rows[at].push(...own));
+  }
+  return [...items.values()].sort((a, b) => a.key < b.key ? -1 : 1);
+}
+
+function itemOf(shared: Query, rows: Row[], words: string | undefined, layout: CardLayout): Item {
+  const { about, kind, asks } = layout.criterion;
   // A retrieved context hints at its version, so it is shown only where the label is about it.
-  const ownColumns = weighs === "pair" ? [] : ["question", "ground_truth"];
-  if (weighs === "context" || weighs === "both") ownColumns.push("context");
-  const given = chosen.map((row) => {
-    const own = Object.fromEntries(ownColumns.map((column) => [column, row[column]]));
-    return fieldsOf({ ...query, ...own }, [...inputs, "ground_truth"]);
-  });
-  const isShared = ([name, text]: Field): boolean =>
-    given.every((fields) => fields.some((field) => field[0] === name && field[1] === text));
+  const hasContext = about === "context" || about === "both";
+  const own = about === "pair" ? [] : ["question", "ground_truth"];
+  const query = { ...shared };
+  for (const column of hasContext ? [...own, "context"] : own) {
+    query[column] = rows[0][column] ?? undefined;
+  }
+  // Results with nothing but answers have only their ids to tell the queries apart.
+  const columns = layout.columns.length > 0 ? [...layout.columns] : ["id"];
+  const cells = cellsOf(query);
+  if (hasContext && query.context) columns.push("context");
+  if (about === "truth" || (about === "both" && cells.ground_truth)) columns.push("ground_truth");
 
-  // The order of these hashes shuffles the sides, alike in every sitting and every try.
-  const sides = chosen.map((row, at) => {
-    const text = afterThinking(row.answer ?? "").replaceAll("\r\n", "\n").trim();
-    const weighed = given[at].filter(([name]) => name !== "ground_truth" || weighs !== "context");
-    const fields = given[at].filter((field) => !isShared(field));
-    const failed = typeof row.answer !== "string";
-    return { row, text, fields, failed, hash: hashOf(identity, weighed, failed || text) };
-  }).sort((a, b) => a.hash < b.hash ? -1 : +(a.hash > b.hash));
-
-  const yardstick = sides.find(({ row }) => row.version === baseline);
-  const sets = weighs === "pair"
-    ? sides.filter((side) => yardstick && side !== yardstick)
-      .map((side) => sides.filter((each) => each === side || each === yardstick))
-    : sides.map((side) => [side]);
-  const items = [...Map.groupBy(sets, (set) => hashOf(set.map(({ hash }) => hash)))]
-    .map(([key, [set, ...alike]]): Item => ({
-      key,
-      sides: set.map(({ text, fields, row }, at) => (
-        { text, fields, rows: [row, ...alike.map((other) => other[at].row)] }
-      )),
-      preset: set.some(({ failed }) => failed)
-        ? { score: null }
-        : set[0].hash === set[1]?.hash
-        ? { score: 0.5 }
-        : undefined,
-    }));
-  return { fields: given[0]?.filter(isShared) ?? [], items };
+  const given = rows.map((row) => normalized(afterThinking(row.answer ?? "")));
+  const criterion = words ? [...kind, words] : kind;
+  const { key, answers } = shuffled(criterion, query, columns, given);
+  const subject = { criterion, query: pick(cells, columns), answers };
+  const inOrder = answers[0] === given[0] ? rows : rows.toReversed();
+  const item: Item = {
+    key,
+    subject,
+    asks: words ?? asks!,
+    query,
+    rows: inOrder.map((row) => [row]),
+  };
+  if (rows.some(({ answer }) => typeof answer !== "string")) item.preset = { score: null };
+  else if (answers[0] === answers[1]) item.preset = { score: 0.5 };
+  return item;
 }
 
 /** One round of each version is labelled, so that a query costs the same whatever the rounds. */
@@ -104,15 +126,16 @@ function firstAnswered(rows: Row[]): Row {
   return rows.reduce((first, row) => place(row) < place(first) ? row : first);
 }
 
-/** Each row's score under an item's label. */
-export function scoresOf({ sides }: Item, { score }: Label): [Row, number | null][] {
-  return sides.flatMap(({ rows }, at) =>
-    rows.map((row): [Row, number | null] => [row, at === 0 || score === null ? score : 1 - score])
-  );
+/** What the person is shown of the query: its input, and the ground truth where that helps. */
+export function shownWith({ query, subject }: Item, { about }: Criterion): Input {
+  const input = inputOf(query, subject.query.context);
+  const truth = about === "context" ? "" : cellsOf(query).ground_truth;
+  return truth ? { ...input, columns: { ...input.columns, ground_truth: truth } } : input;
 }
 
-export function entryOf({ asks }: Criterion, item: Item, label: Label | null): LabelEntry {
-  const question = item.sides[0].rows[0].question;
-  const about = { asks, question, answers: item.sides.map(({ text }) => text) };
-  return { key: item.key, label, about };
+/** Each row's score under an item's label. */
+export function scoresOf({ rows }: Item, { score }: Label): [Row, number | null][] {
+  return rows.flatMap((own, at) =>
+    own.map((row): [Row, number | null] => [row, at === 0 || score === null ? score : 1 - score])
+  );
 }

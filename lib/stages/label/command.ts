@@ -1,5 +1,6 @@
 /** The command that labels a run, for its verdict to end with. */
-import { projectFolder, shownPath } from "../../experiment/folders.ts";
+import { join, sep } from "node:path";
+import { PACKAGE_ROOT, projectFolder, shownPath } from "../../experiment/folders.ts";
 import { importedRun } from "../../experiment/imported_run.ts";
 import { dashed, SETTING_GROUPS, type Settings } from "../../experiment/settings.ts";
 import type { Run } from "../../store/run.ts";
@@ -19,8 +20,11 @@ export function labelCommand({ out }: Run, given: Settings): string {
   const isUsual = given.results && importedRun({ ...given, out: undefined }, {}).out === out;
   // It is typed at the project's root, and the reports that hold it must name no folder above that.
   const shown = (path: string): string => shownPath(path, projectFolder());
+  // In a clone of promptab itself, the command is not installed.
+  const isClone = (projectFolder() + sep).startsWith(join(PACKAGE_ROOT, sep));
   return [
-    ...["promptab", "label"],
+    ...isClone ? ["deno", "task", "ab"] : ["promptab"],
+    "label",
     // Only a settings file can give the words of a rubric, and the checks.
     ...given.results && given.settingsFile ? [shown(given.settingsFile)] : [],
     ...paths.flatMap((path) => ["--results", shown(path as string)]),

@@ -1,4 +1,5 @@
 /** What a person is asked about an answer, for each kind of metric. */
+import { BETTER } from "../../experiment/criteria.ts";
 import type { Settings } from "../../experiment/settings.ts";
 import type { Metric, Range } from "../../metrics.ts";
 
@@ -14,16 +15,21 @@ export interface Choice {
 
 export interface Criterion {
   metric: Metric & { range: Range };
-  /** Labels are stored under this, and not under our wording, which may improve. */
-  identity: unknown[];
-  asks: string;
+  /** Labels are stored under the kind and the user's words. Our own wording may improve. */
+  kind: unknown[];
+  /** The user's words, which are a template to fill for each query. */
+  template?: string;
+  /** The question, where the user gave no words. */
+  asks?: string;
   choices: Choice[];
   /**
-   * What a label is about, beside the query: an answer and the context that it was given, an answer
-   * and the ground truth, an answer and both, or two answers.
+   * What a label is about, beside the query: an answer with the context that it was given, with
+   * the ground truth or with both; or a pair of answers.
    */
-  weighs: "context" | "truth" | "both" | "pair";
+  about: "context" | "truth" | "both" | "pair";
 }
+
+export const SKIP = "skip";
 
 const YES = { key: "y", text: "yes", score: 1 };
 const NO = { key: "n", text: "no", score: 0 };
@@ -37,39 +43,49 @@ const SIDES = [
 /** Whether labels alone could give the deciding metric. Any other name must be a column's. */
 export function canBeUnscored({ metric, scorers = {} }: Settings): boolean {
   return !metric ||
-    ["faithfulness", "correctness", PREFERENCE, ...Object.keys(scorers)].includes(metric);
+    ["faithfulness", "correctness", PREFERENCE, BETTER, ...Object.keys(scorers)].includes(metric);
 }
 
 /** None for what a person cannot score: a measurement, or a number with no bounds. */
-export function criterionOf(metric: Metric, { scorers }: Settings): Criterion | undefined {
-  const { name, range, method } = metric;
+export function criterionOf(metric: Metric, settings: Settings): Criterion | undefined {
+  const { range, method } = metric;
   if (!range || method === "measurement") return undefined;
-  const of = (
-    weighs: Criterion["weighs"],
-    identity: unknown[],
-    asks: string,
-    choices: Choice[],
-  ) => (
-    { metric: { ...metric, range }, weighs, identity, asks, choices }
-  );
+  return { ...questionFor(metric, range, settings), metric: { ...metric, range } };
+}
+
+function questionFor(
+  { name, method }: Metric,
+  range: Range,
+  { scorers, criterion }: Settings,
+): Omit<Criterion, "metric"> {
   const { rubric, pairwise } = scorers?.[name] ?? {};
-  if (pairwise) return of("pair", ["pair", pairwise], pairwise, SIDES);
-  if (method === "pairwise" || (method === "label" && name === PREFERENCE && !rubric)) {
-    return of("pair", ["pair"], "Which answer is better?", SIDES);
+  const isChoice = method === "label" && [PREFERENCE, BETTER].includes(name) && !rubric;
+  if (pairwise || method === "pairwise" || isChoice) {
+    const asks = "Which answer is better?";
+    return { about: "pair", kind: ["pair"], template: pairwise ?? criterion, asks, choices: SIDES };
   }
   if (range[0] === 0 && range[1] === 1) {
-    if (rubric) return of("both", ["rubric", rubric], rubric, [YES, NO, PARTLY]);
+    if (rubric) {
+      return { about: "both", kind: ["rubric"], template: rubric, choices: [YES, NO, PARTLY] };
+    }
     // Under `--judge reference`, faithfulness is a match with the ground truth.
     if (name === "correctness" || (name === "faithfulness" && method === "match")) {
-      return of("truth", ["correct"], "Is this answer correct?", [YES, NO]);
+      const asks = "Is this answer correct?";
+      return { about: "truth", kind: ["correct"], asks, choices: [YES, NO] };
     }
     if (name === "faithfulness") {
       const asks = "Does the context support everything that this answer states?";
-      return of("context", ["faithful"], asks, [YES, NO]);
+      return { about: "context", kind: ["faithful"], asks, choices: [YES, NO] };
     }
   }
   const asks = `What ${name} does this answer deserve, from ${range[0]} to ${range[1]}?`;
-  return of("both", ["score", name, range], asks, stepsOver(range));
+  return { about: "both", kind: ["score", name, range], asks, choices: stepsOver(range) };
+}
+
+/** A label as the page and the sheet show it. */
+export function wordFor({ choices }: Criterion, score: number | null): string {
+  if (score === null) return SKIP;
+  return choices.find((choice) => choice.score === score)?.text ?? `${score}`;
 }
 
 /** Each whole number where a digit can stand for it; otherwise five even steps. */

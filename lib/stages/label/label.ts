@@ -4,14 +4,23 @@ import { isFile, shownPath } from "../../experiment/folders.ts";
 import { type Block, paragraph } from "../../report/blocks.ts";
 import { toMimeBundle, withDisplay } from "../../report/notebook.ts";
 import { summaryBlocks } from "../../report/summary.ts";
+import { addLabelLines, readLabelLines } from "../../store/labels.ts";
 import { counted, formatCount } from "../../text/format.ts";
 import type { Analysis } from "../analyze/analyze.ts";
 import { openScored, type Start } from "../stages.ts";
 import { waitingNote } from "./labelled_run.ts";
 import { servePage } from "./server.ts";
 import { exportSheet, importSheet } from "./sheet.ts";
-import { Sitting } from "./sitting.ts";
-import { decidingList, storeOf, unitsThatCount, worklistsOf } from "./worklists.ts";
+import { Session } from "./session.ts";
+import { ownFile, ownLines, storedLines } from "./stored.ts";
+import {
+  decidingList,
+  itemsOf,
+  unitsThatCount,
+  type Worklists,
+  worklistsOf,
+  worklistsWith,
+} from "./worklists.ts";
 
 /** What `label` gives. Disposing of it closes the page. */
 export interface Labelling extends AsyncDisposable {
@@ -31,23 +40,23 @@ export async function labelStage(start: Start): Promise<Labelling> {
   const { export: exported, import: imported } = start.settings;
   if (exported && imported) throw new InputError("Choose one of --export and --import.");
   if (exported) return await toSheet(exported, start);
-  return imported ? await fromSheet(imported, start) : await onPage(start);
+  return imported ? await fromFile(imported, start) : await onPage(start);
 }
 
 async function onPage(start: Start): Promise<Labelling> {
-  const sitting = await Sitting.open(start);
-  const { url, closed, close } = servePage(sitting);
-  const finished = closed.then(() => sitting.look());
+  const session = await Session.open(start);
+  const { url, closed, close } = servePage(session);
+  const finished = closed.then(() => session.finish());
   // Whoever does not wait for the verdict has no use for its failure.
   const over = finished.then(() => {}, () => {});
   const labelling = {
-    out: sitting.progress.out,
+    out: session.progress.out,
     url,
     get labelled() {
-      return sitting.progress.labelled;
+      return session.progress.labelled;
     },
     get total() {
-      return sitting.progress.total;
+      return session.progress.total;
     },
     finished,
     close: () => (close(), finished),
@@ -66,47 +75,57 @@ async function onPage(start: Start): Promise<Labelling> {
 
 async function toSheet(path: string, start: Start): Promise<Labelling> {
   if (await isFile(path)) {
-    throw new InputError(
-      `${
-        shownPath(path)
-      } exists, and may hold labels. Import it and remove it, or name another file.`,
-    );
+    const remedy = "Import it and remove it, or name another file.";
+    throw new InputError(`${shownPath(path)} exists, and may hold labels. ${remedy}`);
   }
   using scored = await openScored(start, "to label");
-  const labels = storeOf(scored).read();
-  const list = decidingList(await worklistsOf(scored, labels), scored.run);
-  const rows = await exportSheet(path, list, labels);
-  const progress = { labelled: unitsThatCount(list, labels), total: list.units.length };
+  const list = decidingList(await worklistsOf(scored), scored.run);
+  const rows = await exportSheet(path, list);
+  const progress = { labelled: unitsThatCount(list), total: list.units.length };
   return ended({ out: scored.run.out, ...progress }, null, [paragraph(
     `Wrote ${counted(rows, "row")} to ${shownPath(path)}. Fill in the column "label" from the ` +
       "top, leaving no gap, and give the file to --import. You need not reach the end.",
   )]);
 }
 
-async function fromSheet(path: string, start: Start): Promise<Labelling> {
+/** Takes the labels of a sheet, or of another's `labels.jsonl` or `labels.sqlite`. */
+async function fromFile(path: string, start: Start): Promise<Labelling> {
   using scored = await openScored(start, "to label");
-  const store = storeOf(scored);
-  const worklists = await worklistsOf(scored, store.read());
-  const { entries, strangers, list = decidingList(worklists, scored.run) } = await importSheet(
-    path,
-    worklists.lists,
-    store.read(),
-  );
-  const before = store.read();
-  const changed = entries.filter(({ key }) => before.has(key)).length;
-  if (entries.length > 0) store.add(entries);
+  const { out } = scored.run;
+  const before = await worklistsOf(scored);
+  let unmatched = 0;
+  if (path.endsWith(".sqlite") && await isFile(path)) {
+    await worklistsWith(scored, path);
+  } else if (path.endsWith(".jsonl")) {
+    const had = new Set((await ownLines(out)).map(({ id }) => id));
+    const theirs = await readLabelLines([shownPath(path)]);
+    addLabelLines(ownFile(out), theirs.filter(({ id }) => !had.has(id)));
+  } else {
+    const sheet = await importSheet(path, before, await storedLines(out));
+    addLabelLines(ownFile(out), sheet.labels);
+    unmatched = sheet.unmatched;
+  }
 
-  const sitting = await Sitting.open(start);
-  const { name } = list.criterion.metric;
-  const told = paragraph(
-    [
-      `Stored ${counted(entries.length - changed, "new label")} of ${name}` +
-      (changed > 0 ? `, and changed ${formatCount(changed)}.` : "."),
-      strangers > 0 && `Left out ${formatCount(strangers)}, whose answers this run no longer has.`,
-      waitingNote(list, store.read()),
-    ].filter(Boolean).join(" "),
+  const after = await worklistsOf(scored);
+  const session = await Session.open(start);
+  const told = [
+    changesSentence(before, after),
+    unmatched > 0 && `Left out ${formatCount(unmatched)}, whose answers this run no longer has.`,
+    waitingNote(decidingList(after, scored.run)),
+  ];
+  return ended(session.progress, await session.finish(), [
+    paragraph(told.filter(Boolean).join(" ")),
+  ]);
+}
+
+function changesSentence(before: Worklists, after: Worklists): string {
+  const [earlier, later] = [before, after].map(({ lists }) =>
+    new Map(lists.flatMap(({ units }) => itemsOf(units)).map(({ key, label }) => [key, label]))
   );
-  return ended(sitting.progress, sitting.analysis, [told]);
+  const differing = [...later].filter(([key, label]) => label?.id !== earlier.get(key)?.id);
+  const changed = differing.filter(([key]) => earlier.get(key)).length;
+  return `Stored ${counted(differing.length - changed, "new label")} of this run's answers` +
+    (changed > 0 ? `, and changed ${formatCount(changed)}.` : ".");
 }
 
 function ended(

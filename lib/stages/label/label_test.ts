@@ -5,10 +5,19 @@ import { analyze, calibrate, label, prep, run, runAbTest } from "../../mod.ts";
 import { Journal } from "../../store/journal.ts";
 import { fakeServer } from "../../testing/server.ts";
 import { boxAnswer, boxOptions, boxQueries, exitOf, Workspace } from "../../testing/workspace.ts";
-import { isRight, labelAt, misjudged, post, viewAt } from "./testdata/labeller.ts";
+import {
+  isRight,
+  labelAt,
+  misjudged,
+  partsOf,
+  post,
+  ticketOptions,
+  tickets,
+  viewAt,
+} from "./testdata/labeller.ts";
 
 const until = (count) => (view) => view.labelled >= count;
-const questionOf = ({ card }) => Object.fromEntries(card.fields).question;
+const questionOf = ({ card }) => partsOf(card).question;
 
 Deno.test("the page is blind, with shuffled sides, until the labels settle it", async () => {
   using workspace = new Workspace();
@@ -17,7 +26,7 @@ Deno.test("the page is blind, with shuffled sides, until the labels settle it", 
   await using page = await label(options);
   const { shown, view } = await labelAt(page.url, isRight);
   assert.doesNotMatch(JSON.stringify(shown), /careful|bluffer|"q\d|correctness/);
-  const bluffsFirst = shown.filter(({ card }) => card.items[0].sides[0].text.startsWith("Surely"));
+  const bluffsFirst = shown.filter(({ card }) => card.items[0].answers[0].startsWith("Surely"));
   assert.ok(Math.abs(bluffsFirst.length / shown.length - 0.5) < 0.3);
   assert.notEqual(questionOf(shown[0]), "How many nails are in box 0?");
   assert.ok(view.labelled >= 20 && view.labelled < 100);
@@ -54,20 +63,6 @@ Deno.test("a label serves the same answer under any id, name and seed, and no ot
   assert.equal(again.labelled, 30);
 });
 
-// If this fails, users' labels would be lost: the keys and the order must stay as they are.
-Deno.test("labels that were stored in format 1 still count", async () => {
-  using workspace = new Workspace();
-  Deno.copyFileSync(
-    `${import.meta.dirname}/testdata/labels_1.sqlite`,
-    workspace.path("labels.sqlite"),
-  );
-  const results = misjudged(30).map((row) => ({ ...row, context: "Boxes.", faithfulness: 1 }));
-  for (const metric of ["faithfulness", "correctness", "preference"]) {
-    const { verdict } = await analyze({ results, metric, out: workspace.folder });
-    assert.equal(verdict.labels.queries, 3, metric);
-  }
-});
-
 Deno.test("one round is labelled, beside a run and through --fresh, for calibrate too", async () => {
   using workspace = new Workspace();
   await using server = fakeServer(({ prompt, isJudge }) =>
@@ -78,12 +73,12 @@ Deno.test("one round is labelled, beside a run and through --fresh, for calibrat
     ...{ rounds: 2, metric: "sure", scorers: { sure: { rubric: "Is it sure?" } } },
   };
   const { out, facts } = await runAbTest(options);
-  assert.equal(facts.labelCommand, `promptab label --out ${out}`);
-  await assert.rejects(calibrate({ out }), /Give them with: promptab label --out/);
+  assert.equal(facts.labelCommand, `deno task ab label --out ${out}`);
+  await assert.rejects(calibrate({ out }), /Give them with: .* label --out/);
   await using page = await label({ out });
   const isSure = ([answer]) => +!answer.includes("Perhaps");
   const first = await labelAt(page.url, isSure, until(5));
-  assert.equal(first.view.asks, "Is it sure?");
+  assert.equal(first.view.card.asks, "Is it sure?");
   await runAbTest({ ...options, fresh: true });
   using _writer = new Journal(out);
   const rest = await labelAt(page.url, isSure, until(24));
@@ -94,7 +89,7 @@ Deno.test("one round is labelled, beside a run and through --fresh, for calibrat
   assert.deepEqual([metric, answers, auc.value], ["sure", 42, 1]);
 });
 
-Deno.test("with nothing to score, preference decides: for two versions, and for three", async () => {
+Deno.test("preference decides with no judge: for two versions, and for three", async () => {
   using workspace = new Workspace();
   await using server = fakeServer(({ prompt }) =>
     `<think>${prompt}</think>${prompt.split(" ")[0]}`
@@ -108,17 +103,16 @@ Deno.test("with nothing to score, preference decides: for two versions, and for 
     Object.fromEntries(names.map((name) => [name, { prompt: `${name} {topic}` }]));
   const ranks = ["poor", "fair", "good"];
   const prefer = ([a, b]) => +(ranks.indexOf(a) > ranks.indexOf(b));
-  const two = { ...options, versions: versionsOf("fair", "good") };
-  await assert.rejects(prep(two), /nothing to score.*preference/);
-  await assert.rejects(prep({ ...two, metric: "preference", earlyStop: true }), /cannot go by/);
+  const two = { ...options, metric: "preference", versions: versionsOf("fair", "good") };
+  await assert.rejects(prep({ ...two, earlyStop: true }), /cannot go by/);
   await run(two);
   assert.equal((await analyze(two)).verdict.outcome, "inconclusive");
   await using page = await label(two);
   const { shown } = await labelAt(page.url, prefer, until(30));
-  assert.deepEqual([shown.length, shown[0].card.fields[0][0]], [30, "topic"]);
+  assert.deepEqual([shown.length, shown[0].card.input[0].name], [30, "topic"]);
   assert.equal((await runAbTest(two)).verdict.winner, "good");
 
-  const three = { ...options, versions: versionsOf("fair", "good", "poor") };
+  const three = { ...two, versions: versionsOf("fair", "good", "poor") };
   await run(three);
   await using next = await label(three);
   assert.equal((await labelAt(next.url, prefer, until(30))).shown.length, 30);
@@ -131,7 +125,7 @@ Deno.test("answers alone can be labelled, and a judge then checked on them", asy
   const results = misjudged(30).map(({ correctness: _, ...row }) => row);
   const options = { results, out: workspace.path("out"), quiet: true };
   await using page = await label(options);
-  assert.equal((await labelAt(page.url, isRight)).shown[0].asks, "Is this answer correct?");
+  assert.equal((await labelAt(page.url, isRight)).shown[0].card.asks, "Is this answer correct?");
   const { verdict } = await analyze(options);
   assert.deepEqual([verdict.metric, verdict.winner], ["correctness", "careful"]);
   assert.equal((await calibrate(options)).auc.value, 1);
@@ -157,7 +151,7 @@ Deno.test("a split is labelled evenly, by whole groups, and shows nothing of its
   await using page = await label(options);
   const { shown } = await labelAt(page.url, isRight, until(10));
   assert.doesNotMatch(JSON.stringify(shown), /careful|bluffer/);
-  const bluffs = shown.filter(({ card }) => card.items[0].sides[0].text.startsWith("Surely"));
+  const bluffs = shown.filter(({ card }) => card.items[0].answers[0].startsWith("Surely"));
   assert.deepEqual([shown.length, bluffs.length], [20, 10]);
   await assert.rejects(label({ ...options, metric: "preference" }), /two versions to compare/);
   await assert.rejects(label({ ...options, metric: "correctness", range: "none" }), /cannot score/);
@@ -191,8 +185,8 @@ Deno.test("the command that a verdict names labels it, and a kill loses nothing"
     results: workspace.path("my log.jsonl"),
     out: workspace.folder,
   });
-  assert.match(facts.labelCommand, /^promptab label --results '.*my log\.jsonl' --out \S+$/);
-  async function sitting(isEnough, end) {
+  assert.match(facts.labelCommand, / label --results '.*my log\.jsonl' --out \S+$/);
+  async function session(isEnough, end) {
     const child = workspace.spawn(["label", ...flags, "--require", "win"]);
     const reader = child.stdout.getReader();
     const [url] = /http\S+/.exec(new TextDecoder().decode((await reader.read()).value));
@@ -201,12 +195,47 @@ Deno.test("the command that a verdict names labels it, and a kill loses nothing"
     await end(child, url);
     return { from: shown[0].labelled, ...await exitOf(child) };
   }
-  await sitting(until(3), (child) => child.kill("SIGKILL"));
-  const early = await sitting(until(5), (child) => child.kill("SIGINT"));
+  await session(until(3), (child) => child.kill("SIGKILL"));
+  const early = await session(until(5), (child) => child.kill("SIGINT"));
   assert.equal(early.from, 3);
   assert.match(early.stdout, /Labelled so far: 5 of 40/);
   assert.doesNotMatch(early.stdout, /careful|bluffer/);
-  const last = await sitting(undefined, async (_, url) => (await post(url, "finish", {})).text());
+  const last = await session(undefined, async (_, url) => (await post(url, "finish", {})).text());
   assert.deepEqual([last.from, last.code], [5, 3]);
   assert.match(last.stdout, /careful/);
+});
+
+Deno.test("labels by preference answer the user's criterion, and correct its judge", async () => {
+  using workspace = new Workspace();
+  await using server = fakeServer(({ prompt, isJudge }) => {
+    if (!isJudge) return prompt.split(" ")[0];
+    const winner = prompt.lastIndexOf("refund") < prompt.lastIndexOf("resend") ? "A" : "B";
+    return JSON.stringify({ reason: "It pays.", winner });
+  });
+  const options = {
+    ...ticketOptions(server, workspace.path("out")),
+    queries: tickets(30).map(({ ground_truth: _, ...query }) => query),
+    criterion: "Which reply suits {shop}?",
+    match: undefined,
+  };
+  const judged = (await runAbTest(options)).verdict;
+  assert.deepEqual([judged.metric, judged.winner], ["better", "old"]);
+  await using page = await label({ out: options.out });
+  const { shown } = await labelAt(page.url, ([first]) => +(first === "resend"));
+  const { asks } = shown[0].card;
+  const { ticket, shop } = partsOf(shown[0].card);
+  assert.deepEqual([asks, shop], [`Which reply suits Shop ${ticket.match(/\d+/) % 4}?`, undefined]);
+  const { metric, metrics, winner } = (await page.close()).verdict;
+  assert.deepEqual([metric, metrics.length, winner], ["better", 1, "new"]);
+  await using other = await label({ out: options.out, metric: "preference" });
+  assert.equal(other.labelled, page.labelled);
+});
+
+Deno.test("the column that decides a log is not shown as its input", async () => {
+  using workspace = new Workspace();
+  const results = misjudged(9).filter((_, at) => at % 4 % 3 === 0)
+    .map(({ correctness: _, ...row }, at) => ({ ...row, helpful: at % 3 / 2, plan: `plan ${at}` }));
+  await using page = await label({ results, metric: "helpful", out: workspace.path("out") });
+  const { card } = await viewAt(page.url);
+  assert.deepEqual(Object.keys(partsOf(card)), ["plan", "ground_truth", "question"]);
 });

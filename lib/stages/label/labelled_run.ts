@@ -4,14 +4,13 @@ import { scaleColumns } from "../../metrics.ts";
 import type { Row } from "../../records.ts";
 import type { Run } from "../../store/run.ts";
 import { counted } from "../../text/format.ts";
-import { decidingName } from "../prep/prep.ts";
 import { scoresOf } from "./cards.ts";
 import { PREFERENCE } from "./criterion.ts";
+import { hasStoredLabels } from "./stored.ts";
 import {
   hasLabels,
+  isOpen,
   itemsOf,
-  type LabelsByKey,
-  storeOf,
   type Subject,
   unitsThatCount,
   type Worklist,
@@ -29,26 +28,33 @@ export interface Labelled {
 }
 
 export async function withStoredLabels(subject: Subject): Promise<Labelled> {
-  const labels = storeOf(subject).read();
-  const { settings, experiment } = subject;
-  const metric = experiment ? decidingName(experiment) : settings.metric;
-  if (labels.size === 0 && metric !== PREFERENCE) return subject;
-  return withLabels(subject, await worklistsOf(subject, labels), labels);
+  const needsLabels = hasStoredLabels(subject.run.out) || await goesByPreference(subject);
+  return needsLabels ? withLabels(subject, await worklistsOf(subject)) : subject;
 }
 
-export function withLabels(subject: Subject, worklists: Worklists, labels: LabelsByKey): Labelled {
+/** Whether only a person's choice between the answers can decide. */
+async function goesByPreference({ run, settings, experiment }: Subject): Promise<boolean> {
+  if (settings.metric || !experiment) return settings.metric === PREFERENCE;
+  if (experiment.scoring.metrics.some(({ name }) => name !== "faithfulness")) return false;
+  // Whether apps bring a context to be faithful to is known only from their answers.
+  let hasContext = experiment.queries.some(({ context }) => context);
+  if (!hasContext) await run.eachRow((row) => hasContext ||= Boolean(row.context));
+  return experiment.scoring.metrics.length === 0 || !hasContext;
+}
+
+export function withLabels(subject: Subject, worklists: Worklists): Labelled {
   const { run, settings } = subject;
   const decides = ({ criterion }: Worklist): boolean => criterion.metric.name === worklists.decides;
   const isUnscored = ({ criterion }: Worklist): boolean => criterion.metric.method === "label";
   const lists = worklists.lists
-    .filter((list) => hasLabels(list, labels) || (decides(list) && isUnscored(list)));
+    .filter((list) => hasLabels(list) || (decides(list) && isUnscored(list)));
   if (lists.length === 0) return subject;
 
   const unscored = lists.filter(isUnscored).map(({ criterion }) => criterion.metric);
   const scales = scaleColumns(unscored);
   const added = new Map<string, Map<Row["answer"], object>>();
   for (const list of lists) {
-    for (const [row, columns] of labelColumns(list, labels)) {
+    for (const [row, columns] of labelColumns(list)) {
       const ofRow = added.getOrInsertComputed(rowName(row), () => new Map());
       ofRow.set(row.answer, { ...ofRow.get(row.answer), ...columns });
     }
@@ -64,8 +70,8 @@ export function withLabels(subject: Subject, worklists: Worklists, labels: Label
         (await run.queries(ids)).map(({ query, rows }) => ({ query, rows: rows.map(labelled) })),
     },
     settings: unscored.length > 0 ? { ...settings, metric: worklists.decides } : settings,
-    labelsInLooks: lists.some((list) => decides(list) && hasLabels(list, labels)),
-    notes: lists.filter(decides).flatMap((list) => waitingNote(list, labels) ?? []),
+    labelsInLooks: lists.some((list) => decides(list) && hasLabels(list)),
+    notes: lists.filter(decides).flatMap((list) => waitingNote(list) ?? []),
   };
 }
 
@@ -73,19 +79,29 @@ function rowName({ query_id, group, version, round }: Row): string {
   return [query_id, group, version, round].join("\0");
 }
 
-function labelColumns(list: Worklist, labels: LabelsByKey): [Row, object][] {
+/** A label past a gap in the order cannot correct the judge, but can still hold a verdict back. */
+function labelColumns(list: Worklist): [Row, object][] {
   const { criterion: { metric: { name } }, units, yardstick } = list;
-  return itemsOf(units.slice(0, unitsThatCount(list, labels))).flatMap((item) =>
-    scoresOf(item, item.preset ?? labels.get(item.key)!).map(([row, given]): [Row, object] => {
-      const score = row.version === yardstick ? 0.5 : given;
-      return [row, { [`${name}_label`]: score, [`${name}_skipped`]: score === null ? 1 : null }];
-    })
-  );
+  const scoresIn = (some: Worklist["units"]): [Row, number | null][] =>
+    itemsOf(some).flatMap((item) => isOpen(item) ? [] : scoresOf(item, item.preset ?? item.label!))
+      .map(([row, score]) => [row, row.version === yardstick ? 0.5 : score]);
+  const gap = unitsThatCount(list);
+  // Ties need no person. Those up to the last label belong to the sample, and later ones do not.
+  const end = units.findLastIndex((unit) => unit.flat().some(({ label }) => label)) + 1;
+  return [
+    ...scoresIn(units.slice(0, gap)).map(([row, score]): [Row, object] => [
+      row,
+      { [`${name}_label`]: score, [`${name}_skipped`]: score === null ? 1 : null },
+    ]),
+    ...scoresIn(units.slice(gap, end)).map((
+      [row, score],
+    ): [Row, object] => [row, { [`${name}_waiting`]: score }]),
+  ];
 }
 
-export function waitingNote(list: Worklist, labels: LabelsByKey): string | undefined {
-  const later = itemsOf(list.units.slice(unitsThatCount(list, labels)));
-  const waiting = later.filter(({ key }) => labels.has(key)).length;
+export function waitingNote(list: Worklist): string | undefined {
+  const later = itemsOf(list.units.slice(unitsThatCount(list)));
+  const waiting = later.filter(({ label }) => label).length;
   if (waiting === 0) return undefined;
   return `${counted(waiting, "label")} will count once the answers before ` +
     `${waiting === 1 ? "it" : "them"} in the random order are labelled.`;

@@ -4,16 +4,36 @@
  */
 import { byQuery } from "../../experiment/imported_run.ts";
 import { hashOf } from "../../hash.ts";
-import type { QueryRows, Row } from "../../records.ts";
+import type { Message, Query, QueryRows, Row } from "../../records.ts";
 import type { Queries } from "../../stats/queries.ts";
 import type { Run } from "../../store/run.ts";
-import type { Field } from "./cards.ts";
+import { textOf } from "../../tables/cells.ts";
 
 /** More than anyone labels, and few enough to hold in memory. */
 const MOST_UNITS = 5000;
 
-/** The place in the order that a row's unit asks for. */
-export function rankOf({ group, query_id }: Row, content: Field[]): number {
+export function normalized(text: string): string {
+  return text.replaceAll("\r\n", "\n").trim();
+}
+
+/** The filled cells among `columns`. If this changed, stored labels would lose their places. */
+export function textsToHash(query: Query | Row, columns: string[]): [string, string][] {
+  const first = ["question", "context"].filter((name) => columns.includes(name));
+  return [...new Set([...first, ...columns.toSorted()])].flatMap((name): [string, string][] => {
+    const cell = query[name];
+    const files = (query as Query).__attachments?.filter(({ column }) => column === name) ?? [];
+    const text = files.length > 0
+      ? files.map(({ hash }) => hash).join()
+      : name === "__conversation" && Array.isArray(cell)
+      ? cell.map(({ role, content }: Message) => `${role}: ${textOf(content)}`).join("\n\n")
+      : (name === "ground_truth" ? [cell].flat() : [cell]).map(textOf).join("\n");
+    return text.trim() ? [[name, normalized(text)]] : [];
+  });
+}
+
+/** A number by which a row's unit is sorted, drawn from its group or from its query's `columns`. */
+export function rankOf({ group, query_id }: Row, query: Query | Row, columns: string[]): number {
+  const content = textsToHash(query, columns);
   return drawFrom(group ? ["group", group] : content.length > 0 ? content : query_id);
 }
 

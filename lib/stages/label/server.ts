@@ -2,9 +2,10 @@
 import { z } from "npm:zod@4.6.7";
 import { InputError, messageOf } from "../../errors.ts";
 import { hashOf } from "../../hash.ts";
-import { LABEL_PAGE } from "../../report/label_page/files.ts";
+import { labelPageFiles } from "../../report/label_page/files.ts";
+import { POLICY } from "../../report/page/shell.ts";
 import { parseJson } from "../../text/json.ts";
-import type { Sitting } from "./sitting.ts";
+import type { Session } from "./session.ts";
 
 const MOST_NOTE_CHARS = 2000;
 const MOST_BODY_BYTES = 16_384;
@@ -13,8 +14,7 @@ const LOOPBACK = /^(127\.0\.0\.1|localhost)(:\d+)?$/;
 
 const HEADERS = {
   "content-security-policy":
-    "default-src 'none'; script-src 'self'; style-src 'self'; connect-src 'self'; img-src data:; " +
-    "base-uri 'none'; form-action 'none'; frame-ancestors 'none'",
+    `${POLICY}; script-src 'self'; style-src 'self'; connect-src 'self'; frame-ancestors 'none'`,
   "x-content-type-options": "nosniff",
   "referrer-policy": "same-origin",
   "cache-control": "no-store",
@@ -25,8 +25,9 @@ const GIVEN = z.object({
   label: z.object({
     score: z.number().nullable(),
     note: z.string().max(MOST_NOTE_CHARS).optional(),
-  }).nullable(),
+  }),
 });
+const UNDONE = z.object({ id: z.string() });
 
 export interface PageServer {
   url: string;
@@ -35,13 +36,14 @@ export interface PageServer {
   close(): void;
 }
 
-export function servePage(sitting: Sitting): PageServer {
+export function servePage(session: Session): PageServer {
   const token = crypto.randomUUID().replaceAll("-", "");
+  const files = labelPageFiles();
   const { promise: ending, resolve: close } = Promise.withResolvers<void>();
   // One request at a time, or two tabs would take the same look twice.
   let last: Promise<unknown> = Promise.resolve();
-  function inTurn(work?: () => void): Promise<Response> {
-    const reply = last.then(work).then(() => sitting.view()).then(
+  function inTurn(work?: () => Promise<unknown>): Promise<Response> {
+    const reply = last.then(work).then(() => session.view()).then(
       (view) => Response.json(view, { headers: HEADERS }),
       (error) => refusal(error instanceof InputError ? 400 : 500, messageOf(error)),
     );
@@ -58,23 +60,25 @@ export function servePage(sitting: Sitting): PageServer {
       return refusal(404, "Open the whole address that promptab label printed.");
     }
     if (method === "GET" && name === "view") return await inTurn();
-    const file = method === "GET" && LABEL_PAGE.get(name);
+    const file = method === "GET" && files.get(name);
     if (file) {
       const type = { "content-type": `${file.type}; charset=utf-8` };
       return new Response(file.text, { headers: { ...HEADERS, ...type } });
     }
-    if (method !== "POST" || !["label", "finish"].includes(name)) return refusal(404, "Not found.");
+    if (method !== "POST" || !["label", "undo", "finish"].includes(name)) {
+      return refusal(404, "Not found.");
+    }
     if (headers.get("origin") !== `http://${host}`) {
       return refusal(403, "Labels are taken only from the page itself.");
     }
-    if (name === "finish") {
-      close();
-      return Response.json({ finished: true }, { headers: HEADERS });
-    }
+    if (name === "finish") return await inTurn(() => session.finish()).finally(close);
     const fits = Number(headers.get("content-length") ?? Infinity) <= MOST_BODY_BYTES;
-    const { data } = GIVEN.safeParse(fits && parseJson(await request.text()));
+    const body = fits && parseJson(await request.text());
+    const undone = name === "undo" && UNDONE.safeParse(body).data;
+    if (undone) return await inTurn(() => session.undo(undone.id));
+    const { data } = GIVEN.safeParse(body);
     if (!data) return refusal(400, "That is no label, or its note is too long.");
-    return await inTurn(() => sitting.give(data.key, data.label));
+    return await inTurn(() => session.give(data.key, data.label));
   }
 
   const server = Deno.serve({ hostname: "127.0.0.1", port: 0, onListen() {} }, answer);

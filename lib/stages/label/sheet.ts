@@ -2,7 +2,16 @@
 import { extname } from "node:path";
 import { InputError } from "../../errors.ts";
 import { shownPath } from "../../experiment/folders.ts";
-import type { Label, LabelEntry } from "../../store/labels.ts";
+import { inputParts } from "../../experiment/input.ts";
+import { hashOf } from "../../hash.ts";
+import type { Input } from "../../records.ts";
+import {
+  type Label,
+  type Labelled,
+  type LabelLine,
+  stampAfter,
+  type StoredLabel,
+} from "../../store/labels.ts";
 import { isBlank, quote, textOf } from "../../tables/cells.ts";
 import { nameKey, resolveColumns, vocabularyOf } from "../../tables/columns.ts";
 import { csvLines, restoreText } from "../../tables/csv.ts";
@@ -11,58 +20,64 @@ import { NumberError, NumberReader } from "../../tables/numbers.ts";
 import { readTable } from "../../tables/read.ts";
 import { writeAtomically } from "../../tables/write.ts";
 import { plainText, truncate } from "../../text/format.ts";
-import { entryOf } from "./cards.ts";
-import type { Criterion } from "./criterion.ts";
-import { itemsOf, type LabelsByKey, type Worklist } from "./worklists.ts";
+import { type Item, shownWith } from "./cards.ts";
+import { type Criterion, SKIP, wordFor } from "./criterion.ts";
+import { labelFinder } from "./stored.ts";
+import { itemsOf, type Worklist, type Worklists } from "./worklists.ts";
 
-const SKIP = "skip";
 /** Excel's limit. */
 const MOST_CELL_CHARS = 32_767;
 const MOST_ROWS = 1_000_000;
-/** A spreadsheet would take a hash such as 12e3 for a number. */
-const KEY_PREFIX = "k";
+/** An item's key and the row's stamp. With no "k", a spreadsheet would take 12e3 for a number. */
+const KEY = /^k([\da-f]{32})(?:-(\w+-\w+-\w+))?$/;
 /** The sheet's own columns, with their widths in characters. */
 const WIDTHS = { order: 7, answer: 60, A: 60, B: 60, asked: 30, label: 10, note: 30, key: 10 };
 const VOCABULARY = vocabularyOf({ key: [], label: [], note: [["notes"]] });
 
+/** Says what a row of a sheet held, so that a change can be told: the sheet, the label, the note. */
+function stampOf(sheet: string, { score, note }: Partial<Label> = {}): string {
+  return [sheet, hashOf({ score }).slice(0, 6), hashOf({ note }).slice(0, 6)].join("-");
+}
+
 /** Writes a row for each label that is wanted, in the page's order, and says how many. */
-export async function exportSheet(
-  path: string,
-  list: Worklist,
-  labels: LabelsByKey,
-): Promise<number> {
-  const { criterion, units } = list;
-  const { asks, choices, weighs } = criterion;
-  const asked = `${asks} (${[...choices.map(({ text }) => text), SKIP].join(" / ")})`;
-  const answers = weighs === "pair" ? ["A", "B"] : ["answer"];
+export async function exportSheet(path: string, { criterion, units }: Worklist): Promise<number> {
+  const options = [...criterion.choices.map(({ text }) => text), SKIP].join(" / ");
+  const answers = criterion.about === "pair" ? ["A", "B"] : ["answer"];
   const own = new Set([...Object.keys(WIDTHS), "notes"].map(nameKey));
+  const sheet = crypto.randomUUID().slice(0, 8);
   const columns = new Set<string>();
   const rows = new Map<string, Record<string, string | number | undefined>>();
-  for (const { fields, items } of units.flat()) {
-    for (const { key, sides, preset } of items) {
-      if (preset || rows.has(key)) continue;
-      const given = [...fields, ...sides[0].fields]
-        .map(([name, text]) => [own.has(nameKey(name)) ? `query's ${name}` : name, text]);
-      for (const [name] of given) columns.add(name);
-      const texts = [...given, ...sides.map(({ text }, at) => [answers[at], text])]
-        .map(([name, text]) => [name, truncate(plainText(text), MOST_CELL_CHARS)]);
-      const label = labels.get(key);
-      rows.set(key, {
-        ...Object.fromEntries(texts),
-        ...{ order: rows.size + 1, asked, key: KEY_PREFIX + key, note: label?.note },
-        label: label && wordFor(criterion, label),
-      });
-    }
+  for (const item of itemsOf(units)) {
+    const { key, subject, asks, preset, label } = item;
+    if (preset || rows.has(key)) continue;
+    const input = inputCells(shownWith(item, criterion))
+      .map(([name, text]) => [own.has(nameKey(name)) ? `query's ${name}` : name, text]);
+    for (const [name] of input) columns.add(name);
+    const texts = [...input, ...subject.answers.map((text, at) => [answers[at], text])]
+      .map(([name, text]) => [name, truncate(plainText(text), MOST_CELL_CHARS)]);
+    rows.set(key, {
+      ...Object.fromEntries(texts),
+      order: rows.size + 1,
+      asked: `${asks} (${options})`,
+      label: label && wordFor(criterion, label.score),
+      note: label?.note,
+      key: `k${key}-${stampOf(sheet, label)}`,
+    });
   }
   const header = ["order", ...columns, ...answers, "asked", "label", "note", "key"];
   await writeAtomically(path, await sheetOf(path, header, [...rows.values()]));
   return rows.size;
 }
 
-export function wordFor({ choices }: Criterion, { score }: Label): string {
-  return score === null
-    ? SKIP
-    : choices.find((choice) => choice.score === score)?.text ?? `${score}`;
+/** The chat takes one cell, and an attached file is given by its path. */
+function inputCells(input: Input): string[][] {
+  const chat = inputParts({ ...input, columns: {} }).map(({ name, text }) => `${name}: ${text}`);
+  return [
+    ...[...Map.groupBy(input.attachments, ({ column }) => column)]
+      .map(([column, files]) => [column, files.map(({ name }) => name).join("\n")]),
+    ...chat.length > 0 ? [["chat", chat.join("\n\n")]] : [],
+    ...inputParts({ ...input, chat: [] }).map(({ name, text }) => [name, text]),
+  ];
 }
 
 async function sheetOf(
@@ -90,52 +105,91 @@ async function sheetOf(
 }
 
 export interface SheetLabels {
-  /** Those that are new, or differ from the stored ones. */
-  entries: LabelEntry[];
+  /** Those of the cells that were changed. */
+  labels: StoredLabel[];
   /** Filled rows whose answer the run no longer has. */
-  strangers: number;
-  /** The list that the sheet was made from. */
-  list?: Worklist;
+  unmatched: number;
 }
 
 /** Rows are known by their key, so the sheet may be sorted, filtered or filled in part. */
 export async function importSheet(
   path: string,
-  lists: Worklist[],
-  labels: LabelsByKey,
+  worklists: Worklists,
+  lines: LabelLine[],
 ): Promise<SheetLabels> {
-  const wanted = new Map(
-    lists.flatMap((list) => itemsOf(list.units).map((item) => [item.key, { list, item }] as const)),
-  );
-  const read: SheetLabels = { entries: [], strangers: 0 };
-  const seen = new Map<string, Label>();
-  for await (const { where, key, cell, note } of filledRows(shownPath(path))) {
-    const { list, item } = wanted.get(key) ?? {};
-    if (!list || !item) {
-      read.strangers++;
+  const byKey = new Map<string, { criterion: Criterion; item: Item; subject: Labelled }>();
+  for (const list of worklists.lists) {
+    for (const item of itemsOf(list.units)) {
+      const { criterion } = list;
+      for (const { key, subject } of worklists.formerKeys(item, list)) {
+        byKey.getOrInsert(key, { criterion, item, subject });
+      }
+      byKey.set(item.key, { criterion, item, subject: item.subject });
+    }
+  }
+  const labelsOf = labelFinder(lines);
+  const read: SheetLabels = { labels: [], unmatched: 0 };
+  const seen = new Map<string, number | null | undefined>();
+  for await (const row of filledRows(shownPath(path))) {
+    const found = byKey.get(row.key);
+    if (!found) {
+      read.unmatched++;
       continue;
     }
-    read.list = list;
-    const score = scoreIn(cell, list.criterion, where);
+    const { criterion, item, subject } = found;
+    const score = scoreIn(row.cell, criterion, row.where);
     if (score === undefined) continue;
-    const [earlier, stored] = [seen.get(key), labels.get(key)];
-    if (earlier && earlier.score !== score) {
-      throw new InputError(`${where()}: an earlier row gives the same answer another label.`);
+    const isRepeat = seen.has(row.key);
+    if (seen.getOrInsert(row.key, score) !== score) {
+      throw new InputError(`${row.where()}: an earlier row gives the same answer another label.`);
     }
-    seen.set(key, { score });
-    if (earlier || (stored?.score === score && (!note || note === stored.note))) continue;
-    read.entries.push(entryOf(list.criterion, item, { score, note: note || stored?.note }));
+    const label = !isRepeat && changedLabel(score, row, labelsOf({ ...item, subject }));
+    if (label) {
+      read.labels.push({ ...stampAfter(lines), ...label, ...subject, order: worklists.order });
+    }
   }
-  if (read.list || read.strangers === 0) return read;
+  if (seen.size > 0 || read.unmatched === 0) return read;
   throw new InputError(
     `${shownPath(path)}: none of its labels is of an answer in this run. Give --import the ` +
       "settings or the --out that --export had.",
   );
 }
 
-async function* filledRows(
-  file: string,
-): AsyncGenerator<{ where(): string; key: string; cell: unknown; note: string }> {
+interface FilledRow {
+  where(): string;
+  key: string;
+  /** The row's stamp when it was exported. A sheet of an earlier release has none. */
+  exported?: string;
+  cell: unknown;
+  note?: string;
+}
+
+/**
+ * The label to store, if a cell differs from what it held when this sheet was exported or last
+ * imported. A cell that nobody touched must not undo a correction that was made since.
+ */
+function changedLabel(
+  score: number | null,
+  { exported, note }: FilledRow,
+  stored: StoredLabel[],
+): (Label & { sheet: string }) | undefined {
+  // With no stamp, the item's first label stands for what the row held.
+  exported ??= stampOf("old", stored[0]);
+  const [sheet] = exported.split("-");
+  const imported = stored.findLast((label) => label.sheet?.startsWith(`${sheet}-`))?.sheet;
+  const stamp = stampOf(sheet, { score, note });
+  const [before, now] = [imported ?? exported, stamp].map((each) => each.split("-"));
+  const [isNewScore, isNewNote] = [now[1] !== before[1], note && now[2] !== before[2]];
+  const latest = stored.at(-1);
+  if (latest && !isNewScore && !isNewNote) return undefined;
+  return {
+    score: latest && !isNewScore ? latest.score : score,
+    note: latest && !isNewNote ? latest.note : note,
+    sheet: stamp,
+  };
+}
+
+async function* filledRows(file: string): AsyncGenerator<FilledRow> {
   const limits = { maxBytes: LIMITS.streamBytes, maxRows: MOST_ROWS };
   for await (const batch of readTable(file, { vocabulary: VOCABULARY, ...limits })) {
     const positions = resolveColumns(batch.header, VOCABULARY, ["key", "label"], file);
@@ -148,9 +202,9 @@ async function* filledRows(
         .map((cell) => batch.delimited ? restoreText(textOf(cell)) : cell);
       if (isBlank(cell)) continue;
       const where = (): string => `${file}, ${batch.place(index)}`;
-      const [, hash] = /^k([\da-f]{32})$/.exec(textOf(key).trim().toLowerCase()) ?? [];
+      const [, hash, exported] = KEY.exec(textOf(key).trim().toLowerCase()) ?? [];
       if (!hash) throw new InputError(`${where()}: the key ${quote(key)} is none that we wrote.`);
-      yield { where, key: hash, cell, note: textOf(note).trim() };
+      yield { where, key: hash, exported, cell, note: textOf(note).trim() || undefined };
     }
   }
 }
@@ -158,7 +212,7 @@ async function* filledRows(
 /** `undefined` for what stands for a blank, such as a dash. */
 function scoreIn(
   cell: unknown,
-  { choices, weighs, metric: { range: [low, high] } }: Criterion,
+  { choices, about, metric: { range: [low, high] } }: Criterion,
   where: () => string,
 ): number | null | undefined {
   const word = textOf(cell).normalize("NFKC").trim().toLowerCase();
@@ -171,7 +225,7 @@ function scoreIn(
     const score = new NumberReader("any", [], []).read(cell);
     if (score === null) return undefined;
     // 1 could mean either of two answers, and "yes" is no 1 out of 5.
-    const fits = weighs !== "pair" && (/\d/.test(word) || (low === 0 && high === 1));
+    const fits = about !== "pair" && (/\d/.test(word) || (low === 0 && high === 1));
     if (fits && score >= low && score <= high) return score;
   } catch (error) {
     if (!(error instanceof NumberError)) throw error;

@@ -68,7 +68,7 @@ Deno.test("labels are read as people type them, and a later sheet shows them", a
   const { rows, send } = await sheetOf(workspace, options);
   const typed = [" Yes", "N", "TRUE", "0", "0,5", "да", "Skip", "-", ""];
   const filled = typed.map((label, at) => ({ ...rows[at], label, note: at ? "" : "=odd" }));
-  assert.match(Deno.inspect(await send(filled)), /Stored 7 new labels of correctness\./);
+  assert.match(Deno.inspect(await send(filled)), /Stored 7 new labels of this run's answers\./);
   const again = await sheetOf(workspace, options, "again.xlsx");
   assert.deepEqual(
     again.rows.slice(0, 8).map(({ label }) => label),
@@ -77,7 +77,7 @@ Deno.test("labels are read as people type them, and a later sheet shows them", a
   assert.equal(again.rows[0].note, "=odd");
   assert.match(
     Deno.inspect(await send([...filled.slice(1), { ...filled[0], label: "no" }])),
-    /Stored 0 new labels of correctness, and changed 1/,
+    /Stored 0 new labels of this run's answers, and changed 1/,
   );
 });
 
@@ -96,7 +96,7 @@ Deno.test("a sheet that is ambiguous, or of another run, stores nothing", async 
   await assert.rejects(send([{ label: "yes", answer: "7" }]), /no column "key"/);
   const others = results.map((row) => ({ ...row, answer: `${row.answer}!` }));
   await assert.rejects(send([first], { results: others }), /none of its labels/);
-  assert.throws(() => Deno.statSync(workspace.path("out/labels.sqlite")));
+  assert.throws(() => Deno.statSync(workspace.path("out/labels.jsonl")));
 });
 
 Deno.test("a scale takes its own numbers, and a choice between two answers none", async () => {
@@ -112,4 +112,37 @@ Deno.test("a scale takes its own numbers, and a choice between two answers none"
   const chosen = pairs.rows.map((row) => ({ ...row, label: row.A.startsWith("S") ? "b" : "A" }));
   const { verdict } = await (await pairs.send(chosen)).finished;
   assert.deepEqual([verdict.versions.careful.mean, verdict.versions.bluffer.mean], [1, 0]);
+});
+
+Deno.test("a sheet counts only the cells that were changed in it", async () => {
+  using workspace = new Workspace();
+  const options = { results: misjudged(5) };
+  let sheets = 0;
+  const exported = () => sheetOf(workspace, options, `${++sheets}.csv`);
+  const labels = async () => (await exported()).rows.slice(0, 4).map((row) => row.label + row.note);
+  const filled = ({ rows }, cells) => rows.map((row, at) => ({ ...row, ...cells[at] }));
+  const [yes, no] = [{ label: "yes" }, { label: "no" }];
+
+  const first = await exported();
+  await first.send(filled(first, [yes, yes, yes]));
+  const [mine, theirs] = [await exported(), await exported()];
+  await mine.send(filled(mine, [no, no]));
+  const edits = [{}, { note: "!" }, no, yes];
+  await theirs.send(filled(theirs, edits));
+  assert.deepEqual(await labels(), ["no", "no!", "no", "yes"]);
+
+  // A sheet that comes back a second time brings only what was changed since the first.
+  const later = await exported();
+  await later.send(filled(later, [{}, {}, {}, no]));
+  await theirs.send(filled(theirs, edits.with(2, yes)));
+  assert.deepEqual(await labels(), ["no", "no!", "yes", "no"]);
+});
+
+Deno.test("a sheet holds the chat in one cell", async () => {
+  using workspace = new Workspace();
+  const turns = ["Hello", "Yes?", "A refund"]
+    .map((content, at) => ({ role: at % 2 ? "assistant" : "user", content }));
+  const results = misjudged(2).map((row) => ({ ...row, history: JSON.stringify(turns) }));
+  const { rows } = await sheetOf(workspace, { results });
+  assert.equal(rows[0].chat, "user: Hello\n\nassistant: Yes?\n\nuser: A refund");
 });

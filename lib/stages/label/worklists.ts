@@ -1,28 +1,36 @@
 /** What there is to label in a run: for each metric, its queries in one seeded order. */
+import { existsSync } from "node:fs";
 import { InputError } from "../../errors.ts";
-import { inputColumns } from "../../experiment/query_identity.ts";
+import { BETTER } from "../../experiment/criteria.ts";
+import { inputColumnsOf, withInputScope } from "../../experiment/input.ts";
 import { seriesFile } from "../../experiment/series.ts";
 import type { Settings } from "../../experiment/settings.ts";
 import { describedIn, type Metric, scoreMetric } from "../../metrics.ts";
-import type { QueryRows } from "../../records.ts";
+import type { Query, QueryRows } from "../../records.ts";
 import { ownMetric } from "../../scorers/scoring.ts";
 import { versionsOf } from "../../stats/baseline.ts";
-import { type Label, LABELS_FILE, LabelStore } from "../../store/labels.ts";
+import { INAPPLICABLE } from "../../stats/table.ts";
+import { addLabelLines, type Label, type LabelLine, labelsIn } from "../../store/labels.ts";
+import { SQLITE_LABELS_FILE } from "../../store/labels_sqlite.ts";
 import type { Run } from "../../store/run.ts";
+import { isBlank } from "../../tables/cells.ts";
 import { versionsKnown } from "../analyze/analyze.ts";
 import { NoMetric, RowSurvey } from "../analyze/survey.ts";
 import type { Prepared } from "../prep/prep.ts";
-import { type Card, cardOf, fieldsOf, type Item } from "./cards.ts";
+import { type Card, cardOf, type Item } from "./cards.ts";
 import { type Criterion, criterionOf, PREFERENCE } from "./criterion.ts";
+import {
+  formerColumns,
+  type FormerKey,
+  formerKeys,
+  formerOrder,
+  migratedLabels,
+} from "./former_keys.ts";
 import { rankOf, unitsInOrder } from "./order.ts";
-
-/** Columns of a query that no version is meant to answer from. */
-const NO_INPUT = ["id", "group", "category", "ground_truth", "__assertions"];
+import { attachLabels, hasStoredLabels, ownFile, ownLines, storedLines } from "./stored.ts";
 
 /** Marking an answer is slow, and tells nothing of the metrics or the units. */
 const UNMARKED = { answer: null, answerable: 1 };
-
-export type LabelsByKey = ReadonlyMap<string, Label>;
 
 /** A run, with its experiment where promptab made it. */
 export interface Subject {
@@ -35,7 +43,7 @@ export interface Worklist {
   criterion: Criterion;
   /** As the statistics have them: a group, the copies of a query, or one query. */
   units: Card[][];
-  /** Of comparisons among more than two versions: the one that each other meets. */
+  /** Of comparisons among more than two versions: the baseline, which each other one meets. */
   yardstick?: string;
 }
 
@@ -43,71 +51,111 @@ export interface Worklists {
   /** The deciding metric's name. It has no list if a person cannot score it. */
   decides: string;
   lists: Worklist[];
-}
-
-export function storeOf({ run }: Subject): LabelStore {
-  return new LabelStore(seriesFile(run.out, LABELS_FILE));
+  /** The columns from which the order was drawn. */
+  order: string[];
+  formerKeys(item: Item, list: Worklist): FormerKey[];
 }
 
 export function itemsOf(units: Card[][]): Item[] {
-  return units.flat().flatMap(({ items }) => items);
+  return units.flat(2);
+}
+
+export function isOpen({ preset, label }: Item): boolean {
+  return !preset && !label;
+}
+
+export function hasLabels({ units }: Worklist): boolean {
+  return itemsOf(units).some(({ label }) => label);
 }
 
 /**
  * How many units count: the unbroken start of the order. Labels beyond it are no random sample, as
  * those of an earlier try are of just the answers that did not change.
  */
-export function unitsThatCount({ units }: Worklist, labels: LabelsByKey): number {
-  const first = units.findIndex((unit) => itemsOf([unit]).some((item) => isOpen(item, labels)));
+export function unitsThatCount({ units }: Worklist): number {
+  const first = units.findIndex((unit) => unit.flat().some(isOpen));
   return first < 0 ? units.length : first;
 }
 
-export function isOpen({ key, preset }: Item, labels: LabelsByKey): boolean {
-  return !preset && !labels.has(key);
+/** The lists with their stored labels. Those of a `labels.sqlite` first become lines. */
+export async function worklistsWith(
+  subject: Subject,
+  sqlite = seriesFile(subject.run.out, SQLITE_LABELS_FILE),
+): Promise<Worklists> {
+  const { run: { out }, experiment } = subject;
+  const lines = await storedLines(out);
+  if (!existsSync(sqlite)) {
+    const order = experiment ? inputColumnsAmong(experiment.queries) : ["question", "context"];
+    return await worklistsUnder(subject, lines, order);
+  }
+
+  const order = formerOrder(experiment);
+  const worklists = await worklistsUnder(subject, lines, order);
+  const keys = worklists.lists.flatMap((list) =>
+    itemsOf(list.units).flatMap((item) => worklists.formerKeys(item, list))
+  );
+  const migrated = migratedLabels(sqlite, keys, order, lines);
+  if (migrated.length === 0) return worklists;
+  addLabelLines(ownFile(out), migrated);
+  return await worklistsUnder(subject, await storedLines(out), order);
 }
 
-export async function worklistsOf(subject: Subject, labels: LabelsByKey): Promise<Worklists> {
-  const { run, settings, experiment } = subject;
-  const asked = new Map(experiment?.queries.map((query) => [query.id, query]));
-  const known = experiment && inputColumns(experiment.versions, experiment.columns)
-    .filter((name) => !NO_INPUT.includes(name));
-  const usual = [...new Set(["question", "context", ...known ?? []])];
+/** The input columns that some query fills. */
+function inputColumnsAmong(queries: Query[]): string[] {
+  const filled = (query: Query) => inputColumnsOf(query).filter((name) => !isBlank(query[name]));
+  return [...new Set(queries.flatMap(filled))];
+}
 
+async function worklistsUnder(
+  subject: Subject,
+  lines: LabelLine[],
+  firstOrder: string[],
+): Promise<Worklists> {
+  const { run, settings, experiment } = subject;
+  // The first label fixes the order, so that a column added later moves no query in it.
+  const order = labelsIn(await ownLines(run.out))[0]?.order ?? firstOrder;
+  const asked = new Map(experiment?.queries.map((query) => [query.id, query]));
   const survey = new RowSurvey(settings);
   const ranks: number[] = [];
   let described: Metric[] | undefined;
   await run.eachRow((row) => {
     described ??= describedIn(row);
     survey.add({ ...row, ...UNMARKED });
-    const query = survey.table.queryOfRow.at(-1)!;
-    ranks[query] ??= rankOf(row, fieldsOf(asked.get(row.query_id) ?? row, usual));
+    ranks[survey.table.queryOfRow.at(-1)!] ??= rankOf(row, asked.get(row.query_id) ?? row, order);
   });
-  const { baseline, scored } = outlineOf(subject, survey, described);
-  const units = (await unitsInOrder(run, survey.table.queries, ranks)).map((unit) =>
-    unit.map(({ query, rows }) => ({ query: asked.get(query.id) ?? query, rows }))
-  );
+  const { baseline, scored } = baselineAndScores(subject, survey, described);
+  const units = await unitsInOrder(run, survey.table.queries, ranks);
   const queries = units.flat();
-  const versions = survey.table.versions.list;
-  const inputs = known ? usual : [...usual, ...otherInputs(queries)];
-
-  const metrics = [...scored, ...unscoredMetrics(subject, queries)]
+  const metrics = [...scored, ...unscoredMetrics(settings, queries, scored)]
     .filter(({ name }, at, all) => all.findIndex((metric) => metric.name === name) === at);
-  const lists = metrics.flatMap((metric) => criterionOf(metric, settings) ?? []).map((
-    criterion,
-  ) => ({
-    criterion,
-    units: units.map((unit) =>
-      unit.map((query) => cardOf(query, { criterion, inputs, baseline }))
-        .filter(({ items }) => items.length > 0)
-    ).filter((unit) => unit.length > 0),
-    yardstick: criterion.weighs === "pair" && versions.length > 2 ? baseline : undefined,
-  }));
-  const begun = lists.find((list) => hasLabels(list, labels))?.criterion.metric;
-  return { decides: settings.metric ?? (scored[0] ?? begun ?? metrics[0]).name, lists };
-}
 
-export function hasLabels({ units }: Worklist, labels: LabelsByKey): boolean {
-  return itemsOf(units).some(({ key }) => labels.has(key));
+  const columns = inputColumnsAmong(experiment?.queries ?? queries.map(({ query }) => query))
+    .filter((column) => experiment || !isOfMetric(column, metrics));
+  for (const each of queries) {
+    each.query = asked.get(each.query.id) ?? withInputScope(each.query, { columns });
+  }
+  const lists = metrics.flatMap((metric) => criterionOf(metric, settings) ?? []).map(
+    (criterion) => {
+      const cardsOf = (unit: QueryRows[]): Card[] =>
+        unit.map((query) => cardOf(query, { criterion, columns, baseline }))
+          .filter((card) => card.length > 0);
+      const hasYardstick = criterion.about === "pair" && survey.table.versions.list.length > 2;
+      return {
+        criterion,
+        units: units.map(cardsOf).filter((unit) => unit.length > 0),
+        yardstick: hasYardstick ? baseline : undefined,
+      };
+    },
+  );
+  attachLabels(lists.flatMap(({ units }) => itemsOf(units)), lines);
+  const begun = lists.find(hasLabels)?.criterion.metric;
+  const former = formerColumns(queries, experiment);
+  return {
+    decides: settings.metric ?? (scored[0] ?? begun ?? metrics[0]).name,
+    lists,
+    order,
+    formerKeys: (item, { criterion }) => formerKeys(item, criterion, former),
+  };
 }
 
 /** The deciding metric's list. It throws if there is nothing in it for a person to do. */
@@ -116,7 +164,7 @@ export function decidingList({ decides, lists }: Worklists, { shown }: Run): Wor
   if (list && list.units.length > 0) return list;
   const cause = !list
     ? `a person cannot score ${decides}`
-    : list.criterion.weighs === "pair"
+    : list.criterion.about === "pair"
     ? "no query has the answers of two versions to compare"
     : `${decides} applies to no answer`;
   const others = lists.filter(({ units }) => units.length > 0).map(({ criterion }) =>
@@ -129,7 +177,7 @@ export function decidingList({ decides, lists }: Worklists, { shown }: Run): Wor
 }
 
 /** The baseline, and the metrics that have scores, the deciding one first. */
-function outlineOf(
+function baselineAndScores(
   { run, settings }: Subject,
   survey: RowSurvey,
   described: Metric[] = [],
@@ -141,8 +189,9 @@ function outlineOf(
     ({ baseline } = versionsOf(table, { versions, baseline: settings.baseline }));
     const scored = survey.options().metrics.filter(({ name, method }) =>
       (method !== "measurement" || name === settings.metric) &&
-      (described.some((metric) => metric.name === name) ||
-        table.column(name)?.some(Number.isFinite))
+      table.column(name)?.some((score) =>
+        described.some((metric) => metric.name === name) ? score !== INAPPLICABLE : isFinite(score)
+      )
     );
     return { baseline, scored };
   } catch (error) {
@@ -152,26 +201,39 @@ function outlineOf(
 }
 
 /** What labels alone could decide, in the order in which a judge's scores would. */
-function unscoredMetrics({ settings }: Subject, queries: QueryRows[]): Metric[] {
+function unscoredMetrics(settings: Settings, queries: QueryRows[], scored: Metric[]): Metric[] {
+  const { metric, scorers = {}, criterion } = settings;
   const has = (column: string): boolean => queries.some(({ rows }) => rows[0][column]);
+  // Both ask the same question, so one of them is enough.
+  const isBetter = metric === BETTER || scored.some(({ name }) => name === BETTER);
+  const choice = scoreMetric(isBetter && metric !== PREFERENCE ? BETTER : PREFERENCE, "label");
   return [
+    ...criterion ? [choice] : [],
     ...has("context") ? [scoreMetric("faithfulness", "label")] : [],
-    ...has("ground_truth") || settings.metric === "correctness"
-      ? [scoreMetric("correctness", "label")]
-      : [],
-    ...Object.entries(settings.scorers ?? {})
+    ...has("ground_truth") || metric === "correctness" ? [scoreMetric("correctness", "label")] : [],
+    ...Object.entries(scorers)
       .map(([name, scorer]): Metric => ({ ...ownMetric(name, scorer), method: "label" })),
-    scoreMetric(PREFERENCE, "label"),
+    choice,
   ];
 }
 
-/** Of results with neither question nor context: the columns in which the versions never differ. */
-function otherInputs(queries: QueryRows[]): string[] {
-  if (queries.some(({ rows }) => rows[0].question || rows[0].context)) return [];
-  const paired = queries.filter(({ rows }) => rows.some((row) => row.version !== rows[0].version));
-  const names = new Set(paired.flatMap(({ query }) => Object.keys(query)));
-  return [...names].filter((name) =>
-    !NO_INPUT.includes(name) &&
-    paired.every(({ query, rows }) => name in query || rows.every((row) => !row[name]))
-  );
+/** Results made elsewhere do not say that the column which `--metric` names is no input. */
+function isOfMetric(column: string, metrics: Metric[]): boolean {
+  return metrics.some(({ name }) => column === name || column.startsWith(`${name}_`));
+}
+
+/** For `calibrate`, until it reads each item's own label. */
+export function storeOf({ run }: Subject): { read(): Map<string, Label> } {
+  return { read: () => new Map(hasStoredLabels(run.out) ? [["", { score: null }]] : []) };
+}
+
+export async function worklistsOf(
+  subject: Subject,
+  byKey?: Map<string, Label>,
+): Promise<Worklists> {
+  const worklists = await worklistsWith(subject);
+  for (const { key, label } of worklists.lists.flatMap(({ units }) => itemsOf(units))) {
+    if (label) byKey?.set(key, label);
+  }
+  return worklists;
 }

@@ -14,8 +14,8 @@ export async function labelAt(url, scoreOf, isEnough = (view) => view.verdict) {
   let view = await viewAt(url);
   while (view.card && !isEnough(view)) {
     shown.push(view);
-    const { key, sides } = view.card.items.find(({ given }) => !given);
-    const score = scoreOf(sides.map(({ text }) => text), view.card);
+    const { key, answers } = view.card.items.find(({ key }) => key === view.card.next);
+    const score = scoreOf(answers, view.card);
     view = await (await post(url, "label", { key, label: { score } })).json();
   }
   return { shown, view };
@@ -34,6 +34,35 @@ export function misjudged(count) {
     }))).flat();
 }
 
-export function isRight([answer], { fields }) {
-  return +answer.includes(Object.fromEntries(fields).ground_truth);
+/** The texts of a card's input, by name. */
+export function partsOf({ input }) {
+  return Object.fromEntries(input.map(({ name, text }) => [name, text]));
+}
+
+export function isRight([answer], card) {
+  return +answer.includes(partsOf(card).ground_truth);
+}
+
+/** Model-written tickets with no ids. `tier` is blank in some, and no first prompt uses `shop`. */
+export function tickets(count) {
+  return Array.from({ length: count }, (_, n) => ({
+    ticket: `Parcel ${n} is late.`,
+    tier: n % 3 ? "gold" : "",
+    shop: `Shop ${n % 4}`,
+    ground_truth: n % 2 ? "refund" : "resend",
+  }));
+}
+
+/** Options for `tickets`, against a server that replies with a prompt's first word. */
+export function ticketOptions(server, out, columns = "{ticket} {tier}") {
+  return {
+    queries: tickets(30),
+    versions: { old: { prompt: `refund ${columns}` }, new: { prompt: `resend ${columns}` } },
+    model: "gpt-4o-mini",
+    baseUrl: server.url,
+    match: "exact",
+    rounds: 1,
+    out,
+    quiet: true,
+  };
 }

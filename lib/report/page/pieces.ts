@@ -1,0 +1,69 @@
+/** An input and texts side by side, for every page. `pieces.js` draws them in the browser. */
+import { existsSync, readFileSync, statSync } from "node:fs";
+// Importing a manifest makes Deno fetch a package whose code runs only in the browser.
+import "npm:diff@10.0.1/package.json" with { type: "json" };
+import "npm:markdown-it@15.2.2/package.json" with { type: "json" };
+import { dataUrl } from "../../experiment/attachments.ts";
+import { type InputPart, inputParts } from "../../experiment/input.ts";
+import type { Attachment, Input } from "../../records.ts";
+import { escapeHtml } from "../html.ts";
+import script from "./pieces.js" with { type: "text" };
+
+/** Each library, with its build for browsers. */
+const LIBRARIES = {
+  "npm:diff@10.0.1": "dist/diff.min.js",
+  "npm:markdown-it@15.2.2": "dist/browser/markdown-it.umd.min.js",
+};
+
+/** Of all the pictures and PDFs in one page. */
+const MOST_FILE_BYTES = 50e6;
+
+export interface PartView extends InputPart {
+  /** The hash of an attached file, whose name is the text. */
+  file?: string;
+  /** The text in pieces, of which those that bear on no answer are folded. */
+  passages?: { text: string; bears: boolean }[];
+}
+
+export function inputView(input: Input): PartView[] {
+  const files = input.attachments.map(({ column, name, hash }) => (
+    { name: column, text: name, file: hash }
+  ));
+  return [...files, ...inputParts(input)];
+}
+
+/** Each file once, by its hash. One that is gone, or past the limit, is shown by its name alone. */
+export function dataUrlsOf(attachments: Attachment[]): Record<string, string> {
+  const urls: Record<string, string> = {};
+  let bytes = 0;
+  for (const attachment of attachments) {
+    if (attachment.hash in urls || !existsSync(attachment.file)) continue;
+    bytes += statSync(attachment.file).size;
+    if (bytes > MOST_FILE_BYTES) break;
+    urls[attachment.hash] = dataUrl(attachment);
+  }
+  return urls;
+}
+
+export function inputHtml(parts: InputPart[]): string {
+  return `<div data-input="${escapeHtml(JSON.stringify(parts))}"></div>`;
+}
+
+/** Two texts, the earlier first. `series` is the number of a version's colour. */
+export function sidesHtml(
+  sides: { title: string; text: string | null; series?: number }[],
+  kind: "prompts" | "answers",
+): string {
+  return `<div data-sides="${escapeHtml(JSON.stringify({ sides, kind }))}"></div>`;
+}
+
+/** `pieces.js` after its libraries, each with its licence. A page's own script follows it. */
+export function piecesScript(): string {
+  const libraries = Object.entries(LIBRARIES).map(([name, build]) => {
+    const manifest = import.meta.resolve(`${name}/package.json`);
+    const [licence, code] = ["LICENSE", build]
+      .map((file) => readFileSync(new URL(file, manifest), "utf8"));
+    return `/* ${name}\n${licence}*/\n${code.replace(/\n\/\/# sourceMappingURL=.*/, "")};\n`;
+  });
+  return libraries.join("") + script;
+}
