@@ -263,6 +263,8 @@ testInBrowsers("the answers of report.html", async (browser, test) => {
       /\[… [\d,]+ characters left out …\].* The end\.$/,
     );
     assert.deepEqual(await choose({ filter: "unscored" }), ["q1999", "q3999", "q5999"]);
-    assert.deepEqual(await choose({ search: "n5999." }), ["q5999"]);
+    assert.deepEqual(await choose({ challenger: "v1", filter: "all", search: "n5999." }), [
+      "q5999",
+    ]);
   });
 });

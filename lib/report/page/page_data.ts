@@ -223,6 +223,7 @@ function partsOfQuery(query: Query, { measures }: Layout): Pick<PageQuery, "inpu
   const asked = inputView(inputOf(query)).filter((part) => !isScore(part));
   const truth = [query.ground_truth ?? [], query.__assertions?.map(describeAssertion) ?? []].flat();
   const shown = new Set(["id", "category", "ground_truth", "must_pass", ...inputColumnsOf(query)]);
+  for (const { name } of asked) shown.add(name);
   const others = partsOf(
     Object.entries(query).filter(([name]) => !shown.has(name) && !name.startsWith("__")),
   )

@@ -83,6 +83,29 @@ Deno.test("a label outlives added columns, and belongs to its truth only if it i
   }
 });
 
+Deno.test("a label belongs to an attached file's content, whatever its name", async () => {
+  using workspace = new Workspace({
+    "a.gif": "GIF89a one",
+    "b.gif": "GIF89a one",
+    "c.gif": "GIF89a two",
+  });
+  await using server = firstWord();
+  const withScan = (scan) => {
+    workspace.write("queries.json", tickets(3).map((query) => ({ ...query, scan })));
+    const options = ticketOptions(server, workspace.path("out"));
+    return {
+      ...options,
+      queries: undefined,
+      queriesFile: workspace.path("queries.json"),
+      attach: "scan",
+    };
+  };
+  await runAbTest(withScan("a.gif"));
+  await using page = await label(withScan("a.gif"));
+  await labelAt(page.url, likesResend);
+  assert.deepEqual([await counting(withScan("b.gif")), await counting(withScan("c.gif"))], [3, 0]);
+});
+
 Deno.test("labels follow the queries to a file of another name", async () => {
   const lines = misjudged(30).map((row) => JSON.stringify(row)).join("\n");
   using workspace = new Workspace({ "a.jsonl": lines, "b.jsonl": lines });

@@ -102,7 +102,10 @@ export async function worklistsWith(
 
 /** The input columns that some query fills. */
 function inputColumnsAmong(queries: Query[]): string[] {
-  const filled = (query: Query) => inputColumnsOf(query).filter((name) => !isBlank(query[name]));
+  const filled = (query: Query): string[] => [
+    ...inputColumnsOf(query).filter((name) => !isBlank(query[name])),
+    ...query.__attachments?.map(({ column }) => column) ?? [],
+  ];
   return [...new Set(queries.flatMap(filled))];
 }
 
