@@ -1,4 +1,4 @@
-"""The twin of assignVersion in split.ts, for a Python service that routes live traffic."""
+"""The same as assign_version.js, for a Python service that routes live traffic."""
 from hashlib import md5
 
 

@@ -11,7 +11,7 @@ import { boxAnswer, boxQueries, exitOf, Workspace } from "../../lib/testing/work
 const testdata = (name) => join(import.meta.dirname, name);
 
 /** Installs them once, in the cache folder, for all runs of the tests. */
-function libraries() {
+export function libraries() {
   const manifests = ["requirements.txt", "node/package.json"].map(testdata);
   const python = execFileSync("python3", ["-c", "import sys; print(sys.executable, sys.version)"]);
   const key = hashOf(`${python}`, manifests.map((path) => readFileSync(path, "utf8")));
@@ -75,9 +75,16 @@ export async function tryRealApps(t, promptab, path) {
 
   await t.step("tests Python with the openai package, in a virtualenv", async () => {
     using work = project("python", ".venv");
-    const { versions, models } = await verdictOn(work, versionsOf("./app.py"));
+    const { versions, models } = await verdictOn(work, versionsOf("./app.py:answer"));
     assert.deepEqual(models, { guess: "gpt-4o", read: "gpt-4o-mini" });
     assertCost(versions.guess.cost, 24 * (100 * 2.5 + 10 * 10) / 1e6);
+  });
+
+  await t.step("takes a pydantic model as its own JSON", async () => {
+    using work = project("python", ".venv");
+    const read = { function: "./app.py:classify" };
+    const guess = { prompt: "Guess. {question}", model: "gpt-4o" };
+    await verdictOn(work, { guess, read }, { ground_truth: '{"label": "not spam"}' });
   });
 
   await t.step("tests Node with the ai package, a tool and a path alias", async () => {

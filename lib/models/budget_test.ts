@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { run, runAbTest } from "../mod.ts";
 import { completion, failure, fakeServer } from "../testing/server.ts";
-import { boxOptions, Workspace } from "../testing/workspace.ts";
+import { boxOptions, boxQueries, Workspace } from "../testing/workspace.ts";
 
 const BUDGET = 0.1;
 const JSON_TYPE = { "content-type": "application/json" };
@@ -98,5 +98,47 @@ Deno.test("an endless body is dropped early, packed or not, and fails only its c
     const rows = await run(boxOptions(workspace, server, 1));
     for (const row of rows) assert.match(row.error ?? row.answer.slice(0, 9), /Nails|over 32 MB/);
     assert.ok(megabytes < 300);
+  }
+});
+
+Deno.test("an app that pays and then fails is counted at its max-cost", async (t) => {
+  using workspace = new Workspace({
+    "app.ts": `const pay = () => Deno.writeTextFileSync("paid.log", "$", { append: true });
+      export const hangs = () => (pay(), new Promise(() => {}));
+      export const crashes = () => (pay(), Deno.exit(1));
+      export const saysNothing = () => (pay(), {});`,
+  });
+  const paying = (response) =>
+    fakeServer(() => {
+      Deno.writeTextFileSync(workspace.path("paid.log"), "$", { append: true });
+      return response();
+    });
+  await using crashing = paying(() => failure(500, {}, { "retry-after": "0" }));
+  await using silent = paying(() => ({}));
+  const body = { messages: [{ content: "{question}" }] };
+  const apps = {
+    ...Object.fromEntries(
+      ["hangs", "crashes", "saysNothing"]
+        .map((name) => [name, { function: workspace.path(`app.ts:${name}`) }]),
+    ),
+    "a service that crashes": { url: crashing.url, body },
+    "a service that says nothing": { url: silent.url, body },
+  };
+  for (const [name, app] of Object.entries(apps)) {
+    await t.step(name, async () => {
+      workspace.write("paid.log", "");
+      const version = { ...app, maxCost: 0.1 };
+      const { incomplete } = await run({
+        queries: boxQueries(8),
+        versions: { a: version, b: version },
+        judge: "lexical",
+        budget: 0.45,
+        timeout: 1,
+        out: workspace.path(name),
+        quiet: true,
+      }).catch(({ message }) => ({ incomplete: message }));
+      assert.match(incomplete, /budget/);
+      assert.match(workspace.read("paid.log"), /^\${1,4}$/);
+    });
   }
 });

@@ -43,11 +43,51 @@ function groupKiller(group: number): ChildProcess {
   return spawn("/bin/sh", ["-c", script], { stdio: ["pipe", "ignore", "ignore"], detached: true });
 }
 
+/** The requests that await a response. */
+export class Requests {
+  #waiting = new Map<number, PromiseWithResolvers<unknown>>();
+  #nextId = 0;
+
+  constructor(private readonly send: (message: string) => unknown) {}
+
+  /** Rejects with the other side's `InputError` or `RunError`; any other error is a `CallFailed`. */
+  make<Result>(request?: unknown): Promise<Result> {
+    const id = this.#nextId++;
+    const waiter = Promise.withResolvers<unknown>();
+    this.send(JSON.stringify({ id, request }));
+    this.#waiting.set(id, waiter);
+    return waiter.promise as Promise<Result>;
+  }
+
+  /** Returns whether the message was a response. */
+  settle(message: unknown): boolean {
+    if (typeof message !== "string" || !message.startsWith('{"id":')) return false;
+    let response: Response;
+    try {
+      response = JSON.parse(message);
+    } catch {
+      return false; // The process died in the middle of a line.
+    }
+    const { id, result, error } = response;
+    const waiter = this.#waiting.get(id);
+    this.#waiting.delete(id);
+    if (error) waiter?.reject(new (ERROR_CLASSES[error.name] ?? CallFailed)(error.message));
+    else waiter?.resolve(result);
+    return true;
+  }
+
+  failAll(error: Error): void {
+    for (const waiter of this.#waiting.values()) waiter.reject(error);
+  }
+}
+
 /** The parent's side of a subprocess that calls `serve`, or of the Python host. */
 export class Subprocess {
   #child: ChildProcess;
-  #waiting = new Map<number, PromiseWithResolvers<unknown>>();
-  #nextId = 0;
+  // A failed send means that the child has gone or never started, which #listen reports.
+  #requests = new Requests((message) =>
+    this.#child.stdin?.write(`${message}\n`) ?? this.#child.send?.(message, () => {})
+  );
   #ended: Promise<ProcessLost>;
   #alive = true;
 
@@ -64,9 +104,12 @@ export class Subprocess {
       stdio: overPipes ? "pipe" : ["ignore", "pipe", "pipe", "ipc"],
     });
     // Some libraries greet a parent process, as with `process.send("ready")`.
-    this.#child.on("message", (message) => this.#settle(message));
+    this.#child.on("message", (message) => this.#requests.settle(message));
     this.#child.stdin?.on("error", () => {});
-    this.#ended = this.#listen((line) => (overPipes && this.#settle(line)) || print(line), print);
+    this.#ended = this.#listen(
+      (line) => (overPipes && this.#requests.settle(line)) || print(line),
+      print,
+    );
   }
 
   get pid(): number | undefined {
@@ -77,17 +120,9 @@ export class Subprocess {
     return this.#alive;
   }
 
-  /** Rejects with the child's `InputError` or `RunError`; any other error is a `CallFailed`. */
   request<Result>(request?: unknown): Promise<Result> {
     if (!this.#alive) return this.#ended.then((lost) => Promise.reject(lost));
-    const id = this.#nextId++;
-    const waiter = Promise.withResolvers<unknown>();
-    // A failed send means that the child has gone or never started, which #listen reports.
-    const message = JSON.stringify({ id, request });
-    if (this.#child.stdin) this.#child.stdin.write(`${message}\n`);
-    else this.#child.send?.(message, () => {});
-    this.#waiting.set(id, waiter);
-    return waiter.promise as Promise<Result>;
+    return this.#requests.make(request);
   }
 
   async close(): Promise<void> {
@@ -117,24 +152,7 @@ export class Subprocess {
     for (const stream of streams) stream.destroy();
 
     const lost = new ProcessLost(`its process ${cause}`);
-    for (const waiter of this.#waiting.values()) waiter.reject(lost);
+    this.#requests.failAll(lost);
     return lost;
-  }
-
-  /** Returns whether the message was a response. */
-  #settle(message: unknown): boolean {
-    if (typeof message !== "string" || !message.startsWith('{"id":')) return false;
-    let response: Response;
-    try {
-      response = JSON.parse(message);
-    } catch {
-      return false; // The child died in the middle of a line.
-    }
-    const { id, result, error } = response;
-    const waiter = this.#waiting.get(id);
-    this.#waiting.delete(id);
-    if (error) waiter?.reject(new (ERROR_CLASSES[error.name] ?? CallFailed)(error.message));
-    else waiter?.resolve(result);
-    return true;
   }
 }

@@ -29,8 +29,8 @@ export interface PipelineSettings {
   seed: number;
 }
 
-export type Pipeline = (
-  query: Query,
+export type Pipeline<Q = Query> = (
+  query: Q,
   settings: PipelineSettings,
 ) => PipelineResult | string | Promise<PipelineResult | string>;
 
@@ -42,6 +42,6 @@ export type ScorerResult =
   | { score: ScoreValue; reason?: string } & Pick<PipelineResult, "usage" | "cost" | "model">;
 
 /** The user's own scorer. It gets the query's columns, the answer, the context and any steps. */
-export type ScorerFunction = (
-  row: Query & { answer: string; context?: string; steps?: unknown[] },
+export type ScorerFunction<Q = Query> = (
+  row: Q & { answer: string; context?: string; steps?: unknown[] },
 ) => ScorerResult | Promise<ScorerResult>;

@@ -15,6 +15,8 @@ Deno.test("tools are found in steps as each library keeps them", () => {
       [{ type: "tool-call", toolName: "verify" }, { type: "text", text: "refund" }],
       [{ role: "assistant", content: "refund", tool_calls: [{ function: { name: "verify" } }] }],
       [{ role: "assistant", content: [{ type: "tool_use", name: "verify" }] }],
+      [{ role: "assistant", name: "refund", content: "" }, { role: "tool", name: "verify" }],
+      [{ type: "human", name: "refund", content: "" }, { type: "tool", name: "verify" }],
       [[{ tool: "verify", tool_input: "7" }, "refund"]],
     ]
   ) {

@@ -1,0 +1,69 @@
+/** Carries out one call of the Node library, and asks that process whenever a closure is needed. */
+import process from "node:process";
+import { InputError, RunError } from "../errors.ts";
+import { Timed } from "../models/app/user_code.ts";
+import { Requests } from "../models/subprocess.ts";
+import { gateFailure } from "../report/assert_gate.ts";
+import { readLines, responseTo } from "../runtimes/serve.js";
+import type { Analysis } from "../stages/analyze/analyze.ts";
+import { decide } from "../stages/analyze/decide.ts";
+import { analyze, runAbTest } from "../stages/library.ts";
+import type { Result } from "./index.d.ts";
+
+/** What index.js sends in the place of a function. */
+interface Closure {
+  index: number;
+  source: string;
+  takesSettings: boolean;
+}
+
+const FUNCTIONS: Record<string, (...args: never[]) => unknown> = {
+  runAbTest: async (input, changes) => resultOf(await runAbTest(input, changes)),
+  analyze: async (input, changes) => resultOf(await analyze(input, changes)),
+  decide,
+};
+
+const send = (message: string): unknown => process.stdout.write(`${message}\n`);
+const requests = new Requests(send);
+
+function resultOf(analysis: Analysis): Result {
+  const { verdict, out, incomplete } = analysis;
+  const summary = Deno.inspect(analysis);
+  return { verdict, out, incomplete, summary, gateFailure: gateFailure(analysis) };
+}
+
+/** It has the closure's text and parameters, by which the engine knows a function. */
+function standIn({ index, source, takesSettings }: Closure): unknown {
+  async function call(input: unknown, settings?: unknown): Promise<Timed> {
+    const { value, seconds } = await requests.make<Timed>({ index, input, settings });
+    return new Timed(value, seconds);
+  }
+  const code = takesSettings ? call : (input: unknown) => call(input);
+  return Object.assign(code, { toString: () => source });
+}
+
+async function carryOut(line: string): Promise<void> {
+  const { name, args } = JSON.parse(
+    line,
+    (_, value) => value?.__closure ? standIn(value.__closure) : value,
+  );
+  const response = await responseTo({ id: 0, request: args }, async (given: never[]) => {
+    try {
+      return await FUNCTIONS[name](...given);
+    } catch (error) {
+      // Any other error is our bug, and only its message reaches Node.
+      if (!(error instanceof InputError || error instanceof RunError)) console.error(error);
+      throw error;
+    }
+  });
+  send(response);
+}
+
+let isFirst = true;
+await readLines(process.stdin, (line) => {
+  if (!isFirst) return requests.settle(line);
+  isFirst = false;
+  carryOut(line);
+});
+// Nobody waits for a run any more. What has been written, such as a verdict, must still get out.
+setTimeout(() => process.stdout.write("", () => Deno.exit()));
