@@ -4,9 +4,6 @@ import { unescape } from "node:querystring";
 const SECRET_VARIABLE =
   /(key|token|cookie|signature)s?(?![a-z])|secret|passw|credential|(?<![a-z])(auth|pat|pass)$|_pwd$/i;
 
-/** Deleted once the model client has moved to `maskAnswer`. */
-export const PLAIN_WORD = /^(.{0,5}|[a-z]{0,15})$/i;
-
 /** Local servers take any word as a key, and an answer may well hold that word or number. */
 const PLAIN_VALUE = /^(.{0,5}|[a-z]{0,15}|[\d.]{0,9})$/i;
 

@@ -16,6 +16,9 @@ const CACHE = /^(\.git|__pycache__|\.(\w+_)?cache|\.DS_Store|.*\.(pyc|swp|tsbuil
 const LOG_OR_NOTEBOOK = /\.(log(\.[\d-]+)?|ipynb(_checkpoints)?)$/;
 /** A folder that holds one of these is a virtualenv, a cache, or an experiment's results. */
 const LEFT_OUT_MARKS = ["pyvenv.cfg", "conda-meta", "CACHEDIR.TAG", "journal.sqlite"];
+/** What experiments share lies beside their folders. The lock shows that these names are ours. */
+const HISTORY_LOCK = ".history.lock";
+const BESIDE_RESULTS = /^(\.history\.lock|history\.csv)$|.\.(tries|history\.html|labels\.[\w-]+)$/;
 const ENV_FILE = /^\.env(\.|$)/;
 
 /** Every file under `root` that is not left out, through symlinks. `undefined` for too many. */
@@ -34,10 +37,12 @@ export function hashFiles(root: string, leftOut: string[]): FileHashes | undefin
     if (names.includes(".git") || (isRoot && names.includes(".gitignore"))) {
       for (const path of ignoredByGit(folder)) ignored.add(path);
     }
+    const kindsLeftOut = [INSTALLED, CACHE, LOG_OR_NOTEBOOK];
+    if (names.includes(HISTORY_LOCK)) kindsLeftOut.push(BESIDE_RESULTS);
     return names.every((name) => {
       const path = folder + sep + name;
       if (leftOut.includes(path) || (ignored.has(path) && !ENV_FILE.test(name))) return true;
-      if ([INSTALLED, CACHE, LOG_OR_NOTEBOOK].some((kind) => kind.test(name))) return true;
+      if (kindsLeftOut.some((kind) => kind.test(name))) return true;
       const info = unlessUnreadable(() => Deno.statSync(path));
       if (info?.isDirectory) return visit(path, [...above, real]);
       if (!info?.isFile) return true;
