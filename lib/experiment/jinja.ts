@@ -2,7 +2,7 @@
 import { parse, tokenize } from "npm:@huggingface/jinja@0.5.13";
 import { InputError, messageOf } from "../errors.ts";
 import { quote } from "../tables/cells.ts";
-import { type Node, Renderer } from "./jinja_renderer.ts";
+import { CONSTANTS, type Node, Renderer } from "./jinja_renderer.ts";
 import { stepsOf, type TemplateValues } from "./placeholder.ts";
 import { AS_TEXT, type Piece, QUOTED, type Slot } from "./template_syntax.ts";
 
@@ -16,9 +16,8 @@ export interface Jinja {
   fill(values: TemplateValues): string;
 }
 
-const CONSTANT = /^(true|false|none|True|False|None)$/;
 const BLOCKS = ["body", "alternate", "defaultBlock"];
-const SILENT = ["If", "For", "Set", "Comment", "Macro", "Break", "Continue"];
+const SILENT = ["If", "For", "Set", "Comment", "Macro"];
 const NOT_ASCII = new RegExp(String.raw`${QUOTED}|((?![\0-~])[\p{L}\p{M}\p{N}])`, "gsu");
 
 export function compileJinja(
@@ -40,7 +39,9 @@ export function compileJinja(
     const slot = pieces[Number(/^__slot(\d+)$/.exec(node.value)?.[1])] as Slot | undefined;
     node.value = decoded(node.value);
     if (!slot) {
-      if (!scope.has(node.value) && !CONSTANT.test(node.value)) variables.add(node.value);
+      if (!scope.has(node.value) && !Object.hasOwn(CONSTANTS, node.value)) {
+        variables.add(node.value);
+      }
       return;
     }
     const names = slot.mayBeJinja ? slot.path.split(/[ .]/) : stepsOf(slot.path).slice(0, 1);
@@ -71,13 +72,17 @@ export function compileJinja(
     switch (node.type) {
       case "Identifier":
         return visitName(node, scope);
+      case "Break":
+      case "Continue":
+        // Jinja2 lacks them too, and the library would lose what that turn had printed.
+        throw new InputError("a loop takes no break or continue. Write {% for x in list if … %}.");
       case "For":
         bind(node.loopvar, inner.add("loop"));
         // In `for x in list if test`, only the test sees `x`.
         if (node.iterable.type === "SelectExpression") {
-          visit(node.iterable.lhs = { type: "Parts", value: node.iterable.lhs }, scope);
+          visit(node.iterable.lhs = { type: "Loop items", value: node.iterable.lhs }, scope);
           visit(node.iterable.test, inner);
-        } else visit(node.iterable = { type: "Parts", value: node.iterable }, scope);
+        } else visit(node.iterable = { type: "Loop items", value: node.iterable }, scope);
         break;
       case "Macro":
       case "CallStatement":
@@ -118,6 +123,7 @@ export function compileJinja(
         SILENT.includes(value.type) ? value : { type: "Print", value }
       );
     }
+    if (node.type === "For") node.body = [{ type: "Loop turn", body: node.body }];
     if (node.type === "Set") bind(node.assignee, scope);
   }
 

@@ -1,15 +1,15 @@
-/** Jinja's interpreter, given a query's columns, and held to limits of time and memory. */
+/**
+ * The library's interpreter, given a query's columns, and held to limits of time and memory.
+ *
+ * A spreadsheet holds every value as text, so a cell that spells a number, a boolean, a list or an
+ * object is read as one, once. Wherever text is wanted, it is again the text that was typed.
+ */
+import { isDeepStrictEqual } from "node:util";
 import { Environment, Interpreter } from "npm:@huggingface/jinja@0.5.13";
 import { InputError, messageOf } from "../errors.ts";
 import { isBlank } from "../tables/cells.ts";
-import {
-  formatted,
-  missingPart,
-  partsOf,
-  render,
-  type TemplateValues,
-  valueOf,
-} from "./placeholder.ts";
+import { typedCell } from "../tables/literals.ts";
+import { formatted, missingPart, render, type TemplateValues, valueOf } from "./placeholder.ts";
 
 /** A node of the syntax tree, whose types the library does not export. */
 // deno-lint-ignore no-explicit-any
@@ -17,19 +17,31 @@ export type Node = any;
 /** A value as the interpreter holds it. */
 type Held = ReturnType<Interpreter["evaluate"]>;
 
-/** Of the filled prompt, and of any value on the way. docs/files.md states the same figures. */
+/** Of the filled prompt, and of any value on the way. The docs state the same figures. */
 const MAX_CHARS = 20_000_000;
 const MAX_RANGE = 100_000;
 /** Work is counted in characters handled. An item of a list, and a step, count as many. */
-const [MAX_WORK, ITEM, STEP] = [400_000_000, 50, 400];
+const MAX_WORK = 400_000_000;
+const ITEM = 50;
+const STEP = 400;
+
+export const CONSTANTS = {
+  true: true,
+  false: false,
+  none: null,
+  True: true,
+  False: false,
+  None: null,
+};
 
 const LIST_FILTER = /^(join|first|last|list|sort|unique|map|selectattr|rejectattr|items)$/;
-/** A spreadsheet holds every value as text. */
-const FALSE = /^(false|0)$/i;
-const NUMBER = /^-?\d{1,15}(\.\d+)?$/;
+const TEXT_FILTER = /^(upper|lower|title|capitalize|trim|replace|indent|truncate|string)$/;
+const OBJECT_METHOD = /^(items|keys|values|get)$/;
 
-/** Filters that prompts often use, and the library lacks. */
-const ADDED = new Map<string, (value: unknown, ...args: Node[]) => unknown>([
+/** Filters that prompts often use, and that the library lacks or gets wrong. */
+const OWN_FILTERS = new Map<string, (value: Node, ...args: Node[]) => unknown>([
+  ["capitalize", capitalized],
+  ["title", (text) => text.replace(/[^-\s({[<]+/g, capitalized)],
   ["format_as", formatted],
   ["round", (value, digits = 0, method = "common") => {
     if (method !== "common") throw new Error(`round has no method ${method}`);
@@ -43,12 +55,30 @@ const ADDED = new Map<string, (value: unknown, ...args: Node[]) => unknown>([
   }],
 ]);
 
+/** Calls to which the library gives another result than Jinja2, each with what to write. */
+function adviceAgainst(name: string, operand: unknown, args: Node[]): string | false {
+  if (/^\.[lr]?strip$/.test(name)) return args.length > 0 && "use replace, or a slice";
+  if (name === ".title" || name === ".capitalize") return `write | ${name.slice(1)}`;
+  if (name === "tojson") return args.some(({ key }) => !key) && "write tojson(indent=2)";
+  if (name === "join") {
+    const hasAttribute = args.length > 1 || args[0]?.key?.value === "attribute";
+    return hasAttribute && 'write | map(attribute="…") | join';
+  }
+  const startsAsNumber = typeof operand === "string" && parseFloat(operand) !== Number(operand) &&
+    !isNaN(parseFloat(operand));
+  return /^(int|float)$/.test(name) && startsAsNumber && "keep only the number in the cell";
+}
+
 const hold = (value: unknown): Held => new Environment().set("value", value);
 const known = (held: Held): Node => ({ type: "Known", held });
+const isText = ({ value }: Held): boolean => typeof value === "string";
+const hasParts = ({ value }: Held): boolean => Array.isArray(value) || value instanceof Map;
 
 export class Renderer extends Interpreter {
   #values: TemplateValues;
   #columns = new Map<string, Held>();
+  /** The text of each column, as it was typed. */
+  #cellTexts = new Map<Held, string>();
   /** A blank cell: an empty text that is also an empty list, and not defined. */
   #blank = hold("");
   #work = 0;
@@ -57,15 +87,9 @@ export class Renderer extends Interpreter {
   constructor(values: TemplateValues) {
     super();
     this.#values = values;
-    const constants = {
-      true: true,
-      false: false,
-      none: null,
-      True: true,
-      False: false,
-      None: null,
-    };
-    for (const entry of Object.entries({ ...constants, range })) this.global.set(...entry);
+    for (const [name, value] of Object.entries({ ...CONSTANTS, range })) {
+      this.global.set(name, value);
+    }
   }
 
   render(program: Node): string {
@@ -84,10 +108,9 @@ export class Renderer extends Interpreter {
 
   override evaluate(node: Node, scope: Environment): Held {
     const held = this.#evaluate(node, scope) ?? hold(undefined);
-    const { value } = held;
-    this.#spend(
-      typeof value === "string" ? value.length : Array.isArray(value) ? value.length * ITEM : 0,
-    );
+    // Looking a value up builds nothing, so a loop may do it for each of a long list's items.
+    const isLookUp = ["Identifier", "Known", "MemberExpression"].includes(node?.type);
+    this.#spend(isLookUp && node.property?.type !== "SliceExpression" ? 0 : lengthOf(held));
     return held;
   }
 
@@ -98,8 +121,11 @@ export class Renderer extends Interpreter {
         return node.held;
       case "Slot":
         return hold(node.fill(this.#values));
-      case "Parts":
-        return this.#parts(inner(node.value));
+      case "Loop items":
+        return this.#asList(inner(node.value));
+      case "Loop turn":
+        // What one turn sets is gone in the next, whereas the library would keep it.
+        return super.evaluate({ ...node, type: "Program" }, new Environment(scope));
       case "Print":
         return this.#print(node.value, inner(node.value));
       case "Identifier": {
@@ -109,25 +135,20 @@ export class Renderer extends Interpreter {
           (own.type === "FunctionValue" && valueOf(node.value, this.#values) !== undefined);
         return isColumn ? this.#column(node.value) : own;
       }
-      case "MemberExpression": {
-        let object = inner(node.object);
-        const isText = node.isMethod || node.property.type === "SliceExpression";
-        if (object === this.#blank && !isText) return object;
-        if (!isText) object = this.#parts(object);
-        return super.evaluate({ ...node, object: known(object) }, scope);
-      }
+      case "MemberExpression":
+        return this.#member(inner(node.object), node, scope);
       case "CallExpression": {
         if (node.callee.type !== "MemberExpression") {
-          return super.evaluate(
-            { ...node, callee: known(super.evaluate(node.callee, scope)) },
-            scope,
-          );
+          const callee = known(super.evaluate(node.callee, scope));
+          return super.evaluate({ ...node, callee }, scope);
         }
         const name = node.callee.property.value;
-        let object = inner(node.callee.object);
-        if (/^(items|keys|values|get)$/.test(name)) object = this.#parts(object);
-        const args = this.#arguments(name, object, node.args, scope);
-        const callee = { ...node.callee, object: known(object), isMethod: true };
+        const given = inner(node.callee.object);
+        const object = OBJECT_METHOD.test(name)
+          ? given === this.#blank ? hold({}) : given
+          : this.#asText(given);
+        const args = this.#arguments(`.${name}`, object, node.args, scope);
+        const callee = known(super.evaluate({ ...node.callee, object: known(object) }, scope));
         return super.evaluate({ ...node, callee, args }, scope);
       }
       case "TestExpression": {
@@ -142,30 +163,86 @@ export class Renderer extends Interpreter {
         return this.#filter(inner(node.operand), node.filter, scope);
       case "FilterStatement":
         return this.#filter(inner({ type: "Program", body: node.body }), node.filter, scope);
-      case "BinaryExpression": {
-        const operator = node.operator.value;
-        if (operator === "and" || operator === "or") break;
-        const [left, right] = typed(operator, [inner(node.left), inner(node.right)], node);
-        if (!operator.endsWith("in")) this.#spend(sizeOf(left) + sizeOf(right));
-        return super.evaluate({ ...node, left: known(left), right: known(right) }, scope);
-      }
+      case "BinaryExpression":
+        if (node.operator.value === "and" || node.operator.value === "or") break;
+        return this.#operate(inner(node.left), inner(node.right), node, scope);
     }
     return super.evaluate(node, scope);
   }
 
   #column(name: string): Held {
     return this.#columns.getOrInsertComputed(name, () => {
-      const value = valueOf(name, this.#values);
-      if (isBlank(value)) return this.#blank;
-      const held = hold(value);
-      if (typeof value === "string" && FALSE.test(value)) held.__bool__ = () => hold(0).__bool__();
+      const cell = valueOf(name, this.#values);
+      if (isBlank(cell)) return this.#blank;
+      const held = hold(typedCell(cell));
+      if (typeof cell !== "object") this.#cellTexts.set(held, String(cell));
       return held;
     });
   }
 
-  #parts(held: Held): Held {
+  /** A value as a placeholder would print it. */
+  #textOf(held: Held): string {
+    if (hasParts(held)) this.#spend(sizeOf(held));
+    return this.#cellTexts.get(held) ??
+      (held.type === "FloatValue" ? held.toString() : render(plain(held)));
+  }
+
+  /** A cell as text. Any other value is left for the library to take or refuse. */
+  #asText(held: Held): Held {
+    return this.#cellTexts.has(held) ? hold(this.#textOf(held)) : held;
+  }
+
+  #asList(held: Held): Held {
     if (held === this.#blank || held.value === undefined || held.value === null) return hold([]);
-    return typeof held.value === "string" ? hold(partsOf(held.value, this.#values)) : held;
+    if (held.value !== this.#values.context) return held;
+    throw new InputError(
+      `the context is one text, with blank lines between its passages. ` +
+        String.raw`For its paragraphs, use context.split("\n\n") inside {{ }} or {% %}.`,
+    );
+  }
+
+  #member(given: Held, node: Node, scope: Environment): Held {
+    const isSlice = node.property.type === "SliceExpression";
+    if (given === this.#blank && !isSlice) return given;
+    const object = hasParts(given) ? given : this.#asText(isSlice ? given : this.#asList(given));
+    const property = node.computed && object.value instanceof Map && !isSlice
+      ? known(this.#asText(this.evaluate(node.property, scope)))
+      : node.property;
+    return super.evaluate({ ...node, object: known(object), property }, scope);
+  }
+
+  #operate(left: Held, right: Held, node: Node, scope: Environment): Held {
+    const operator = node.operator.value;
+    const isNegated = operator === "!=" || operator === "not in";
+    this.#spend(lengthOf(left) + lengthOf(right));
+    if (operator === "==" || operator === "!=") {
+      return hold(this.#areEqual(left, right) !== isNegated);
+    }
+    if (operator === "~") return hold(this.#textOf(left) + this.#textOf(right));
+    if (operator.endsWith("in") && Array.isArray(right.value)) {
+      return hold(right.value.some((item) => this.#areEqual(left, item)) !== isNegated);
+    }
+    if (operator.endsWith("in") || (operator === "+" && (isText(left) || isText(right)))) {
+      [left, right] = [left, right].map((side) => hasParts(side) ? side : this.#asText(side));
+    }
+    if (operator === "+" && isText(left) !== isText(right)) {
+      throw new Error("+ takes two texts or two numbers; join others with ~, and sums in brackets");
+    }
+    if (operator === "%" && (Number(left.value) < 0 || Number(right.value) < 0)) {
+      throw new Error("% takes no negative number here");
+    }
+    return super.evaluate({ ...node, left: known(left), right: known(right) }, scope);
+  }
+
+  /** The library compares as JavaScript does, where 0 equals "" and no list equals another. */
+  #areEqual(a: Held, b: Held): boolean {
+    if (hasParts(a) || hasParts(b)) {
+      if (lengthOf(a) !== lengthOf(b)) return false;
+      this.#spend(sizeOf(a) + sizeOf(b));
+      return isDeepStrictEqual(plain(a), plain(b));
+    }
+    const areNumbers = [a, b].every(({ value }) => ["number", "boolean"].includes(typeof value));
+    return areNumbers ? Number(a.value) === Number(b.value) : this.#textOf(a) === this.#textOf(b);
   }
 
   #print(node: Node, held: Held): Held {
@@ -174,23 +251,26 @@ export class Renderer extends Interpreter {
     }
     if (held.type === "FunctionValue") throw new InputError(`${pathOf(node)} needs () after it.`);
     if ((this.#printed += sizeOf(held)) > MAX_CHARS) throw tooMuch();
-    return held.type === "FloatValue" ? held : hold(render(plain(held)));
+    return hold(this.#textOf(held));
   }
 
   #filter(operand: Held, filter: Node, scope: Environment): Held {
     const name = (filter.callee ?? filter).value;
     const isAbsent = operand === this.#blank || operand.type === "NullValue";
     if (name === "default" && isAbsent) operand = hold(undefined);
-    if (LIST_FILTER.test(name)) operand = this.#parts(operand);
-    if (name === "length" && typeof operand.value === "string" && operand.value[0] === "[") {
-      operand = this.#parts(operand);
+    if (LIST_FILTER.test(name)) operand = this.#asList(operand);
+    if (TEXT_FILTER.test(name) || (name === "length" && !hasParts(operand))) {
+      operand = this.#asText(operand);
     }
-    this.#spend(sizeOf(operand));
+    if (!/^(length|first|last|default)$/.test(name)) this.#spend(sizeOf(operand));
+    if (name === "join" && Array.isArray(operand.value)) {
+      operand = hold(operand.value.map((item) => this.#textOf(item)));
+    }
     const args = this.#arguments(name, operand, filter.args ?? [], scope);
-    const added = ADDED.get(name);
-    if (added && operand === this.#blank) return operand;
-    if (added && operand.value !== undefined && args.every((arg) => arg.held)) {
-      const value = added(plain(operand), ...args.map((arg) => plain(arg.held)));
+    const own = OWN_FILTERS.get(name);
+    if (own && operand === this.#blank) return operand;
+    if (own && operand.value !== undefined && args.every((arg) => arg.held)) {
+      const value = own(plain(operand), ...args.map((arg) => plain(arg.held)));
       const isFloat = typeof value === "number" && operand.type !== "IntegerValue";
       return isFloat ? super.evaluate({ type: "FloatLiteral", value } as Node, scope) : hold(value);
     }
@@ -198,10 +278,21 @@ export class Renderer extends Interpreter {
     return super.evaluate({ type: "FilterExpression", ...node }, scope);
   }
 
-  /** Evaluates a call's arguments, to refuse beforehand a call that would multiply its operand. */
+  /** Evaluates the arguments of a filter or a `.method`, and refuses a call that would go wrong. */
   #arguments(name: string, operand: Held, args: Node[], scope: Environment): Node[] {
+    const advice = adviceAgainst(name, operand.value, args);
+    if (advice) throw new Error(`this use of ${name} would not give Jinja2's result: ${advice}`);
     if (/attr$/.test(name)) return args;
-    const values = args.map((arg) => this.evaluate(arg.key ? arg.value : arg, scope));
+    name = name.replace(".", "");
+    const textArguments = name === "replace"
+      ? 2
+      : /^(get|split|join|(starts|ends)with)$/.test(name)
+      ? 1
+      : 0;
+    const values = args.map((arg, index) => {
+      const held = this.evaluate(arg.key ? arg.value : arg, scope);
+      return index < textArguments && !hasParts(held) ? this.#asText(held) : held;
+    });
     const text = typeof operand.value === "string" ? operand.value : undefined;
     const widths = values.map((held) =>
       typeof held.value === "number" && name !== "replace" ? held.value : sizeOf(held)
@@ -219,17 +310,13 @@ export class Renderer extends Interpreter {
   }
 }
 
-/** Reads `"3"` as 3 and `"true"` as true, where the operator or the other side shows that it is. */
-function typed(operator: string, sides: Held[], node: Node): Held[] {
-  if (/in$|~/.test(operator) || [node.left.type, node.right.type].includes("StringLiteral")) {
-    return sides;
-  }
-  const read = sides.map((side) => {
-    const text = typeof side.value === "string" ? side.value.toLowerCase() : "";
-    if (text === "true" || text === "false") return hold(text === "true");
-    return NUMBER.test(text) ? hold(Number(text)) : side;
-  });
-  return read.some(({ value }) => typeof value === "string") ? sides : read;
+function capitalized(text: string): string {
+  return text.toLowerCase().replace(/^./u, (first) => first.toUpperCase());
+}
+
+/** The work of handling a value once, without what its items hold. */
+function lengthOf({ value }: Held): number {
+  return typeof value === "string" ? value.length : Array.isArray(value) ? value.length * ITEM : 0;
 }
 
 /** A value's size with all that it holds. It stops at the limit, as lists may share their parts. */

@@ -1,5 +1,6 @@
 import assert from "node:assert/strict";
 import * as fc from "fast-check";
+import { textOf } from "../tables/cells.ts";
 import { checkPlaceholders, compileTemplate } from "./template.ts";
 
 const VALUES = {
@@ -77,7 +78,87 @@ Deno.test("a spreadsheet's texts act as the values that they spell", () => {
   for (const values of [cells, typed]) assert.equal(fill(text, values), "200 ab 2 Kim");
 });
 
+/** Each with what Jinja2 3.1.6 renders. */
+const AS_IN_JINJA2 = [
+  ["{% if empty %}a{% else %}b{% endif %}{% if empty == [] and tags != [] %}c{% endif %}", "bc"],
+  [
+    '{{ tags[:1] | join }} {{ (tags + ["x"]) | join(",") }} {{ tags | reverse | first }} {{ tags[zero] }}',
+    "red red,Blue,x Blue red",
+  ],
+  [
+    '{% if "re" in tags or "Kim" in user or 0 in nums %}y{% elif n in nums and "name" in user %}n{% endif %}',
+    "n",
+  ],
+  [
+    "{% if vip is true and n is even and user is mapping and tags is not string %}y{% endif %}",
+    "y",
+  ],
+  [
+    '{% if zero == "" or note == 0 %}y{% else %}n{% endif %} {{ user | length }} {{ zip | length }}',
+    "n 2 5",
+  ],
+  [
+    '{{ zip + "-" ~ n }} {{ price * 2 }} {{ n / 4 }} {{ "abcdefghijkl"[:n] }} {{ n | replace("1", n) }}',
+    "02134-10 39.0 2.5 abcdefghij 100",
+  ],
+  [
+    '{% for d in docs %}{% if d.url %}{% set link = d.url %}{% endif %}{{ link | default("-") }}{% endfor %}',
+    "x-",
+  ],
+  [
+    "{% set ns = namespace(sum=0) %}{% for i in nums %}{% set ns.sum = ns.sum + i %}{% endfor %}{{ ns.sum }}",
+    "14",
+  ],
+  [
+    '{{ "élan o\'NEIL über-cool" | title }} {{ "hELLO wORLD" | capitalize }} {{ tags | tojson }}',
+    'Élan O\'neil Über-Cool Hello world ["red", "Blue"]',
+  ],
+];
+
+for (const [text, filled] of AS_IN_JINJA2) {
+  Deno.test(`${text.slice(0, 60)} is filled as by Jinja2, from JSON and from CSV`, () => {
+    const values = {
+      "vip": true,
+      "n": 10,
+      "zero": 0,
+      "price": 19.5,
+      "zip": "02134",
+      "tags": ["red", "Blue"],
+      "nums": [3, 1, 10],
+      "empty": [],
+      "user": { "name": "Kim", "10": "ten" },
+      "docs": [{ "t": "a", "url": "x" }, { "t": "b", "url": null }],
+      "note": "",
+    };
+    const cells = Object.entries(values).map(([name, value]) => [name, textOf(value)]);
+    assert.equal(fill(text, values), filled);
+    assert.equal(fill(text, Object.fromEntries(cells)), filled);
+  });
+}
+
+Deno.test("a cell that spells a value is still the text that was typed, where text is wanted", () => {
+  const text =
+    '{{ v ~ "" }} {{ v | trim }} {{ v.split(".")[1] }} {{ list | upper }} {{ names[id] }}' +
+    '{% if v == "3.10" and v != "3.1" and flag == "TRUE" and id in ["7"] and "3." in v %}!{% endif %}';
+  const cells = { v: "3.10", flag: "TRUE", id: "7", list: "['a']", names: '{"7": "Kim"}' };
+  assert.equal(fill(text, cells), "3.10 3.10 10 ['A'] Kim!");
+});
+
+Deno.test("a long list in a cell is read once, and not for each turn of a loop", () => {
+  const docs = JSON.stringify(Array(20_000).fill("a"));
+  const text = "{% for i in range(docs | length) %}{{ docs[i] }}{% endfor %}";
+  assert.equal(fill(text, { docs }), "a".repeat(20_000));
+});
+
 const REFUSED = [
+  ['{{ items | join(", ", attribute="name") }}', /map\(attribute/],
+  ["{{ user | tojson(2) }}", /tojson\(indent=2\)/],
+  ['{{ question.rstrip("?") }}', /use replace/],
+  ["{{ question.title() }}", /write \| title/],
+  ['{{ "12 apples" | int }}', /only the number/],
+  ["{{ -7 % 3 }}", /negative/],
+  ['{% for d in docs %}{{ "Q" ~ loop.index + 1 }}{% endfor %}', /two texts or two numbers/],
+  ["{% for d in docs %}{d}{% break %}{% endfor %}", /no break/],
   ["{{#vip}}x{{/vip}}", /Mustache. Write \{% if vip %\}/],
   ["{{^vip}}x{{/vip}}", /\{% if not vip %\}/],
   ["{{#each docs}}{{this}}{{/each}}", /\{% for item in docs %\}/],

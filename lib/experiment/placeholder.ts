@@ -31,7 +31,7 @@ export function valueAt(path: string, values: TemplateValues): unknown {
   let value = valueOf(column, values);
   for (const step of steps) {
     if (isBlank(value)) return;
-    const parts = partsOf(value, values);
+    const parts = structureOf(value);
     value = isRecord(parts)
       ? valueOf(step, parts)
       : Array.isArray(parts) && /^-?\d+$/.test(step)
@@ -40,16 +40,6 @@ export function valueAt(path: string, values: TemplateValues): unknown {
     if (value === undefined) throw missingPart(path);
   }
   return value;
-}
-
-/** A value whose parts are wanted. A spreadsheet holds a list or an object as its text. */
-export function partsOf(value: unknown, values: TemplateValues): unknown {
-  const parts = structureOf(value);
-  if (typeof parts !== "string" || parts !== values.context) return parts;
-  throw new InputError(
-    `the context is one text, with blank lines between its passages. ` +
-      String.raw`For its paragraphs, use context.split("\n\n") inside {{ }} or {% %}.`,
-  );
 }
 
 export function missingPart(path: string): InputError {

@@ -19,6 +19,13 @@ export function structureOf(cell: unknown): unknown {
   return (mayBeJson ? parseJson(text) : undefined) ?? parseJson(asJsonText(text)) ?? cell;
 }
 
+/** The value that a spreadsheet's text spells. A leading zero marks a code, such as 02134. */
+export function typedCell(cell: unknown): unknown {
+  if (typeof cell !== "string") return cell;
+  if (/^(true|false)$/i.test(cell)) return cell.toLowerCase() === "true";
+  return /^-?(0|[1-9]\d{0,14})(\.\d+)?$/.test(cell) ? Number(cell) : structureOf(cell);
+}
+
 /** Empty for what is no literal. */
 function asJsonText(text: string): string {
   let json = "";
