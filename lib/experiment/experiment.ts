@@ -119,9 +119,11 @@ export async function loadExperiment(
     return { settings, versions, out: settings.out ?? defaultOut(name, versions.map(identityOf)) };
   };
   const { settings, versions: written, out } = await keepingItsModel(wanted, placed);
-  // Stored scores stand, although the default match may be another by now.
-  if (stage === "analyze" && !whole.match) {
-    settings.match = (await readStoredExperiment(out))?.settings.match ?? settings.match;
+  // Stored scores stand, although the default match and judge may be others by now.
+  if (stage === "analyze") {
+    const scored = (await readStoredExperiment(out))?.settings;
+    settings.match = whole.match ?? scored?.match ?? settings.match;
+    settings.judge ??= scored?.judge;
   }
   const isCurrent = earlier && readsAlike(earlier, settings) && !(asksVersions && edits.ofQueries);
   const { queries: read, columns } = isCurrent ? earlier : await queriesOf(settings, written, out);

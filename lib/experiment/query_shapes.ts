@@ -120,9 +120,14 @@ export function markUnanswerable(draft: Draft): void {
   const answers = draft.cells("ground_truth").map(structureOf);
   const isSquad = draft.columns.includes("is_impossible") ||
     answers.some((list) => Array.isArray(list) && isSpan(list[0]));
-  if (!isSquad) return;
+  const areListed = ["answers", "references", "ground_truths"].some((name) =>
+    findName(name, draft.columns)
+  );
+  if (!isSquad && !areListed) return;
   answers.forEach((list, index) => {
-    if (Array.isArray(list) && list.length === 0) draft.queries[index].ground_truth = UNANSWERABLE;
+    if (!Array.isArray(list) || list.length > 0) return;
+    if (isSquad) draft.queries[index].ground_truth = UNANSWERABLE;
+    else delete draft.queries[index].ground_truth;
   });
 }
 

@@ -51,6 +51,8 @@ Deno.test("SQuAD is read nested, flat and as pandas saves it", async () => {
   const file = csv(`id,answers\n1,${cell(`'Bo', ""Bo's (dog)""`, "0, 0")}\n2,${cell("", "")}`);
   assert.deepEqual(await truths(file), [["Bo", "Bo's (dog)"], "I don't know"]);
   assert.deepEqual(await truths([{ question: "Q", answers: [] }]), [undefined]);
+  assert.deepEqual(await truths([{ question: "Q", answers: "[]" }]), [undefined]);
+  assert.deepEqual(await truths([{ question: "Q", ground_truth: "[]" }]), ["[]"]);
 });
 
 Deno.test("`target` is the truth beside `input`, and not alone", async () => {

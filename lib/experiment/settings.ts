@@ -114,7 +114,7 @@ export const SETTING_GROUPS = {
     judgeParams: params.optional(),
     match: choice(
       ["auto", "offline", "keywords", "exact", "rouge", "json"],
-      "how correctness is scored: auto",
+      "correctness: auto is code where it is sure, else the judge; offline makes no call",
     ),
     scorers: z.record(text, scorer).optional(),
     abstentions: z.array(text).optional(),
