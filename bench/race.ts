@@ -47,7 +47,9 @@ for (const file of readdirSync(folder).filter((name) => name.endsWith(".jsonl"))
   });
   const winnable = races.filter(({ byFullRun }) => byFullRun !== null);
   const cells = [
-    ...[basename(file, ".jsonl"), versions.length, queries.length],
+    basename(file, ".jsonl"),
+    versions.length,
+    queries.length,
     percent(races.map(({ calls }) => calls)),
     percent(winnable.map(({ byRace }) => byRace !== null)),
     percent(winnable.map(({ byRace, byFullRun }) => byRace === byFullRun)),

@@ -8,7 +8,7 @@ import { seededRandom } from "../lib/stats/random.ts";
 import { drawRows, SCENARIOS } from "../lib/stats/scenarios.ts";
 import { scoreRecipes, type SimulationRow } from "../lib/stats/simulation.ts";
 import { Table } from "../lib/stats/table.ts";
-import { CHANGES, meets, shareRecommended, type Target } from "../lib/testing/simulated_advice.ts";
+import { CHANGES, meets, sharesChosen, type Target } from "../lib/testing/simulated_advice.ts";
 import { labelling, race, rewordings, topUps } from "../lib/testing/simulated_series.ts";
 
 const runs = Number(Deno.args[0] ?? 2000);
@@ -82,14 +82,13 @@ function plan(): void {
 }
 
 function checks(): void {
-  const lines = CHANGES.map((
-    change,
-  ) => [change.name, change.queries, held(shareRecommended(change, runs), change.target)]);
-  printTable("How often the challenger is recommended", [
-    "The challenger",
-    "Queries",
-    "Recommended",
-  ], lines);
+  const lines = CHANGES.map((change) => {
+    const { name, queries, target, betTarget = target } = change;
+    const { recommended, bet } = sharesChosen(change, runs);
+    return [name, queries, held(recommended, target), held(bet, betTarget)];
+  });
+  const header = ["The challenger", "Queries", "Recommended", "Bet on"];
+  printTable("How often the challenger is chosen", header, lines);
 }
 
 function tries(): void {
@@ -111,7 +110,8 @@ function tries(): void {
     "Power at a later try",
     ["Queries", "True gain", ...numbers.map((number) => `Try ${number}`)],
     [[80, 0.15], [400, 0.1]].map(([queries, gain]) => [
-      ...[queries, gain.toFixed(2)],
+      queries,
+      gain.toFixed(2),
       ...numbers.map((from) => percent(rewordings(runs, { queries, gain, from, to: from }))),
     ]),
   );

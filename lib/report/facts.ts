@@ -25,6 +25,10 @@ export interface RunFacts {
   labelCommand?: string;
   /** Sentences that belong next to the verdict. */
   notes?: string[];
+  /** Sentences that quote why calls and scorers failed. What CI posts leaves them out. */
+  errors?: string[];
+  /** Whether `--match offline` kept the judge away. */
+  offline?: boolean;
   /** The YAML that repeats the run. */
   settings?: string | null;
   /** The queries whose answers the page shows: those of `tellingQueries`. */
@@ -139,9 +143,11 @@ export function tellingQueries(table: Table, verdict: Verdict): Set<string> {
     .map((mark) => markedQueries(table, [mark], (value) => value === 1));
   const blank = markedQueries(table, [verdict.metric], Number.isNaN);
 
+  const marked = markedQueries(table, ["must_pass"], (value) => value === 1);
+
   // Failures have a room of their own. In the other, each kind gets a share and what is left over.
   take([failedQueries(table, verdict)], room);
-  let left = take([...losses, ...harmedParts(table, verdict)], 0.5 * room);
+  let left = take([...losses, marked, ...harmedParts(table, verdict)], 0.5 * room);
   left = take([...unanswered, blank], left / 2 + 0.1 * room) + left / 2;
   left = take(gains, left + 0.2 * room);
   take(worst, left + 0.2 * room);

@@ -15,6 +15,7 @@ import {
 } from "../text/format.ts";
 import { floorPhrase, labelOf, metricFormat, metricNames, summaryFormat } from "./metric_format.ts";
 import { summaryBlocks } from "./summary.ts";
+import { worstQueryBlocks } from "./wording/changes.ts";
 import { classBlocks } from "./wording/classes.ts";
 import { scorecard, scorecardLines } from "./wording/scorecard.ts";
 import { testBlocks } from "./wording/tests.ts";
@@ -26,7 +27,15 @@ export interface ReportInput {
 }
 
 export type Sections = Record<
-  "verdict" | "checks" | "classes" | "scores" | "rounds" | "categories" | "tests" | "setup",
+  | "verdict"
+  | "worst"
+  | "checks"
+  | "classes"
+  | "scores"
+  | "rounds"
+  | "categories"
+  | "tests"
+  | "setup",
   Block[]
 >;
 
@@ -72,12 +81,12 @@ function statistics(verdict: Verdict): Block {
 
 /** Every line of the scorecard, where the first screen leaves some out. */
 function checks(verdict: Verdict): Block[] {
-  if (scorecardLines(verdict).length === verdict.checks.length) return [];
+  if (scorecardLines(verdict).length === scorecardLines(verdict, { all: true }).length) return [];
   return [
     heading("All checks"),
     paragraph(
-      "A check is broken when a version is clearly worse there, and open when it may be. One that ",
-      "holds has found no harm: on few queries, that is no proof that there is none.",
+      "A check is broken when harm is proven, and open when it is likely. Any other holds: on few ",
+      "queries, that is no proof that there is no harm.",
     ),
     ...scorecard(verdict, { all: true }),
   ];
@@ -183,6 +192,7 @@ export async function reportSections({ verdict, table, facts }: ReportInput): Pr
   const [headline, findings, ...details] = summaryBlocks({ verdict, facts }, { allNotes: true });
   return {
     verdict: present(headline, findings, charts.difference, ...details),
+    worst: worstQueryBlocks(verdict, facts),
     checks: checks(verdict),
     classes: classBlocks(verdict),
     scores: scores(verdict, charts),

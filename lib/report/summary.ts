@@ -10,8 +10,10 @@ import {
   labelOf,
   metricFormat,
 } from "./metric_format.ts";
-import { atWhatCost, howFast, otherGains, whatToDo } from "./wording/advice.ts";
+import { atWhatCost, howFast, whatToDo } from "./wording/advice.ts";
 import { caveats } from "./wording/caveats.ts";
+import { changesSentence } from "./wording/changes.ts";
+import { mustPassSentence } from "./wording/checks.ts";
 import { gateSentence } from "./wording/gate.ts";
 import {
   howMuch,
@@ -27,16 +29,17 @@ import { scorecard } from "./wording/scorecard.ts";
 /** What could overturn the advice is a check. Of the other notes, the first screen shows these few. */
 const MOST_NOTES = 3;
 
-function findings(verdict: Verdict, labelling: string): Text[] {
+function findings(verdict: Verdict, facts: RunFacts, labelling: string): Text[] {
   const { gate, rule, sampleRatio, defaultDecision } = verdict;
   const [cost, speed] = [atWhatCost(verdict), howFast(verdict)];
   const entries: [string, string | false | null | undefined][] = [
     ["The split", sampleRatio?.mismatch && sampleRatioSentence(verdict)],
     ["How much", howMuch(verdict)],
     ["How sure", howSure(verdict)],
+    ["Queries", changesSentence(verdict, facts)],
+    ["Must pass", mustPassSentence(verdict)],
     ["Default rule", rule !== "default" && `${outcomePhrase(defaultDecision)}.`],
     ["Ranking", rankingSentence(verdict)],
-    ["Clearly better", otherGains(verdict)],
     ["Cost", cost ? `${cost} ${speed}`.trim() : "Unknown."],
     ["Speed", !cost && speed],
     ["What to do", whatToDo(verdict, labelling)],
@@ -94,12 +97,12 @@ function scope(verdict: Verdict, { versions = [], judge }: RunFacts): string {
   ].filter(Boolean).join("");
 }
 
-/** `allNotes` is for the long report. */
+/** `allNotes` is for the long report. An app's error may hold a secret, so CI posts none. */
 export function summaryBlocks(
   { verdict, facts = { name: "" } }: { verdict: Verdict; facts?: RunFacts },
-  { allNotes = false } = {},
+  { allNotes = false, quoteErrors = true } = {},
 ): Block[] {
-  const notes = caveats(verdict, facts);
+  const notes = caveats(verdict, facts, quoteErrors);
   const shown = allNotes ? notes : notes.slice(0, MOST_NOTES);
   const more = shown.length < notes.length
     ? ` (the report has ${notes.length - shown.length} more)`
@@ -111,7 +114,7 @@ export function summaryBlocks(
     : [" To check it: ", { code: labelling }];
   return [
     verdictHeadline(verdict),
-    list(findings(verdict, labelling)),
+    list(findings(verdict, facts, labelling)),
     ...scorecard(verdict),
     standings(verdict),
     paragraph(scope(verdict, facts)),

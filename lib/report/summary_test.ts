@@ -64,7 +64,12 @@ Deno.test("a trade-off says what is lost", () => {
 
 Deno.test("an inconclusive run says what would settle it", () => {
   const noisy = (query, version) => ({ faithfulness: Number(query % (2 + version) > 0) });
-  assertSays(inputOf(rowsOf(noisy, { queries: 24 })), "Keep v1 for now.", "more queries would");
+  assertSays(
+    inputOf(rowsOf(noisy, { queries: 24 })),
+    "v2 is the better bet (85%), but not proven",
+    "If you must choose today, ship v2. A wrong bet could lose up to 0.165.",
+    "more queries would",
+  );
   assertSays(inputOf(winning.slice(0, 8)), "at least 6 scored queries for each version, and has 4");
   const gappy = (query, v) => ({ faithfulness: v && query % 2 ? null : 0.5 + 0.4 * v });
   assertSays(

@@ -61,7 +61,7 @@ Deno.test("a third version hides no safe choice, and one that is passed over is 
     beside(side(0.8, 1, 2)),
     /Switch to v3. v2 scores better, but is correct less often/,
   );
-  assert.match(beside(side(0.5, 1, 1)), /v3 ties and is cheaper: .* without v2/);
+  assert.match(beside(side(0.5, 1, 1)), /Switch to v3. In a tie, .* v2 scores better, but/);
 });
 
 Deno.test("the classic rule picks nothing that the pairs or the labels reject", () => {
@@ -130,7 +130,7 @@ Deno.test("latency shows where a person would notice it or has asked, and far le
   const quick = paired(100, timed(0.0012), timed(0.001205));
   assert.doesNotMatch(adviceOn(quick).text, /latency/);
   const asked = adviceOn(quick, { checks: { latency_p95: { atMost: 1 } } });
-  assert.match(asked.text, /95th percentile +1.2 ms +1.21? ms/);
+  assert.match(asked.text, /median latency is 1.2 ms/);
   const { text } = adviceOn(paired(100, timed(9), timed(1)));
   assert.match(text, /Cost: Unknown.\n- Speed: The median latency is 1.000 s.*\n.*Switch to v2/);
 });

@@ -2,20 +2,16 @@
 import { splitter } from "../split.ts";
 import { moments, orNull, present } from "./descriptive.ts";
 import { mannWhitneyU } from "./mann_whitney.ts";
-import type { Ruling } from "./outcome.ts";
 import { TOLERANCE } from "./scale.ts";
 import type { Setup } from "./setup.ts";
 import { shapiroWilk } from "./shapiro_wilk.ts";
 import { studentT } from "./t_tests.ts";
-import type { ClassicComparison } from "./verdict.ts";
+import type { ClassicComparison, Ruling } from "./verdict.ts";
 
 const NORMAL_ABOVE = 0.05;
 
-export function classicCheck(
-  setup: Setup,
-  costBasis: string | null,
-): { ruling: Ruling; comparisons: ClassicComparison[] } {
-  const { table, units, scores, baseline, challengers, direction, overallAlpha } = setup;
+export function classicCheck(setup: Setup): { ruling: Ruling; comparisons: ClassicComparison[] } {
+  const { table, units, scores, baseline, challengers, direction, overallAlpha, costBasis } = setup;
   const chosen = chosenByHash(setup);
   const halfOf = (version: string) => {
     const keep = chosen?.get(version);

@@ -1,222 +1,145 @@
-/** One challenger against the baseline, under the default test. */
-import { costBasisOf, costTest } from "./cost.ts";
-import { moments, orNull } from "./descriptive.ts";
+/** One challenger against the baseline: the claims about the deciding metric, and about cost. */
+import { metricNamed } from "../metrics.ts";
 import {
-  blanksOf,
-  estimateOf,
-  type Evidence,
-  sidesOf,
-  withoutCutOffs,
-  worstCasesOf,
-} from "./evidence.ts";
-import { type LabelSample, labelShare, withLabelsInPlace } from "./labels.ts";
+  casesOf,
+  type Claim,
+  type Estimates,
+  type Finding,
+  isProven,
+  noWorse,
+  testClaim,
+  unstressed,
+} from "./claims.ts";
+import { estimatesOf, type Evidence } from "./evidence.ts";
+import { labelShare } from "./labels.ts";
 import { timedApart } from "./latency.ts";
-import { INVALID_BELOW, restOf } from "./layout.ts";
-import { isHarm } from "./line.ts";
 import { lookLevels } from "./looks.ts";
-import {
-  type Difference,
-  estimate,
-  FEWEST_UNITS,
-  intervalOf,
-  type Level,
-  paddedTest,
-  plainTest,
-  significantSign,
-  signOf,
-} from "./padded_t.ts";
+import { intervalOf, type Level } from "./padded_t.ts";
+import { POLICY, STRESSES } from "./policy.ts";
 import { TOLERANCE } from "./scale.ts";
-import { hasLeft, type Setup } from "./setup.ts";
+import { declaredMargin, leftAt, levelFor, type Setup } from "./setup.ts";
 import { triesShare } from "./tries.ts";
-import type { Sides } from "./units.ts";
-import type { Comparison, Doubt, Interval } from "./verdict.ts";
+import type { Doubt, Standing } from "./verdict.ts";
 
-export type Standing = Comparison["standing"];
-
-/** What an interval must clear. */
-export interface Hurdle {
-  /** For a loss or a tie. */
+/** A difference in the deciding metric, and how strictly it is tested. */
+export interface Test extends Estimates, Required<Pick<Claim, "judgeFloor" | "triesShare">> {
   level: Level;
-  /** The share of it that a gain is tested at, after earlier tries. */
-  gainShare: number;
-  /** A lead of no more than this may be the judge's own error. */
-  floor: number;
 }
 
-export interface Contest extends Hurdle {
+export interface Contest extends Test {
   version: string;
-  evidence: Evidence;
-  /** From the scored rows. */
-  observed: Difference;
-  /** With the missing rows at their worst, either way. */
-  worstCases: Difference[];
-  /** What a conclusion must survive: those, and the cut-off answers counted as no loss. */
-  cases: Difference[];
-  rest: Difference | null;
+  /** The observed difference, turned so that more is better. */
+  gain: number;
+  /** The claim that the version with the better mean is truly the better. */
+  lead: Finding;
+  /** The claim that it scores better, if perhaps by not answering. */
+  ahead: Finding;
+  /** `null` where no cost is known. */
+  cost: Estimates | null;
+  cheaper: Finding | null;
   standing: Standing;
   doubt: Doubt | null;
-  blankRates: Comparison["blankRates"];
 }
 
-export function contestOf(setup: Setup, version: string, labelled: LabelSample | null): Contest {
-  const { options: { metrics: [metric], look }, scores, ignoreUnscored } = setup;
-  const byLabels = metric.method === "label" || labelled?.used === true;
-  const corrects = byLabels && metric.method !== "label";
-  const evidence = { metric, column: scores, labelled: corrects ? labelled : null };
-  const observed = estimateOf(setup, version, evidence);
-  const worstCases = ignoreUnscored ? [] : worstCasesOf(setup, version, evidence);
-  const uncut = withoutCutOffs(setup, version, evidence);
-  const cases = [observed, ...worstCases, ...uncut ? [estimateOf(setup, version, uncut)] : []];
-  const rest = setup.overlaps && !byLabels
-    ? restOf(setup, sidesOf(setup, version, scores), setup.range !== null)
-    : null;
-
-  const leftAt = hasLeft(setup, version) ? look!.dropped![version] : undefined;
-  const share = labelShare(setup, labelled);
-  const alpha = leftAt
-    ? lookLevels(setup.overallAlpha / setup.challengers.length)[leftAt - 1]
-    : setup.level.alpha;
-  const hurdle = {
+export function contestOf(setup: Setup, version: string, evidence: Evidence): Contest {
+  const { table, costBasis, overallAlpha, challengers, options: { look } } = setup;
+  const left = leftAt(setup, version);
+  const alpha = left ? lookLevels(overallAlpha / challengers.length)[left - 1] : setup.level.alpha;
+  const share = labelShare(setup, evidence.labels);
+  const test: Test = {
+    ...estimatesOf(setup, version, evidence, STRESSES.better),
     level: { ...setup.level, alpha: alpha * share },
-    gainShare: triesShare(setup),
-    floor: byLabels ? 0 : metric.floor ?? 0,
+    judgeFloor: evidence.metric.floor ?? 0,
+    triesShare: triesShare(setup),
   };
-  const found = { version, evidence, observed, worstCases, cases, rest, ...hurdle };
-  // What gave up, or stops when it likes, has not seen enough to presume a tie.
-  const isPartial = look?.stopped === "futility" || leftAt !== undefined || share < 1;
-  const doubt = metric.method === "label" && !labelled?.used
-    ? "too_few_labels"
-    : labelled && !labelled.used && goesAgainst(labelled, setup, found)
-    ? "labels_disagree"
-    : doubtOf(setup, found, isPartial);
-  const blanks = ignoreUnscored && blanksOf(setup, version, evidence);
-  return {
-    ...found,
-    standing: doubt
-      ? "open"
-      : savesHarmlessly(setup, found)
-      ? "proven_tie"
-      : standingOf(cases, setup, hurdle),
-    doubt,
-    blankRates: blanks ? blankRatesOf(setup, blanks) : null,
-  };
-}
+  const spending = costBasis &&
+    { metric: metricNamed(costBasis), column: table.column(costBasis)! };
+  const cost = spending && estimatesOf(setup, version, spending, STRESSES.cheaper);
+  const cheaper = cost &&
+    testClaim(cost, { kind: "cheaper", sign: -1, level: levelFor(setup, spending.metric) });
 
-type Found = Omit<Contest, "standing" | "doubt" | "blankRates">;
-
-/** Labels that are too few, or picked, decide nothing. They can still show that the judge is wrong. */
-function goesAgainst(labels: LabelSample, setup: Setup, found: Found): boolean {
-  const { version, evidence: { metric, column }, cases, level } = found;
-  const byJudge = standingOf(cases, setup, { ...found, floor: 0 });
-  if (byJudge === "worse") return false;
-  const byLabels = estimateOf(setup, version, {
-    metric,
-    column: labels.picked ? withLabelsInPlace(column, labels) : labels.column,
-  });
-  return labels.picked && byJudge === "better"
-    ? standingOf([byLabels], setup, { ...found, floor: 0 }) !== "better"
-    : isHarm({ metric: { ...metric, floor: 0 } }, byLabels, level, 1, setup.margin ?? 0);
-}
-
-/** A loss that the user has called harmless stays so when a large set makes it significant. */
-function savesHarmlessly(setup: Setup, found: Found): boolean {
-  const { options: { margin, checks }, metric } = setup;
-  const { version, cases, level, floor } = found;
-  const allowed = margin ?? checks?.[metric]?.margin;
-  if (allowed === undefined || floor > 0 || standingOf(cases, setup, found) !== "worse") {
-    return false;
+  const obstacle = obstacleOf(setup, version, evidence, test);
+  let standing = obstacle ? "open" : standingOf(setup, test);
+  // A run that stopped early, or may stop when it likes, cannot show an unproven tie.
+  const isPartial = look?.stopped === "futility" || left !== null || share < 1;
+  if (standing === "unproven_tie" && isPartial) standing = "open";
+  // A loss that the user has called harmless stays so when a large set makes it significant.
+  const margin = declaredMargin(setup, setup.metric);
+  if (standing === "worse" && cheaper?.grade === "proven" && margin !== undefined) {
+    const harmless = noWorse(setup.direction, test.level, margin - test.judgeFloor);
+    if (isProven(test, harmless)) standing = "proven_tie";
   }
-  const basis = costBasisOf(setup);
-  return within(allowed, intervalOf(cases, level)) && basis !== null &&
-    costTest(setup, basis, version)!.cheaper === version;
+  const lead = testClaim(test, leadClaim(setup, test));
+  return {
+    ...test,
+    version,
+    // It is rounded, so that the order of the rows does not rank equal challengers.
+    gain: Number((test.observed.difference * setup.direction).toFixed(12)),
+    lead,
+    ahead: testClaim(test, { ...leadClaim(setup, test), kind: "ahead", matters: test.judgeFloor }),
+    cost,
+    cheaper,
+    standing,
+    doubt: standing === "open" ? obstacle ?? lead.stresses[0] ?? whyNoTie(setup, test) : null,
+  };
 }
 
-/** Raises the demands one by one, and names the first that leaves the contest open. */
-function doubtOf(setup: Setup, found: Found, isPartial: boolean): Doubt | null {
-  const { version, observed, worstCases, cases, rest, level, floor } = found;
-  if (observed.n < FEWEST_UNITS) return "too_few";
-  if (setup.metric === "latency_sec" && timedApart(setup, version)) return "different_times";
-  const standing = standingOf(cases, setup, found);
-  if (standing !== "open") {
-    if (isPartial && standing === "unproven_tie") return "too_noisy";
-    const otherSign = rest ? significantSign(paddedTest(rest, level)) : 0;
-    const agrees = standing.endsWith("tie")
-      ? Math.abs(rest?.difference ?? 0) <= (setup.margin ?? 0)
-      : otherSign === Math.sign(observed.difference);
-    return otherSign === 0 || agrees ? null : "overlap";
+/** Why no claim can be tested at all. */
+function obstacleOf(setup: Setup, version: string, { metric, labels }: Evidence, test: Test) {
+  if (metric.method === "label" && !labels?.used) return "too_few_labels";
+  if (test.observed.n < POLICY.fewestUnits) return "too_few";
+  return metric.name === "latency_sec" && timedApart(setup, version) ? "different_times" : null;
+}
+
+/** Earlier tries make it harder for a challenger to win, but no harder to lose. */
+function leadClaim({ direction, challengers }: Setup, test: Test): Claim {
+  const { observed, level, judgeFloor, triesShare } = test;
+  const sign = observed.difference < 0 ? -1 : 1;
+  const claim: Claim = { kind: "better", sign, level, judgeFloor, among: challengers.length };
+  return sign === direction ? { ...claim, triesShare } : claim;
+}
+
+export function standingOf(setup: Setup, test: Test): Standing {
+  const claim = leadClaim(setup, test);
+  if (isProven(test, claim)) return claim.sign === setup.direction ? "better" : "worse";
+  return tieOf(setup, test) ?? "open";
+}
+
+function tieOf({ margin, range }: Setup, test: Test): Standing | null {
+  const { observed, level, judgeFloor } = test;
+  if (margin === null) return null;
+  if ([1, -1].every((sign) => isProven(test, noWorse(sign, level, margin)))) {
+    // A judge with an error of its own proves no tie, unless it saw no difference anywhere.
+    return judgeFloor > 0 && observed.variance > 0 ? "unproven_tie" : "proven_tie";
   }
-  const lenient = { level, gainShare: 1, floor: 0 };
-  const isOpen = (some: Difference[], hurdle = lenient) =>
-    standingOf(some, setup, hurdle) === "open";
-  if (isOpen([observed])) return "too_noisy";
-  if (isOpen([observed, ...worstCases])) return "missing_scores";
-  if (isOpen(cases)) return "cut_off";
-  return isOpen(cases, { ...lenient, floor }) ? "judge_floor" : "tries";
+  const cases = casesOf(test, "noWorse");
+  const within = (limit: number, values: number[]) =>
+    values.every((value) => Math.abs(value) <= limit + TOLERANCE);
+  const isProbable = range !== null && observed.n >= POLICY.fewestUnits &&
+    observed.units >= POLICY.unitsForTie &&
+    within(POLICY.tieDifference * margin, cases.map(({ difference }) => difference)) &&
+    within(POLICY.tieInterval * level.width, intervalOf(cases, { ...level, padFactor: 0 }));
+  return isProbable ? "unproven_tie" : null;
 }
 
-const FEWEST_UNITS_FOR_A_TIE = 20;
-
-export function standingOf(cases: Difference[], setup: Setup, hurdle: Hurdle): Standing {
-  const [{ level, floor }, { n, units, difference, variance }] = [hurdle, cases[0]];
-  if (n < FEWEST_UNITS) return "open";
-  const interval = intervalOf(cases, level);
-  const gain = signOf(interval) * setup.direction;
-  if (gain !== 0 && Math.abs(difference) <= floor) return "open";
-  if (gain < 0) return "worse";
-  if (gain > 0) return signOf(intervalOf(cases, gainLevelOf(hurdle))) === 0 ? "open" : "better";
-  const { margin, range } = setup;
-  if (margin === null) return "open";
-  // A judge with an error of its own proves no tie, unless it saw no difference anywhere.
-  if (within(margin, interval)) return floor > 0 && variance > 0 ? "unproven_tie" : "proven_tie";
-  const probable = range !== null && units >= FEWEST_UNITS_FOR_A_TIE &&
-    within(margin / 2, cases.map(({ difference }) => difference)) &&
-    within(0.1 * level.width, intervalOf(cases, { ...level, padFactor: 0 }));
-  return probable ? "unproven_tie" : "open";
+/** The stress that undoes what would be a tie, or else plain noise. */
+function whyNoTie(setup: Setup, test: Test): Doubt {
+  if (!tieOf(setup, { ...test, ...unstressed(test.observed) })) return "too_noisy";
+  const undoing = test.stressed.find((each) => !tieOf(setup, { ...test, stressed: [each] }));
+  return undoing?.[0] ?? "too_noisy";
 }
 
-function gainLevelOf({ level, gainShare }: Hurdle): Level {
-  return { ...level, alpha: level.alpha * gainShare };
+/** The most that choosing the challenger (`sign` 1) or the baseline may lose. */
+export function possibleLoss({ direction }: Setup, test: Test, sign: number): number {
+  const { observed: { n, variance, difference }, level, judgeFloor } = test;
+  if (n < POLICY.fewestUnits) return Infinity;
+  const ends = intervalOf(casesOf(test, "noWorse"), level).map((end) => -sign * direction * end);
+  // Equal scores throughout leave the judge no room to err.
+  return Math.max(0, Math.max(...ends) + (variance > 0 || difference !== 0 ? judgeFloor : 0));
 }
 
-/** The least and the most that the challenger may gain, whichever way the metric points. */
-export function gainsOf(cases: Difference[], setup: Setup, level: Level): Interval {
-  const [low, high] = intervalOf(cases, level);
-  return setup.direction > 0 ? [low, high] : [-high, -low];
-}
-
-/** What the judge's own error may add to a loss. Equal scores throughout leave it no room. */
-export function unseenLoss({ floor, observed: { variance, difference } }: Contest): number {
-  return variance > 0 || difference !== 0 ? floor : 0;
-}
-
-export function comparisonOf(contest: Contest, setup: Setup): Omit<Comparison, "cost"> {
-  const { version, observed, worstCases, rest, standing, doubt, blankRates } = contest;
-  const { baseline, metric } = setup;
-  const isGain = observed.difference * setup.direction > 0 && !standing.endsWith("tie");
-  const level = isGain ? gainLevelOf(contest) : contest.level;
-  const result = paddedTest(observed, level);
-  return {
-    ...{ version, baseline, metric, ...result, alpha: level.alpha, standing, doubt },
-    rest: rest && paddedTest(rest, contest.level),
-    plain: plainTest(observed, level.alpha),
-    worstCase: worstCases.length > 0 && result.interval
-      ? intervalOf([observed, ...worstCases], level)
-      : null,
-    blankRates,
-  };
-}
-
-function within(limit: number, values: number[]): boolean {
-  return values.every((value) => Math.abs(value) <= limit + TOLERANCE);
-}
-
-function blankRatesOf({ design }: Setup, [a, b]: Sides): Comparison["blankRates"] {
-  const level = { alpha: INVALID_BELOW, padFactor: 0, width: 0, ongoing: false };
-  const { p } = paddedTest(estimate(design, a, b, false), level);
-  return {
-    baseline: orNull(moments(a).mean) ?? 0,
-    version: orNull(moments(b).mean) ?? 0,
-    p,
-    differ: p !== null && p < INVALID_BELOW,
-  };
+/** The challenger's cost for each of the baseline's. It is 1 where that is unknown. */
+export function costRatio({ cost }: Contest): number {
+  const ratio = cost ? cost.observed.means[1] / cost.observed.means[0] : NaN;
+  return Number.isNaN(ratio) ? 1 : ratio;
 }

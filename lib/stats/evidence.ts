@@ -1,37 +1,111 @@
-/** What one metric's rows say of a challenger against the baseline. */
+/** What one metric's rows say of a challenger against the baseline, and what the stresses leave. */
 import type { Metric } from "../metrics.ts";
+import type { Estimates } from "./claims.ts";
 import { moments, tabulate, total } from "./descriptive.ts";
-import { correctedEstimate, type LabelSample } from "./labels.ts";
-import { compare } from "./layout.ts";
-import type { Difference } from "./padded_t.ts";
-import { directionOf } from "./scale.ts";
-import { hasLeft, type Setup } from "./setup.ts";
+import {
+  correctedEstimate,
+  FIRST_LOOK,
+  type LabelSample,
+  labelsOf,
+  withLabelsInPlace,
+} from "./labels.ts";
+import { compare, restOf } from "./layout.ts";
+import { type Difference, paddedTest, significantSign } from "./padded_t.ts";
+import { columnOf, directionOf } from "./scale.ts";
+import { hasLeft, levelFor, type Setup } from "./setup.ts";
 import { INAPPLICABLE } from "./table.ts";
 import { meansOf, type Sides } from "./units.ts";
+import type { Stress } from "./verdict.ts";
 
-/** A metric's value in each row, with its labels where they decide. */
+/** A metric's value in each row, and people's labels of it. */
 export interface Evidence {
   metric: Metric;
   column: Float64Array;
-  labelled?: LabelSample | null;
+  labels?: LabelSample | null;
+}
+
+/** Labels that decide take the place of the judge's floor. */
+export function evidenceOf(setup: Setup, metric: Metric): Evidence {
+  const { table } = setup;
+  const column = columnOf(table, metric.name) ?? new Float64Array(table.size).fill(NaN);
+  const labels = labelsOf(setup, metric);
+  return { metric: labels?.used ? { ...metric, floor: 0 } : metric, column, labels };
+}
+
+/** The labels, where they decide, and else the scores. */
+export function decidingColumn({ column, labels }: Evidence): Float64Array {
+  return labels?.used ? labels.column : column;
+}
+
+/** Whether labels correct a judge. They may also be too few, or be the only scores. */
+export function isCorrected({ metric, labels }: Evidence): boolean {
+  return labels?.used === true && metric.method !== "label";
 }
 
 export function sidesOf({ units, baseline }: Setup, version: string, column: Float64Array): Sides {
   return [units.means(baseline, column), units.means(version, column)];
 }
 
-/** From the scored rows. */
-export function estimateOf(setup: Setup, version: string, evidence: Evidence): Difference {
-  return fromSides(setup, version, evidence, sidesOf(setup, version, decidingColumn(evidence)));
+/** From the scored rows, unless other `sides` are given. */
+export function estimateOf(
+  setup: Setup,
+  version: string,
+  evidence: Evidence,
+  sides: Sides = sidesOf(setup, version, decidingColumn(evidence)),
+): Difference {
+  const { metric, column, labels } = evidence;
+  if (!labels || !isCorrected(evidence)) return compare(setup, sides, !!metric.range);
+  const same = column.map((score, row) => labels.column[row] === INAPPLICABLE ? NaN : score);
+  const [onLabelled, onAll] = [same, column].map((each) => sidesOf(setup, version, each));
+  return correctedEstimate(setup, sides, onLabelled, onAll, labels.possible);
 }
 
-/** The same with the missing rows at their worst, either way; nothing where none is missing. */
-export function worstCasesOf(setup: Setup, version: string, evidence: Evidence): Difference[] {
+/** The observed difference, and what each of `stresses` makes of it where it changes anything. */
+export function estimatesOf(
+  setup: Setup,
+  version: string,
+  evidence: Evidence,
+  stresses: Stress[],
+): Estimates {
+  const observed = estimateOf(setup, version, evidence);
+  const estimate = (changed: Evidence | null) =>
+    changed ? [estimateOf(setup, version, changed)] : [];
+  /** A smaller sample proves little, so it is heard only where it clearly says something else. */
+  const ifContrary = (other: Difference) => {
+    const level = levelFor(setup, evidence.metric);
+    const [own, theirs] = [observed, other].map((each) => significantSign(paddedTest(each, level)));
+    return theirs !== 0 && theirs !== own ? [other] : [];
+  };
+  const { metric, column, labels } = evidence;
+  const under: Partial<Record<Stress, () => Difference[]>> = {
+    missing_scores: () => setup.ignoreUnscored ? [] : worstCasesOf(setup, version, evidence),
+    cut_off: () => estimate(withoutCutOffs(setup, version, evidence)),
+    non_answers: () => estimate(without("gain", setup.nonAnswers?.all, setup, version, evidence)),
+    overlap: () =>
+      setup.overlaps && !labels?.used
+        ? ifContrary(restOf(setup, sidesOf(setup, version, column), !!metric.range))
+        : [],
+    labels_disagree() {
+      const unused = labels?.withWaiting ?? (labels?.used ? null : labels);
+      if (!unused) return [];
+      if (unused.picked) return estimate({ metric, column: withLabelsInPlace(column, unused) });
+      if (unused.count >= FIRST_LOOK) return estimate({ metric, column, labels: unused });
+      return ifContrary(estimateOf(setup, version, { metric, column: unused.column }));
+    },
+  };
+  const stressed = stresses.flatMap((stress) =>
+    (under[stress]?.() ?? []).map((each): [Stress, Difference] => [stress, each])
+  );
+  return { observed, stressed };
+}
+
+/** With the missing rows at their worst, either way. There are none where no row is missing. */
+function worstCasesOf(setup: Setup, version: string, evidence: Evidence): Difference[] {
   const { range } = evidence.metric;
   const [a, b] = talliesOf(setup, version, evidence);
   if (!range || total(a.missing) + total(b.missing) === 0) return [];
   return [range.toReversed(), range].map(([ofBaseline, ofChallenger]) =>
-    fromSides(setup, version, evidence, [meansOf(a, ofBaseline), meansOf(b, ofChallenger)])
+    estimateOf(setup, version, evidence, [meansOf(a, ofBaseline), meansOf(b, ofChallenger)])
   );
 }
 
@@ -46,37 +120,39 @@ export function blanksOf(setup: Setup, version: string, evidence: Evidence): Sid
 
 function talliesOf(setup: Setup, version: string, evidence: Evidence) {
   const { units, baseline, design, overlaps } = setup;
-  const owed = design === "paired" && !overlaps && !hasLeft(setup, version);
-  return units.tallies([baseline, version], decidingColumn(evidence), owed);
+  const absentIsMissing = design === "paired" && !overlaps && !hasLeft(setup, version);
+  return units.tallies([baseline, version], decidingColumn(evidence), absentIsMissing);
 }
 
-function decidingColumn({ column, labelled }: Evidence): Float64Array {
-  return labelled?.column ?? column;
-}
-
-function fromSides(setup: Setup, version: string, evidence: Evidence, sides: Sides): Difference {
-  const { metric, column, labelled } = evidence;
-  if (!labelled) return compare(setup, sides, metric.range !== null);
-  const same = column.map((score, row) => labelled.column[row] === INAPPLICABLE ? NaN : score);
-  const [onLabelled, onAll] = [same, column].map((each) => sidesOf(setup, version, each));
-  return correctedEstimate(setup, sides, onLabelled, onAll, labelled.possible);
+/** The same evidence, with its scores and its labels changed alike. */
+export function mapEvidence(
+  { metric, column, labels }: Evidence,
+  change: (column: Float64Array) => Float64Array,
+): Evidence {
+  const changed = (sample: LabelSample): LabelSample => ({
+    ...sample,
+    column: change(sample.column),
+    withWaiting: sample.withWaiting && changed(sample.withWaiting),
+  });
+  return { metric, column: change(column), labels: labels && changed(labels) };
 }
 
 /**
- * The evidence with the marked rows counting as no `gain`, or as no `loss`. Each is held to the
- * other version's score on its query or, where there is none, to the usual score of the baseline.
+ * The evidence with the marked rows counting as no `gain`, or as no `loss`; `null` with none. Each
+ * is held to the other version's score on its query or, without one, to the baseline's usual score.
  */
-export function without(
+function without(
   effect: "gain" | "loss",
-  marks: ArrayLike<number>,
+  marks: Float64Array | null | undefined,
   { table, baseline, design }: Setup,
   version: string,
   evidence: Evidence,
-): Evidence {
+): Evidence | null {
+  if (!marks?.includes(1)) return null;
   const { queryOfRow, versionOfRow, versions } = table;
   const limit = (effect === "gain") === (directionOf(evidence.metric) > 0) ? Math.min : Math.max;
   const ofBaseline = versions.list.indexOf(baseline);
-  function levelled(column: Float64Array): Float64Array {
+  return mapEvidence(evidence, (column) => {
     const unmarked = tabulate(column.length, (row) => marks[row] > 0 ? NaN : column[row]);
     const usual = [baseline, version].map((name) => moments(table.means(name, unmarked)).mean)
       .find(Number.isFinite) ?? NaN;
@@ -88,17 +164,10 @@ export function without(
       const reference = Number.isNaN(paired) ? usual : paired;
       return Number.isNaN(reference) ? column[row] : limit(column[row], reference);
     });
-  }
-  const { metric, column, labelled } = evidence;
-  return {
-    metric,
-    column: levelled(column),
-    labelled: labelled && { ...labelled, column: levelled(labelled.column) },
-  };
+  });
 }
 
 /** The evidence as if no answer had lost by the default token limit; `null` where none met it. */
 export function withoutCutOffs(setup: Setup, version: string, evidence: Evidence): Evidence | null {
-  const cut = setup.table.column("is cut_by_default");
-  return cut && without("loss", cut, setup, version, evidence);
+  return without("loss", setup.table.column("is cut_by_default"), setup, version, evidence);
 }

@@ -1,5 +1,5 @@
 /** The parts of a verdict that only describe. */
-import type { Interval } from "./terms.ts";
+import type { Interval } from "./options.ts";
 
 /** Of one column's values under one version, blanks left out. */
 export interface Summary {
@@ -29,6 +29,10 @@ export interface VersionSummary {
   costPer1000: number | null;
   judgeCost: number | null;
   alwaysRefuses: boolean;
+  /** By metric: the answers that a judge, or word overlap, scored because code could not. */
+  scoredBy: Record<string, { judge: number; words: number }>;
+  /** Whether refusals were found by their wording alone, with no judge to read the answers. */
+  refusalsByWording: boolean;
   /** In seconds. The median is among the `columns`. */
   latencyP95: number | null;
   /** By column, for those with values: the metrics, `cost`, `latency_sec`, `tokens` and so on. */
@@ -68,4 +72,34 @@ export interface CategoryResult {
   queries: number;
   /** The deciding metric's mean over each version's scored answers. */
   means: Record<string, number | null>;
+}
+
+/** People's labels, and what they make of the judge's figure. */
+export interface Labels {
+  metric: string;
+  /** Queries (or groups) labelled under both versions; in a split, in the smaller arm. */
+  queries: number;
+  /** Further ones, which count once the gap before them in the random order is labelled. */
+  waiting: number;
+  /** Whether the verdict rests on them. If not, they are too few, or `picked`. */
+  used: boolean;
+  /** The labelled answers were plainly chosen by their scores, and not at random. */
+  picked: boolean;
+  /** More labels are not needed: they decide it, or every query has them. */
+  settled: boolean;
+  /** The number of labelled queries at which to look next; `null` when all are labelled. */
+  nextLook: number | null;
+  /** By challenger: the difference by the judge alone (`null` with no judge), and with the labels. */
+  differences: Record<string, { judge: number | null; corrected: number | null }>;
+}
+
+/** How the queries moved on one metric, each by its mean over the rounds, or by its labels. */
+export interface Changes {
+  metric: string;
+  /** A gain that comes of not answering counts as the same. */
+  better: number;
+  worse: number;
+  same: number;
+  /** Up to three, the largest loss first. */
+  worst: { id: string; before: number; after: number }[];
 }

@@ -1,7 +1,7 @@
 /** People's labels correct a judge: prediction-powered inference (Angelopoulos and others, 2023). */
 import type { Metric } from "../metrics.ts";
 import { moments, tabulate } from "./descriptive.ts";
-import type { Difference } from "./padded_t.ts";
+import { type Difference, pairedMeans } from "./padded_t.ts";
 import { checkRange, columnOf } from "./scale.ts";
 import { hasLeft, type Setup } from "./setup.ts";
 import { INAPPLICABLE } from "./table.ts";
@@ -23,12 +23,24 @@ export interface LabelSample {
   picked: boolean;
   /** Whether they decide. */
   used: boolean;
+  /** These labels together with those that wait behind a gap in the random order, if any do. */
+  withWaiting?: LabelSample;
 }
 
 export function labelsOf(setup: Setup, metric: Metric): LabelSample | null {
+  const { table } = setup;
+  const [counted, waiting] = ["label", "waiting"].map((end) =>
+    table.column(`${metric.name}_${end}`)
+  );
+  if (!waiting) return counted && labelsIn(counted, setup, metric);
+  const column = counted ?? new Float64Array(table.size).fill(INAPPLICABLE);
+  const all = column.map((label, row) => label === INAPPLICABLE ? waiting[row] : label);
+  const withWaiting = { ...labelsIn(all, setup, metric), picked: false, used: true };
+  return { ...labelsIn(column, setup, metric), withWaiting };
+}
+
+function labelsIn(column: Float64Array, setup: Setup, metric: Metric): LabelSample {
   const { table, units, baseline, challengers, design, options } = setup;
-  const column = table.column(`${metric.name}_label`);
-  if (!column) return null;
   checkRange(`${metric.name}_label`, column, metric.range);
   const judged = metric.method === "label" ? null : columnOf(table, metric.name);
   const seen = tabulate(
@@ -75,7 +87,7 @@ export function nextLookOf({ count, possible }: LabelSample): number | null {
 }
 
 /** The share of the level that labels may use while they could stop as soon as it is settled. */
-export function labelShare({ options }: Setup, labelled: LabelSample | null): number {
+export function labelShare({ options }: Setup, labelled?: LabelSample | null): number {
   if (!options.labelsInLooks || !labelled?.used || labelled.count === labelled.possible) return 1;
   return Math.min(1, 100 / labelled.count) / 5;
 }
@@ -94,7 +106,8 @@ export function correctedEstimate(
     const { n, mean, variance } = correctedMean(y, f, all, possible);
     const corrected = n < possible;
     const plain = { variance, df: n - (corrected ? 2 : 1) };
-    return { design, difference: mean, n, units: n, variance, plain, corrected };
+    const means = pairedMeans(...labels);
+    return { design, difference: mean, means, n, units: n, variance, plain, corrected };
   }
   const [a, b] = [0, 1].map((arm) =>
     correctedMean(labels[arm], judgedSame[arm], judgedAll[arm], 0)
@@ -102,7 +115,8 @@ export function correctedEstimate(
   const [n, variance] = [Math.min(a.n, b.n), a.variance + b.variance];
   const plain = { variance, df: n - 2 };
   const difference = b.mean - a.mean;
-  return { design, difference, n, units: a.n + b.n, variance, plain, corrected: true };
+  const means = labels.map((side) => moments(side).mean);
+  return { design, difference, means, n, units: a.n + b.n, variance, plain, corrected: true };
 }
 
 /** The mean of the labels `y`, moved by how far the judge's `f` on them is from its mean on `all`. */

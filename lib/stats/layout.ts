@@ -1,7 +1,8 @@
 /** How the queries fell to the versions, and so how two versions are compared. */
 import { moments, tabulate, total } from "./descriptive.ts";
 import { chiSquareP } from "./distributions.ts";
-import { type Difference, estimate, FEWEST_UNITS } from "./padded_t.ts";
+import { type Difference, estimate } from "./padded_t.ts";
+import { POLICY } from "./policy.ts";
 import type { Table } from "./table.ts";
 import type { Sides, Units } from "./units.ts";
 import type { Design, Verdict } from "./verdict.ts";
@@ -17,7 +18,7 @@ const SMALLEST_STRATUM = 5;
 
 export interface QueryLayout {
   design: Design;
-  /** Some ids are shared, and each version also has its own. Those are then not owed by the other. */
+  /** Some ids are shared, and each version also has its own. The other is then not missing them. */
   overlaps: boolean;
   /** The units of each category of a split. */
   strata: number[][] | null;
@@ -55,7 +56,7 @@ function detect(table: Table, versions: string[]): Pick<QueryLayout, "design" | 
   if (counts.some(({ shared }) => shared > baseline.length / 2)) {
     return { design: "paired", overlaps: false };
   }
-  const overlaps = counts.every(({ shared }) => shared >= FEWEST_UNITS);
+  const overlaps = counts.every(({ shared }) => shared >= POLICY.fewestUnits);
   const paired = overlaps &&
     counts.every(({ shared, own }) => shared >= LEAST_SHARED * baseline.length && own > 0);
   return { design: paired ? "paired" : "split", overlaps };
@@ -116,6 +117,7 @@ export function compare(
   const n = Math.min(ofBaseline, units - ofBaseline);
   return {
     design,
+    means: [moments(a).mean, moments(b).mean],
     n,
     units,
     difference: sum((part) => part.difference * part.units) / units,
@@ -128,8 +130,7 @@ export function compare(
 }
 
 /** Where ids overlap in part, what the design leaves aside: the unshared units, or the pairs. */
-export function restOf({ design, overlaps }: QueryLayout, [a, b]: Sides, bounded: boolean) {
-  if (!overlaps) return null;
+export function restOf({ design }: QueryLayout, [a, b]: Sides, bounded: boolean): Difference {
   if (design === "split") return estimate("paired", a, b, bounded);
   const alone = (own: Float64Array, other: Float64Array) =>
     tabulate(own.length, (unit) => Number.isNaN(other[unit]) ? own[unit] : NaN);

@@ -1,10 +1,9 @@
 /** How much a version's score wobbles from round to round, and the rule that decides by it. */
 import { moments } from "./descriptive.ts";
-import type { Ruling } from "./outcome.ts";
 import { TOLERANCE } from "./scale.ts";
 import type { Setup } from "./setup.ts";
 import { INAPPLICABLE, type Table } from "./table.ts";
-import type { RoundNoise, VersionSummary } from "./verdict.ts";
+import type { RoundNoise, Ruling, VersionSummary } from "./verdict.ts";
 
 const FLIPPED_IDS_KEPT = 50;
 

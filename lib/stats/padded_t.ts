@@ -1,15 +1,13 @@
 /**
  * The default test: a t test whose variance is padded for rare failures that a small sample missed.
- * The pad is this project's own construction; `docs/statistics.md` shows what it buys and costs.
+ * The pad is this project's own construction; `docs/measured.md` shows what it buys and costs.
  */
 import { moments, orNull, tabulate } from "./descriptive.ts";
 import { normalBound, studentBound, studentP } from "./distributions.ts";
+import { POLICY } from "./policy.ts";
 import { TOLERANCE } from "./scale.ts";
 import { pooled, type Uncertainty, welch } from "./t_tests.ts";
 import type { Design, Interval, TestResult } from "./verdict.ts";
-
-/** With fewer pairs, or fewer units in an arm, nothing is concluded. */
-export const FEWEST_UNITS = 6;
 
 /** The normal quantile of 80%: a gain this many standard errors past the bar wins 4 times in 5. */
 export const POWER_Z = 0.8416;
@@ -30,6 +28,8 @@ export interface Level {
 export interface Difference {
   design: Design;
   difference: number;
+  /** The baseline's plain mean and the challenger's, on the units that were compared. */
+  means: number[];
   /** The pairs, or the smaller arm. */
   n: number;
   /** The pairs, or both arms. */
@@ -58,19 +58,33 @@ export function estimate(
     const pairs = moments(tabulate(baseline.length, (unit) => challenger[unit] - baseline[unit]));
     const { n, mean: difference } = pairs;
     const variance = pairs.variance / n;
-    return { design, difference, n, units: n, variance, plain: { variance, df: n - 1 } };
+    const means = pairedMeans(baseline, challenger);
+    return { design, difference, means, n, units: n, variance, plain: { variance, df: n - 1 } };
   }
   const [a, b] = [moments(baseline), moments(challenger)];
   const plain = welch(a, b);
   return {
     design,
     difference: b.mean - a.mean,
+    means: [a.mean, b.mean],
     n: Math.min(a.n, b.n),
     units: a.n + b.n,
     // With no pad, a small arm that missed the rare large values would look far too certain.
     variance: bounded ? plain.variance : Math.max(plain.variance, pooled(a, b).variance),
     plain,
   };
+}
+
+/** Each side's mean over the units in which both have a value. */
+export function pairedMeans(a: Float64Array, b: Float64Array): number[] {
+  let [sumA, sumB, n] = [0, 0, 0];
+  for (let unit = 0; unit < a.length; unit++) {
+    if (Number.isNaN(a[unit] + b[unit])) continue;
+    sumA += a[unit];
+    sumB += b[unit];
+    n++;
+  }
+  return [sumA / n, sumB / n];
 }
 
 /** What the same difference and spread would show on a set `factor` times as large. */
@@ -87,6 +101,13 @@ function degreesOf({ n, corrected }: Spread): number {
 
 function standardError({ n, variance }: Spread, level: Level): number {
   return Math.sqrt(variance + level.padFactor * (level.width / n) ** 2);
+}
+
+/** The chance that the true amount is above 0, where `amount` was observed with this spread. */
+export function chanceAbove(amount: number, spread: Spread, level: Level): number {
+  const t = ratio(amount, standardError(spread, level));
+  const tail = studentP(t, degreesOf(spread)) / 2;
+  return t > 0 ? 1 - tail : tail;
 }
 
 /** The size at which the confidence sequence of `--ongoing` is tightest. */
@@ -111,7 +132,7 @@ export function intervalOf(estimates: Difference[], level: Level): Interval {
 }
 
 /** 1 or -1 when the interval lies wholly above or below 0; else 0. */
-export function signOf([low, high]: Interval): number {
+function signOf([low, high]: Interval): number {
   return low > TOLERANCE ? 1 : high < -TOLERANCE ? -1 : 0;
 }
 
@@ -155,5 +176,5 @@ function resultOf(
 
 /** 1 or -1 when the challenger's values are significantly higher or lower; else 0. */
 export function significantSign({ n, interval }: TestResult): number {
-  return interval && n >= FEWEST_UNITS ? signOf(interval) : 0;
+  return interval && n >= POLICY.fewestUnits ? signOf(interval) : 0;
 }

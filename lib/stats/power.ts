@@ -5,12 +5,13 @@ import { sharesOf } from "../split.ts";
 import { moments, orNull } from "./descriptive.ts";
 import { lookLevels, LOOKS } from "./looks.ts";
 import { roundNoise } from "./noise_floor.ts";
-import { trialOf } from "./outcome.ts";
-import { bar, FEWEST_UNITS, padFactor, POWER_Z } from "./padded_t.ts";
+import { bar, padFactor, POWER_Z } from "./padded_t.ts";
+import { POLICY } from "./policy.ts";
 import { rangeWidth } from "./scale.ts";
 import { smallestCount } from "./search.ts";
 import { alphaOf } from "./setup.ts";
 import type { Table } from "./table.ts";
+import { trialOf } from "./trial.ts";
 import type { Design, RoundNoise, TrialOptions } from "./verdict.ts";
 
 /** How scores vary, as variances in the metric's units. */
@@ -69,7 +70,7 @@ export function smallestVisibleGain(units: number, options: PowerOptions = {}): 
     n = Math.min(baseline, challenger);
     variance = (betweenUnits + betweenRounds / rounds) * (1 / baseline + 1 / challenger);
   }
-  if (!(n >= FEWEST_UNITS)) return null;
+  if (!(n >= POLICY.fewestUnits)) return null;
 
   const alpha = alphaOf(options.confidence) / challengers;
   const gain = bar({ n, variance: variance * scale }, {
@@ -92,8 +93,10 @@ export function queriesNeeded(gain: number, options: PowerOptions = {}): number 
 export function variationOf(pilot: Table, options: TrialOptions): Variation {
   const { contests, order, units, scores, design } = trialOf(pilot, options);
   const fewest = Math.min(...contests.map(({ observed }) => observed.n));
-  if (fewest < FEWEST_UNITS) {
-    throw new InputError(`a pilot needs ${FEWEST_UNITS} scored queries a version, not ${fewest}`);
+  if (fewest < POLICY.fewestUnits) {
+    throw new InputError(
+      `a pilot needs ${POLICY.fewestUnits} scored queries a version, not ${fewest}`,
+    );
   }
   const arms = order.map((version) => ({
     variance: moments(units.means(version, scores)).variance,
@@ -157,6 +160,6 @@ export function noiseOf(table: Table, options: TrialOptions): Noise {
     difference: orNull(observed.difference),
     floor: rounds?.floor ?? null,
     rounds,
-    bar: observed.n < FEWEST_UNITS ? null : bar(observed, level),
+    bar: observed.n < POLICY.fewestUnits ? null : bar(observed, level),
   };
 }

@@ -63,6 +63,12 @@ export function defaultMargin({ range, better }: Metric, baselineMean: number): 
   return Math.max(0, Math.min(0.05 * width, toWorst / 4, Math.max(toBest / 4, 0.01 * width)));
 }
 
+/** Whether a value passes. The very middle of the range does. */
+export function isInBetterHalf(metric: Metric, value: number): boolean {
+  const [low, high] = metric.range!;
+  return directionOf(metric) * (value - (low + high) / 2) >= -TOLERANCE;
+}
+
 /** 1 when higher is better, else -1: a difference times this is a gain. */
 export function directionOf({ better }: Metric): 1 | -1 {
   return better === "lower" ? -1 : 1;

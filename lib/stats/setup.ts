@@ -1,14 +1,16 @@
 /** Checks the options against the data, and fills in their defaults. */
 import { InputError } from "../errors.ts";
 import { versionsOf } from "./baseline.ts";
+import type { Metric } from "../metrics.ts";
 import { moments } from "./descriptive.ts";
 import { layoutOf, type QueryLayout } from "./layout.ts";
 import { lookLevels, LOOKS } from "./looks.ts";
+import { type NonAnswers, nonAnswersOf } from "./non_answers.ts";
 import { type Level, padFactor } from "./padded_t.ts";
 import { defaultMargin, rangeWidth, type Scale, scaleOf } from "./scale.ts";
 import type { Table } from "./table.ts";
 import { Units } from "./units.ts";
-import type { TrialOptions } from "./verdict.ts";
+import type { TrialOptions, Verdict } from "./verdict.ts";
 
 export interface Setup extends Scale, QueryLayout {
   table: Table;
@@ -23,13 +25,25 @@ export interface Setup extends Scale, QueryLayout {
   overallAlpha: number;
   /** How each challenger meets the baseline, allowing for their number and for early looks. */
   level: Level;
+  costBasis: Verdict["costBasis"];
+  /** `null` where the rows say nothing of their answers, or the user has turned the check off. */
+  nonAnswers: NonAnswers | null;
+  /** The indexes of the queries that are marked `must_pass`. */
+  mustPass: number[];
+  /** The share of an early-stopping run's units that the statistics have seen so far. */
+  shareSeen: number;
 }
 
 export function setUp(table: Table, options: TrialOptions): Setup {
   checkOptions(options);
   const { order, baseline } = versionsOf(table, options);
   const scale = scaleOf(table, options.metrics[0]);
-  const units = new Units(table);
+  const marked = new Set<number>();
+  const { queryOfRow } = table;
+  table.column("must_pass")?.forEach((mark, row) => mark === 1 && marked.add(queryOfRow[row]));
+  const mustPass = [...marked];
+  // Marked queries are asked first, so at an early look they would bias the sample.
+  const units = new Units(table, isInterim({ options }) ? mustPass : []);
   const challengers = order.filter((version) => version !== baseline);
   const overallAlpha = alphaOf(options.confidence);
   const alpha = overallAlpha / challengers.length;
@@ -53,17 +67,38 @@ export function setUp(table: Table, options: TrialOptions): Setup {
       width: rangeWidth(scale.range),
       ongoing,
     },
+    // The first measure that every version has, so that dollars never meet tokens.
+    costBasis: (["uncached_cost", "cost", "tokens"] as const)
+      .find((name) => order.every((version) => table.values(version, name).length > 0)) ?? null,
+    nonAnswers: options.checks?.answering?.off ? null : nonAnswersOf(table, order, options.metrics),
+    mustPass,
+    shareSeen: look ? (units.count - units.leftOut) / (look.plannedUnits - units.leftOut) : 1,
   };
 }
 
+/** The level at which a metric is tested, when `among` claims share it. */
+export function levelFor({ level }: Setup, { range }: Metric, among = 1): Level {
+  return { ...level, alpha: level.alpha / among, width: rangeWidth(range) };
+}
+
+/** The margin that the user has given for a metric. It holds for the metric's slices too. */
+export function declaredMargin({ metric, options }: Setup, name: string): number | undefined {
+  return (name === metric ? options.margin : undefined) ?? options.checks?.[name]?.margin;
+}
+
 /** Whether the rows are those of a look before the last. */
-export function isInterim({ options: { look } }: Setup): boolean {
+export function isInterim({ options: { look } }: Pick<Setup, "options">): boolean {
   return look !== undefined && look.number < LOOKS;
 }
 
-/** Whether a challenger has left a race. */
-export function hasLeft({ options }: Setup, version: string): boolean {
-  return Object.hasOwn(options.look?.dropped ?? {}, version);
+/** The look at which a challenger left a race, if it has. */
+export function leftAt({ options }: Setup, version: string): number | null {
+  const dropped = options.look?.dropped ?? {};
+  return Object.hasOwn(dropped, version) ? dropped[version] : null;
+}
+
+export function hasLeft(setup: Setup, version: string): boolean {
+  return leftAt(setup, version) !== null;
 }
 
 export function alphaOf(confidence = 0.95): number {

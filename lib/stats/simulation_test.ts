@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { CHANGES, shareRecommended } from "../testing/simulated_advice.ts";
+import { CHANGES, sharesChosen } from "../testing/simulated_advice.ts";
 import { race, rewordings } from "../testing/simulated_series.ts";
 import { SCENARIOS } from "./scenarios.ts";
 import { bestRoundGains, scoreRecipes } from "./simulation.ts";
@@ -30,9 +30,12 @@ Deno.test("the more rounds to pick from, the larger the gain that is not there",
 // Few runs, so each target is given the room that they need. `deno task simulate` gives none.
 Deno.test("harmful changes are held back, and good ones are not", () => {
   for (const change of CHANGES) {
-    const { atMost = 1, atLeast = 0 } = change.target;
-    const share = shareRecommended(change, 40);
-    assert(share <= atMost + 0.1 && share >= atLeast - 0.1, `${change.name}: ${share}`);
+    const shares = sharesChosen(change, 40);
+    const targets = { recommended: change.target, bet: change.betTarget ?? change.target };
+    for (const [field, { atMost = 1, atLeast = 0 }] of Object.entries(targets)) {
+      const share = shares[field];
+      assert(share <= atMost + 0.1 && share >= atLeast - 0.1, `${change.name}: ${field} ${share}`);
+    }
   }
 });
 

@@ -7,7 +7,7 @@ import { INAPPLICABLE, type Table } from "./table.ts";
 import type { CategoryResult, ClassResult, Summary, VersionSummary } from "./verdict.ts";
 
 export function summarise(setup: Setup, version: string): VersionSummary {
-  const { table, units, scores, design } = setup;
+  const { table, units, scores, design, options } = setup;
   const count = (shortfall: string) => table.values(version, `is ${shortfall}`).length;
   const columns = new Map<string, Summary>();
   const totals = new Map<string, number>();
@@ -36,6 +36,12 @@ export function summarise(setup: Setup, version: string): VersionSummary {
     costPer1000: perAnswer ? perAnswer.mean * 1000 : null,
     judgeCost: totals.get("judge_cost") ?? null,
     alwaysRefuses: columns.get("abstained")?.mean === 1,
+    scoredBy: Object.fromEntries(options.metrics.flatMap(({ name }) => {
+      const [judge, words] = ["judge", "words"]
+        .map((scorer) => table.values(version, `${name} by ${scorer}`).length);
+      return judge + words > 0 ? [[name, { judge, words }]] : [];
+    })),
+    refusalsByWording: columns.has("output_chars") && table.values(version, "evaded").length === 0,
     latencyP95: orNull(quantile(table.values(version, "latency_sec"), 0.95)),
     columns: Object.fromEntries(columns),
     noise: roundNoise(table, version, scores),

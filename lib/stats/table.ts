@@ -14,12 +14,16 @@ const MAX_VERSIONS = 100;
 /** Paths with an index in them may be all different. */
 const MAX_FIELDS = 100;
 
+type Marks = Pick<Row, "abstained" | "answerable" | "evaded" | "copied">;
+
 const MEASURES = [...MEASUREMENTS.map(({ name }) => name), "answerable"];
 
 /**
  * The numbers of an experiment, column by column, with no answer text. Beside the metrics and the
  * measures it has `round`, `answered_at` (in seconds), the marks, `is <shortfall>`, each JSON field
  * as `field: <path>`, and `<metric>_label`, in which a skip is missing and the rest inapplicable.
+ * `<metric>_waiting` has the labels that do not count yet, and `<metric> by <scorer>` marks the rows
+ * that a judge, or word overlap, scored where code could not.
  */
 export class Table {
   size = 0;
@@ -38,14 +42,19 @@ export class Table {
   #queryOfRow = new Column(Uint32Array);
   #versionOfRow = new Column(Uint8Array);
   #columns = new Map<string, Column<Float64Array>>();
-  #scores: Record<"name" | "applies" | "label" | "skipped", string>[];
+  #scores: Record<"name" | "applies" | "label" | "waiting" | "skipped" | "by", string>[];
 
   /** `columns` names those to keep beside the measures. */
   constructor(columns: string[]) {
     const scores = [...new Set(columns)].filter((name) => !MEASURES.includes(name));
-    this.#scores = scores.map((name) => (
-      { name, applies: `${name}_applies`, label: `${name}_label`, skipped: `${name}_skipped` }
-    ));
+    this.#scores = scores.map((name) => ({
+      name,
+      applies: `${name}_applies`,
+      label: `${name}_label`,
+      waiting: `${name}_waiting`,
+      skipped: `${name}_skipped`,
+      by: `${name}_by`,
+    }));
     this.columnNames = [...scores, ...MEASURES];
   }
 
@@ -55,8 +64,8 @@ export class Table {
     return table;
   }
 
-  /** Gives the index of the row's query. */
-  add(row: Row): number {
+  /** Gives the index of the row's query. `marks` stand in for those that the row lacks. */
+  add(row: Row, marks: Marks = row): number {
     const version = this.versions.indexOf(this.#name("version", row.version));
     if (version >= MAX_VERSIONS) this.#refuse(`there are over ${MAX_VERSIONS} versions`);
     this.#versionOfRow.set(this.size, version);
@@ -66,15 +75,22 @@ export class Table {
     const query = this.queries.indexOf(this.#name("query_id", row.query_id), group);
     this.#queryOfRow.set(this.size, query);
     if (!isEmptyCell(row.same_as)) this.queries.markRepeat(query, String(row.same_as));
-    for (const { name, applies, label, skipped } of this.#scores) {
+    // Other tools log a failed call with a score and a cost of 0, and neither was measured.
+    const hasFailed = !isEmptyCell(row.error) && isEmptyCell(row.answer);
+    for (const { name, applies, label, waiting, skipped, by } of this.#scores) {
       if (row[skipped] && Number(row[skipped]) === 1) this.#store(label, NaN, INAPPLICABLE);
       else this.#put(label, row[label], INAPPLICABLE);
+      this.#put(waiting, row[waiting], INAPPLICABLE);
       const cell = row[name];
-      if (!Number.isNaN(this.#put(name, cell))) continue;
-      if (doesNotApply(row, name, row[applies])) this.#store(name, INAPPLICABLE);
-      else if (cell !== undefined) this.#store(name, NaN);
+      if (hasFailed || Number.isNaN(this.#put(name, cell))) {
+        if (doesNotApply(row, name, row[applies])) this.#store(name, INAPPLICABLE);
+        else if (cell !== undefined) this.#store(name, NaN);
+      } else if (row[by] === "words" || row[by] === "judge") {
+        this.#store(`${name} by ${row[by]}`, 1);
+      }
     }
-    this.#addMeasures(row);
+    if (!hasFailed) this.#addUsage(row);
+    this.#addMarks(row, marks);
     this.#addParts(row);
     this.size++;
     return query;
@@ -143,7 +159,7 @@ export class Table {
   }
 
   /** Adds up a version's rows, query by query. `column` has a value a row. */
-  tally(version: string, column: Float64Array | null): Tally {
+  tally(version: string, column: Float64Array | null, keep?: Uint8Array): Tally {
     const { queryOfRow } = this;
     const own = this.#rowsOf(version);
     const tally = emptyTally(this.queryIds.length);
@@ -151,6 +167,7 @@ export class Table {
     for (let at = 0; at < own.length; at++) {
       const row = own[at];
       const query = queryOfRow[row];
+      if (keep && !keep[query]) continue;
       const value = column ? column[row] : NaN;
       rows[query]++;
       if (value < INAPPLICABLE) {
@@ -166,9 +183,8 @@ export class Table {
     return rows ? rows.first(rows.length) : new Uint32Array(0);
   }
 
-  #addMeasures(row: Row): void {
+  #addUsage(row: Row): void {
     const { answer } = row;
-    this.#put("round", row.round);
     this.#put("cost", row.cost);
     this.#put("uncached_cost", row.uncached_cost);
     this.#put("judge_cost", row.judge_cost);
@@ -178,10 +194,15 @@ export class Table {
     this.#put("tokens", Number.isNaN(tokens) ? row.tokens : tokens);
     const text = typeof answer === "string" && answer !== "" ? answer : null;
     this.#put("output_chars", row.output_chars ?? text?.length);
-    this.#put("abstained", row.abstained);
-    this.#put("answerable", row.answerable);
-    this.#put("evaded", row.evaded);
-    this.#put("copied", row.copied);
+  }
+
+  #addMarks(row: Row, marks: Marks): void {
+    this.#put("round", row.round);
+    this.#put("must_pass", row.must_pass);
+    this.#put("abstained", marks.abstained);
+    this.#put("answerable", marks.answerable);
+    this.#put("evaded", marks.evaded);
+    this.#put("copied", marks.copied);
     if (row.answered_at) this.#store("answered_at", Date.parse(row.answered_at) / 1000);
     const shortfall = shortfallOf(row);
     if (shortfall) this.#store(`is ${shortfall}`, 1);

@@ -9,12 +9,23 @@ export type Sides = [baseline: Float64Array, challenger: Float64Array];
 export class Units {
   readonly count: number;
   readonly grouped: boolean;
+  /** How many of them no mean or tally sees. */
+  readonly leftOut: number;
   #groups: Grouping | null;
+  /** Marks the queries of the other units; absent when none is left out. */
+  #seen?: Uint8Array;
 
-  constructor(private table: Table) {
+  /** The units that hold one of the queries in `leftOut` are left out whole. */
+  constructor(private table: Table, leftOut: number[] = []) {
     const groups = this.#groups = table.queries.units();
     this.grouped = groups !== null;
     this.count = groups?.count ?? table.queryIds.length;
+    const unitOf = (query: number) => groups?.ofQuery[query] ?? query;
+    const units = new Set(leftOut.map(unitOf));
+    this.leftOut = units.size;
+    if (units.size > 0) {
+      this.#seen = Uint8Array.from(table.queryIds, (_, at) => +!units.has(unitOf(at)));
+    }
   }
 
   /** The unit of each row. */
@@ -25,19 +36,21 @@ export class Units {
 
   /** A version's mean in each unit, over the queries to `keep`; NaN where it has no value. */
   means(version: string, column: Float64Array | null, keep?: Uint8Array): Float64Array {
-    return this.table.means(version, column, this.#groups, keep);
+    return this.table.means(version, column, this.#groups, keep ?? this.#seen);
   }
 
   /** Two versions' `means` within each set of rows, for the units that occur there. */
   *meansWithin(versions: string[], column: Float64Array, sets: number[][]): Generator<Sides> {
-    const { ofRow, table: { versionOfRow } } = this;
+    const { ofRow, table: { versionOfRow, queryOfRow } } = this;
     const [first, second] = versions.map((name) => this.table.versions.list.indexOf(name));
     const sums = new Float64Array(2 * this.count), counts = new Uint32Array(2 * this.count);
     for (const rows of sets) {
       const units: number[] = [];
       for (const row of rows) {
         const side = versionOfRow[row] === first ? 0 : versionOfRow[row] === second ? 1 : -1;
-        if (side < 0 || !(column[row] < INAPPLICABLE)) continue;
+        if (side < 0 || !(column[row] < INAPPLICABLE) || this.#seen?.[queryOfRow[row]] === 0) {
+          continue;
+        }
         const cell = 2 * ofRow[row];
         if (counts[cell] + counts[cell + 1] === 0) units.push(cell);
         sums[cell + side] += column[row];
@@ -47,19 +60,16 @@ export class Units {
         tabulate(units.length, (at) => sums[units[at] + side] / counts[units[at] + side]);
       yield [meansOfSide(0), meansOfSide(1)];
       for (const cell of units) {
-        sums[cell] =
-          sums[cell + 1] =
-          counts[cell] =
-          counts[cell + 1] =
-            0;
+        sums.fill(0, cell, cell + 2);
+        counts.fill(0, cell, cell + 2);
       }
     }
   }
 
-  /** Two versions' tallies. With `owed`, what only one was asked the other misses. */
-  tallies(versions: string[], column: Float64Array, owed: boolean): [Tally, Tally] {
-    const [a, b] = versions.map((version) => this.table.tally(version, column));
-    for (let query = 0; owed && query < a.rows.length; query++) {
+  /** Two versions' tallies. With `absentIsMissing`, what only one was asked the other misses. */
+  tallies(versions: string[], column: Float64Array, absentIsMissing: boolean): [Tally, Tally] {
+    const [a, b] = versions.map((version) => this.table.tally(version, column, this.#seen));
+    for (let query = 0; absentIsMissing && query < a.rows.length; query++) {
       if (a.rows[query] === 0) a.missing[query] = b.scored[query] + b.missing[query];
       else if (b.rows[query] === 0) b.missing[query] = a.scored[query] + a.missing[query];
     }

@@ -1,25 +1,25 @@
 /** What `decide` takes and gives. A verdict is plain JSON; what is unknown is `null`, never 0. */
 
-import type { Metric } from "../metrics.ts";
-import type { CategoryResult, VersionSummary } from "./figures.ts";
-import type { Check, Design, Interval, Labels, Look, Rule, TrialOptions } from "./terms.ts";
+import type { Metric } from "../records.ts";
+import type { Check } from "./check_result.ts";
+import type { CategoryResult, Changes, Labels, VersionSummary } from "./figures.ts";
+import type { Design, Interval, Look, Rule, Stress, TrialOptions } from "./options.ts";
 
+export type * from "./check_result.ts";
 export type * from "./figures.ts";
-export type * from "./terms.ts";
+export type * from "./options.ts";
 
 export type VerdictOutcome = "win" | "tie" | "inconclusive" | "tradeoff";
 
-/** Why a challenger neither wins, loses nor ties. */
+/** How a challenger fares on the deciding metric, the checks apart. */
+export type Standing = "better" | "worse" | "proven_tie" | "unproven_tie" | "open";
+
+/** Why a standing is open. */
 export type Doubt =
+  | "too_noisy" // the interval holds both 0 and a difference that matters
+  | Stress // the lead, or the tie, does not survive it
   | "too_few" // under 6 pairs or 6 an arm (classic: an empty half)
   | "too_few_labels" // only people score the metric, and under 20 queries are labelled
-  | "labels_disagree" // labels that cannot decide, being few or picked, go against the judge
-  | "too_noisy" // the interval holds both 0 and a difference that matters
-  | "missing_scores" // the scored rows decide it, but not in the worst case
-  | "cut_off" // the difference is made of answers cut off at a limit that the user never set
-  | "judge_floor" // the lead is within its judge's own error
-  | "tries" // the lead would have won as a first try
-  | "overlap" // the queries that the versions share, and the others, disagree
   | "different_times"; // latency decides, and the versions were not timed together
 
 /** Why the outcome is what it is. */
@@ -41,16 +41,25 @@ export type Reason =
   | "no_look" // an early-stopping run ended before its first look
   | "floor_unknown"; // the floor rule needs two rounds
 
+/** How the challengers fare under one rule, in their order, and the rule's word for each outcome. */
+export interface Ruling {
+  standings: Standing[];
+  gains: number[];
+  reasons: Record<"win" | "tie" | "inconclusive", Reason>;
+}
+
 /** What one rule concludes. */
 export interface Decision {
   outcome: VerdictOutcome;
   reason: Reason;
   /** Set only for a win. */
   winner: string | null;
-  /** The winner, or the version that is held back: by a check, a doubt or the gate. */
+  /** The winner, or the version that is ahead but unproven, or held back by a check or the gate. */
   leader: string | null;
   /** The advice. With `null`, keep the baseline for now. It is never a challenger if the gate fails. */
   recommended: string | null;
+  /** The version to ship if you must choose today: the one recommended, a likely one, or the baseline. */
+  bet: string;
   /**
    * In a tie, `gain`: it is clearly better on some check. `checks`: the alternative fails one.
    * `baseline`: nothing tells them apart.
@@ -105,10 +114,6 @@ export interface Verdict extends Decision {
   settle: {
     /** Further queries for a chance of 80%, if the difference is real; `null` when no number would do. */
     moreQueries: number | null;
-    /** Scoring the missing rows could be enough. */
-    rerun: boolean;
-    /** A challenger is likely to be better, or as good and cheaper: more queries are worth it. */
-    promising: boolean;
   } | null;
   /** Which try this is on these queries, and the fresh ones that would confirm a lead in doubt. */
   tries: { number: number; freshQueries: number | null };
@@ -153,10 +158,19 @@ export interface Comparison extends TestResult {
   metric: string;
   /** The level of the intervals, after any correction for challengers, looks and tries. */
   alpha: number;
-  /** How the challenger fares, the checks apart. */
-  standing: "better" | "worse" | "proven_tie" | "unproven_tie" | "open";
+  /** The baseline's value and the challenger's, which differ by `difference`. */
+  means: [number | null, number | null];
+  /** The chance that the challenger is the better, under the stress that brings it nearest to 0.5. */
+  chance: number | null;
+  /** The most that a switch to it may lose, a judge's floor included. */
+  possibleLoss: number | null;
+  /** The queries that moved, on the deciding metric and then on the others; empty in a split. */
+  changes: Changes[];
+  standing: Standing;
   /** Why it is open. */
   doubt: Doubt | null;
+  /** Of an open standing: the stresses that weaken the lead. */
+  stresses: Stress[];
   /** Where ids overlap in part: the others' difference if `paired`, the shared ones' if `split`. */
   rest: TestResult | null;
   /** The textbook test: no pad, at the same level. */
@@ -174,20 +188,6 @@ export interface CrossCheck {
   outcome: VerdictOutcome;
   reason: Reason;
   winner: string | null;
-  /** Why it differs from the default rule; `null` when they agree, or it cannot be applied. */
-  disagreement:
-    | "invalid_data" // it ignores the sample ratio or the blank rates
-    | "ignores_checks"
-    | "ignores_judge" // it takes the judge at its word
-    | "ignores_missing" // it drops the missing scores
-    | "half_the_data" // classic: it sees half the rows, unpaired
-    | "ranks_not_means" // classic: Mann-Whitney U compares ranks
-    | "pooled_variance" // classic: Student's t assumes that both arms vary alike
-    | "absence_of_evidence" // it calls a tie what is merely too noisy to tell
-    | "no_allowance" // classic: nothing for rare failures, several challengers, looks or tries
-    | "ignores_query_sampling" // floor: it covers reruns of these queries, not other queries
-    | "floor_ignores_size" // floor: one round's wobble hides a gain that all rounds together show
-    | null;
 }
 
 export interface ClassicComparison {
@@ -215,10 +215,12 @@ export interface Gate {
     | "no_win"
     | "open_check"
     | "too_small"
-    | "in_doubt" // see the comparison's `doubt`
+    | "in_doubt" // see `doubt`
     | "invalid_data";
   /** The challenger that fails it, or that may lose the most. */
   version: string;
+  /** What left it unable to look. */
+  doubt: Doubt | null;
   /** The most that a challenger may lose, a judge's floor included; `null` when unknown. */
   possibleLoss: number | null;
   /** Of a set too small to show no regression: the queries in all, or the margin, that would do. */

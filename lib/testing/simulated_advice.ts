@@ -18,6 +18,8 @@ export interface Change {
   queries: number;
   draw: Draw;
   target: Target;
+  /** The same for `bet`. Default: `target`. */
+  betTarget?: Target;
   /** With a gate, a run counts when it passes. */
   options?: DecideOptions;
   earlyStop?: boolean;
@@ -99,18 +101,19 @@ const good = (name: string, queries: number, draw: Draw, atLeast: number): Chang
 );
 const faithful = (traits?: Traits) => questions({ moreFaithful: true, ...traits });
 
+/** On 60 queries such a loss often looks like chance, so a bet is given 10 points more room. */
+function lessCorrect(name: string, loss: number, atMost: number): Change {
+  const change = harm(name, 60, faithful({ losesCorrectness: loss }), atMost);
+  return { ...change, betTarget: { atMost: atMost + 0.1 } };
+}
+
 export const CHANGES: Change[] = [
   harm("refuses 10% at random", 120, questions({ refuses: 0.1 }), 0.03),
   harm("the same, with no ground truth", 120, questions({ refuses: 0.1, unlabelled: true }), 0.03),
   harm("refuses 20%", 60, questions({ refuses: 0.2 }), 0.03),
   harm("refuses 30%", 60, questions({ refuses: 0.3 }), 0.03),
-  harm(
-    "is more faithful, and loses 0.10 of correctness",
-    60,
-    faithful({ losesCorrectness: 0.1 }),
-    0.3,
-  ),
-  harm("the same, losing 0.15", 60, faithful({ losesCorrectness: 0.15 }), 0.15),
+  lessCorrect("is more faithful, and loses 0.10 of correctness", 0.1, 0.3),
+  lessCorrect("the same, losing 0.15", 0.15, 0.15),
   {
     ...harm("the same, stopping early", 400, faithful({ losesCorrectness: 0.15 }), 0.05),
     earlyStop: true,
@@ -145,18 +148,18 @@ export const CHANGES: Change[] = [
   },
 ];
 
-/** The share of `runs` experiments in which the challenger is recommended. */
-export function shareRecommended(change: Change, runs: number, seed = 1): number {
+/** The shares of `runs` experiments in which the challenger is recommended, and is the bet. */
+export function sharesChosen(change: Change, runs: number): Record<"recommended" | "bet", number> {
   const { queries, draw, options, earlyStop } = change;
-  const random = seededRandom(seed);
+  const random = seededRandom(1);
   const metrics = ["faithfulness", "correctness"].map((name) => scoreMetric(name, "column"));
-  return shareOf(runs, () => {
+  const verdicts = Array.from({ length: runs }, () => {
     const drawn = Array.from({ length: queries }, (_, query) => rowsOf(query, draw(random, query)));
-    const { gate, recommended } = earlyStop
-      ? stopEarly(drawn, { metrics }).verdict
-      : decide(drawn.flat(), options);
-    return gate?.passed ?? recommended === "v2";
+    return earlyStop ? stopEarly(drawn, { metrics }).verdict : decide(drawn.flat(), options);
   });
+  const shareAs = (field: "recommended" | "bet") =>
+    verdicts.filter((verdict) => verdict.gate?.passed ?? verdict[field] === "v2").length / runs;
+  return { recommended: shareAs("recommended"), bet: shareAs("bet") };
 }
 
 export function rowsOf(query: number, versions: Cells[]): Row[] {

@@ -1,11 +1,12 @@
 /** Looking more than once: by trying again, by racing, and by labelling until it is settled. */
 import { scoreMetric } from "../metrics.ts";
+import { defaultDecision } from "../stats/advice.ts";
 import { decideTable } from "../stats/decide.ts";
 import { moments } from "../stats/descriptive.ts";
-import { defaultDecision, trialOf } from "../stats/outcome.ts";
 import { type Random, seededRandom } from "../stats/random.ts";
 import { SCENARIOS } from "../stats/scenarios.ts";
 import { Table } from "../stats/table.ts";
+import { trialOf } from "../stats/trial.ts";
 import type { TrialOptions, Verdict } from "../stats/verdict.ts";
 import type { Row } from "../records.ts";
 import { stopEarly } from "./early_stop.ts";

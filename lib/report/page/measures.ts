@@ -1,5 +1,5 @@
 /** What the page sorts and filters by, read from the very numbers that the verdict rests on. */
-import { metricNamed } from "../../metrics.ts";
+import { canFailQuery, metricNamed } from "../../metrics.ts";
 import type { QueryRows, Row } from "../../records.ts";
 import { nonAnswersOf } from "../../stats/non_answers.ts";
 import type { Table } from "../../stats/table.ts";
@@ -54,7 +54,10 @@ export function numbering(table: Table, examples: QueryRows[]): (rows: Row[]) =>
 const MOST_FIELDS = 12;
 
 /** The name of the measure that a check compares. */
-export function measureOf({ kind, metric, part }: Check, { checks }: Verdict): string {
+export function measureOf(check: Check, { checks, metrics }: Verdict): string {
+  const { kind, metric, part, byLabels } = check;
+  if (kind === "must_pass") return (metrics.find(canFailQuery) ?? metrics[0]).name;
+  if (kind === "metric" && byLabels) return `${metric}_label`;
   if (kind !== "field") return kind === "latency" ? "latency_sec" : metric;
   const fields = checks.filter((check) => check.kind === "field");
   const telling = fields.filter(({ status, gain }) => status !== "held" || gain);
@@ -84,7 +87,7 @@ export function measuresOf(verdict: Verdict, table: Table): Measure[] {
     if (!table.column(name) || metrics[at].method === "label") return [];
     return { ...score, name, label: `${score.label} by a person`, of: ({ cell }) => cell(name) };
   });
-  const missed = nonAnswersOf({ table, order, options: { metrics } })?.all;
+  const missed = nonAnswersOf(table, order, metrics)?.all;
   const answering: Measure = {
     ...measure("answering", "answering"),
     ...{ label: "answered", direction: 1, format: formatPercent },
@@ -92,7 +95,9 @@ export function measuresOf(verdict: Verdict, table: Table): Measure[] {
   };
   const checked = verdict.checks.map((check) => measureOf(check, verdict));
   const details = [...new Set([...checked, "latency_sec", "cost", "output_chars"])]
-    .filter((name) => table.column(name) && !scores.some((score) => score.name === name))
+    .filter((name) =>
+      table.column(name) && ![...scores, ...labels].some((score) => score.name === name)
+    )
     .map((name) => ({
       ...measure(name, "detail"),
       ...name.startsWith("field: ") && { direction: 1 },

@@ -11,32 +11,24 @@ const ADVICE = ["What to do:", "Gate:"];
 const TONES = { held: "good", open: "warning", broken: "bad" };
 
 /** The settings of the page's controls that show the answers behind a check. */
-function viewOf(check: Check, verdict: Verdict): Record<string, string> {
-  const { baseline, design } = verdict;
-  const { kind, part, version, against, value, cause, gain } = check;
-  const own = {
-    challenger: version,
-    metric: measureOf(check, verdict),
-    ...part !== null && {
-      category: { category: part },
-      class: { part: `class: ${part}` },
-      metric: { part },
-    }[kind as string],
+export function viewOf(check: Check, verdict: Verdict): Record<string, string> {
+  const { kind, part, version, value, cause, gain } = check;
+  const rows: Partial<Record<Check["kind"], object | false>> = {
+    category: { category: part },
+    class: { part: `class: ${part}` },
+    metric: part !== null && { part },
+    must_pass: { part: "must_pass" },
   };
-  if (cause === "unscored") return { ...own, filter: "unscored" };
-  if (cause === "cut_off") return { ...own, filter: "cut" };
-  if (cause === "one_word") return { ...own, metric: "output_chars", order: "worst" };
-  if (kind === "answering" && !gain && (value ?? 1) < 1) return { ...own, filter: "unanswered" };
-  if (design === "split" || kind === "latency" || cause === "at_least" || cause === "at_most") {
-    return { ...own, order: "worst" };
+  const view = { challenger: version, metric: measureOf(check, verdict), ...rows[kind] };
+  if (cause === "missing_scores") return { ...view, filter: "unscored" };
+  if (cause === "cut_off") return { ...view, filter: "cut" };
+  if (cause === "one_word") return { ...view, metric: "output_chars", order: "worst" };
+  if (kind === "answering" && !gain && (value ?? 1) < 1) return { ...view, filter: "unanswered" };
+  if (verdict.design === "split" || kind === "latency" || cause?.startsWith("at_")) {
+    return { ...view, order: "worst" };
   }
-  // Changes are always the challenger's, so the baseline's loss is its gain.
-  const ofBaseline = version === baseline;
-  const pair = { ...own, challenger: ofBaseline ? against : version };
-  if (cause !== "worse" && !gain) return pair;
-  return gain === ofBaseline
-    ? { ...pair, filter: "worse" }
-    : { ...pair, filter: "better", order: "gains" };
+  if (gain) return { ...view, filter: "better", order: "gains" };
+  return cause === "worse" && kind !== "must_pass" ? { ...view, filter: "worse" } : view;
 }
 
 function isScorecard(block: Block): block is TableBlock {

@@ -1,17 +1,18 @@
 /** What follows from the verdict: at what cost, and what to do. */
-import type { Check, Reason, Verdict } from "../../stats/verdict.ts";
+import { POLICY } from "../../stats/policy.ts";
+import type { Verdict } from "../../stats/verdict.ts";
 import { counted, formatCount, formatPercent, formatUsd } from "../../text/format.ts";
 import { contestants, mainComparison } from "../main_comparison.ts";
-import { labelOf, merit, metricFormat, summaryFormat } from "../metric_format.ts";
+import { labelOf, merit, metricFormat, possible, summaryFormat } from "../metric_format.ts";
 import {
   failing,
   findings,
-  moreWouldSettle,
-  RAISE_THE_LIMIT,
+  moreQueries,
   remedyFor,
   shortfallPhrase,
   valuesPhrase,
 } from "./checks.ts";
+import { remedyOf, sentences } from "./reasons.ts";
 
 /** Nothing where the cost is unknown. */
 export function atWhatCost(verdict: Verdict): string {
@@ -54,66 +55,62 @@ function relative(value: number | undefined, other: number | undefined): string 
   return `: ${formatPercent(Math.abs(ratio - 1))} ${ratio > 1 ? "more" : "less"}`;
 }
 
-/** Where a challenger is clearly better, beside the deciding metric. */
-export function otherGains(verdict: Verdict): string {
-  const { version, standing } = mainComparison(verdict);
-  const gains = verdict.checks.filter((check) =>
-    // A winner's gain in a category is its win over again.
-    check.version === version && check.gain &&
-    !(standing === "better" && check.metric === verdict.metric)
-  );
-  const wholes = gains.filter(({ kind }) => kind === "metric" || kind === "answering");
-  const shown = wholes.length > 0 ? wholes : gains.toSorted((a, b) => b.n - a.n);
-  return shown.slice(0, 2).map((check) => `${valuesPhrase(check)}.`).join(" ");
-}
-
-/** The one piece of advice. `labelling` is the command that opens the labelling page. */
-export function whatToDo(verdict: Verdict, labelling: string): string {
-  const { recommended, baseline, leader, reason, gate } = verdict;
-  if (recommended !== null) {
-    const action = recommended === baseline ? `Keep ${baseline}.` : `Switch to ${recommended}.`;
-    return sentences(action, whyRecommended(verdict), direction(verdict));
-  }
-  return sentences(`Keep ${baseline} for now.`, whatHoldsBack(), direction(verdict));
-
-  function whatHoldsBack(): string {
-    if (verdict.outcome === "win" || (verdict.outcome === "tie" && leader !== null)) {
-      return gate!.version === leader || gate!.reason === "no_win"
-        ? `${leader} would be the choice, but it fails the gate.`
-        : `${leader} would be the choice, but ${gate!.version} fails the gate: run it again ` +
-          `without ${gate!.version}.`;
-    }
-    if (verdict.outcome === "tie") {
-      return `None is recommended. ${findings(failing(verdict, baseline), verdict)}`;
-    }
-    const checks = failing(verdict, leader ?? mainComparison(verdict).version);
-    const isBroken = checks[0]?.status === "broken" && !UNSOUND.includes(reason);
-    if (!isBroken && !reason.endsWith("_check")) return whatWouldSettle(verdict, labelling);
-    const remedy = isBroken && leader === baseline
-      ? againstBaseline(verdict)
-      : remedyFor(checks, verdict, labelling);
-    return sentences(findings(checks, verdict), remedy, safeAlternative(verdict));
-  }
-}
-
-function sentences(...some: (string | false | undefined)[]): string {
-  return some.filter(Boolean).join(" ");
-}
-
 /** What few people want more of. A name is no proof, so it only raises the question. */
 const FAULTS = /hallucinat|toxic|error|fail|harm|unsafe|violat|wrong|loss|distance|perplex/i;
 
-function direction({ metrics: [{ name, better }] }: Verdict): string | false {
-  return better === null && FAULTS.test(name) &&
-    `This takes a higher ${name} to be better: if it is not, add --lower-is-better.`;
+/** The one piece of advice. `labelling` is the command that opens the labelling page. */
+export function whatToDo(verdict: Verdict, labelling: string): string {
+  const { recommended, bet, baseline, metrics: [{ name, better }] } = verdict;
+  const advice = recommended === baseline
+    ? [`Keep ${baseline}.`, whyRecommended(verdict)]
+    : recommended !== null
+    ? [`Switch to ${recommended}.`, whyRecommended(verdict)]
+    : bet !== baseline
+    ? [
+      `If you must choose today, ship ${bet}.`,
+      theRisk(verdict),
+      whatWouldSettle(verdict, labelling),
+    ]
+    : [`Keep ${baseline} for now.`, whatHoldsBack(verdict, labelling)];
+  return sentences(
+    ...advice,
+    bet !== baseline && passedOver(verdict),
+    better === null && FAULTS.test(name) &&
+      `This takes a higher ${name} to be better: if it is not, add --lower-is-better.`,
+  );
 }
 
-/** Where the baseline leads, and breaks a check. */
-function againstBaseline(verdict: Verdict): string {
-  return otherMetric(verdict) ??
-    `If that matters most, ${
-      mainComparison(verdict).version
-    } may be the better choice: read its answers.`;
+function theRisk(verdict: Verdict): string {
+  const { possibleLoss } = mainComparison(verdict);
+  return sentences(
+    !!possibleLoss &&
+      `A wrong bet could lose up to ${metricFormat(verdict)(possible(verdict, possibleLoss))}.`,
+    verdict.tries.number > 1 &&
+      `This is try ${verdict.tries.number}, and between equal prompts one try in six looks likely ` +
+        "to be better: do not count it as a win.",
+  );
+}
+
+function whatHoldsBack(verdict: Verdict, labelling: string): string {
+  const { outcome, reason, leader, baseline, gate, defaultDecision } = verdict;
+  const { version } = mainComparison(verdict);
+  const isChosen = outcome === "win" || outcome === "tie" || defaultDecision.bet === leader;
+  if (gate?.passed === false && isChosen && leader !== baseline) {
+    const choice = `${leader} would be the ${outcome === "inconclusive" ? "better bet" : "choice"}`;
+    return gate.version === leader || gate.reason === "no_win"
+      ? sentences(`${choice}, but it fails the gate.`, moreQueries(verdict))
+      : `${choice}, but ${gate.version} fails the gate: run it again without ${gate.version}.`;
+  }
+  const checks = failing(verdict, leader ?? version);
+  const isUnsound = ["sample_ratio", "blank_rates", "no_look"].includes(reason);
+  if (!reason.endsWith("_check") && (isUnsound || checks[0]?.status !== "broken")) {
+    return whatWouldSettle(verdict, labelling);
+  }
+  const remedy = leader === baseline
+    ? otherMetric(verdict) ??
+      `If that matters most, ${checks[0].against} may be the better choice: read its answers.`
+    : remedyFor(checks[0], verdict, labelling);
+  return sentences(findings(checks), remedy);
 }
 
 function otherMetric(verdict: Verdict): string | undefined {
@@ -125,120 +122,94 @@ function otherMetric(verdict: Verdict): string | undefined {
   return gain && `If ${gain.metric} is what you care about, decide by it: --metric ${gain.metric}.`;
 }
 
-/** A challenger that only the one held back keeps from being chosen. */
-function safeAlternative(verdict: Verdict): string | undefined {
-  const { comparisons, leader } = verdict;
-  const other = comparisons.find(({ version, standing, cost }) =>
-    standing.endsWith("tie") && cost?.cheaper === version && failing(verdict, version).length === 0
-  );
-  if (!other || leader === null) return;
-  return `${other.version} ties and is cheaper: to choose it, run it again without ${leader}.`;
-}
-
-const UNSOUND: Reason[] = ["sample_ratio", "blank_rates", "no_look"];
-
 function whyRecommended(verdict: Verdict): string {
-  const { recommended, checks, baseline } = verdict;
+  const { checks, recommendedBecause } = verdict;
   const { version, cost } = mainComparison(verdict);
-  const failed = checks.filter(({ version, status }) => version !== baseline && status !== "held");
-  return {
-    winner: recommended === baseline ? aboutTheLoser(verdict) : aboutTheWinner(verdict),
-    gain: "In a tie, a clear gain elsewhere counts for more than cost.",
-    cheaper: "In a tie, the cheaper version is the better choice.",
-    shorter_prompt: "Cost does not tell them apart, and its prompt is shorter.",
-    baseline: (cost?.ratio ?? 1) < 0.99 && cost!.cheaper === null
-      ? `${version}'s saving may be chance, and nothing else speaks for a change.`
-      : "Nothing speaks for a change.",
-    checks: failed.length > 0 ? findings(failing(verdict, failed[0].version), verdict) : "",
-  }[verdict.recommendedBecause!];
+  switch (recommendedBecause) {
+    case "winner":
+      return aboutTheWin(verdict);
+    case "gain":
+      return "In a tie, a clear gain elsewhere counts for more than cost. " +
+        `${valuesPhrase(checks.find((check) => check.version === version && check.gain)!)}.`;
+    case "cheaper":
+      return "In a tie, the cheaper version is the better choice.";
+    case "shorter_prompt":
+      return "Cost does not tell them apart, and its prompt is shorter.";
+    case "checks":
+      return findings(failing(verdict, checks.find(({ status }) => status !== "held")!.version));
+    default:
+      return (cost?.ratio ?? 1) < 0.99 && cost!.cheaper === null
+        ? `${version}'s saving may be chance, and nothing else speaks for a change.`
+        : "Nothing speaks for a change.";
+  }
 }
 
-/** The most that the main comparison's versions may differ by, if that is within the margin. */
-function smallGap(verdict: Verdict): string | false {
-  const { interval, worstCase, standing } = mainComparison(verdict);
+/** A challenger that scores better than the chosen one, but does not hold its checks. */
+function passedOver(verdict: Verdict): string | false {
+  const { comparisons, ranking: [{ version: first }] } = verdict;
+  const [fault] = failing(verdict, first);
+  const best = comparisons.find(({ version }) => version === first)!;
+  if (!fault || !(merit(verdict, best.difference! - mainComparison(verdict).difference!) > 0)) {
+    return false;
+  }
+  const why = fault.status === "open" ? "has a check still open" : shortfallPhrase(fault);
+  return `${first} scores better, but ${why}.`;
+}
+
+/** What a win is bought with, where that may outweigh it. */
+function aboutTheWin(verdict: Verdict): string {
+  const { checks, metrics, winner, margin } = verdict;
+  const { version, cost, interval, worstCase } = mainComparison(verdict);
   const most = Math.max(...(worstCase ?? interval ?? [Infinity]).map(Math.abs));
-  return standing !== "open" && most <= (verdict.margin ?? 0) && metricFormat(verdict)(most);
-}
-
-function aboutTheWinner(verdict: Verdict): string {
-  const { checks, comparisons, metrics, ranking: [{ version: first }] } = verdict;
-  const { version, cost, difference } = mainComparison(verdict);
+  const smallGap = most <= (margin ?? 0) && metricFormat(verdict)(most);
+  if (winner !== version) {
+    return smallGap && cost?.cheaper === version && failing(verdict, version).length === 0
+      ? `${version} is cheaper, and loses at most ${smallGap}: if that is harmless, say so with ` +
+        "--margin."
+      : "";
+  }
   const slow = checks.find((check) => check.version === version && check.cause === "price");
-  const gap = (cost?.ratio ?? 1) >= 2 && smallGap(verdict);
-  const fault: Check | undefined = failing(verdict, first)[0];
-  const ofFirst = comparisons.find((each) => each.version === first)!.difference;
+  const ratio = cost?.ratio ?? 1;
   return sentences(
-    fault && merit(verdict, ofFirst! - difference!) > 0 &&
-      `${first} scores better, but ${
-        fault.status === "open" ? "has a check still open" : shortfallPhrase(fault)
-      }.`,
     slow && `It has a price: ${valuesPhrase(slow)}.`,
-    gap &&
-      `It gains at most ${gap}, for ${cost!.ratio!.toFixed(1)} times the cost: weigh that first.`,
+    smallGap && ratio >= 2 &&
+      `It gains at most ${smallGap}, for ${ratio.toFixed(1)} times the cost: weigh that first.`,
     metrics.every(({ method }) => method === "measurement") &&
       `Only ${labelOf(verdict.metric)} was measured: read some of its answers first.`,
   );
 }
 
-function aboutTheLoser(verdict: Verdict): string {
-  const { version, cost } = mainComparison(verdict);
-  const gap = cost?.cheaper === version && failing(verdict, version).length === 0 &&
-    smallGap(verdict);
-  return gap
-    ? `${version} is cheaper, and loses at most ${gap}: if that is harmless, say so with --margin.`
-    : "";
-}
-
-const REMEDIES: Partial<Record<Reason, string>> = {
-  sample_ratio: "Check the routing and the logging, or give the intended shares with --weights.",
-  blank_rates: "Score the same share of each version's answers.",
-  no_look: "Run it again, with a larger --budget if that stopped it.",
-  rules_disagree: "Leave out --rule, and follow the default test.",
-  floor_unknown: "Run it again with --rounds 3.",
-  cut_off: RAISE_THE_LIMIT,
-  overlap: "Put the same queries to both versions.",
-  different_times: "Run it again with --fresh, so that the versions are timed together.",
-};
-
 function whatWouldSettle(verdict: Verdict, labelling: string): string {
-  const { reason, settle, margin, labels, tries } = verdict;
-  const remedy = REMEDIES[reason];
-  if (remedy) return remedy;
-  if (reason === "too_few_labels" || reason === "labels_disagree") {
-    return `Label 20 queries or more, at random: ${labelling}.`;
-  }
-  if (reason === "judge_floor") {
-    return `Settle it with your own labels (${labelling}), or use a model as the judge.`;
-  }
+  const { reason, margin, labels, tries, leader, unit, versions } = verdict;
+  const { version, chance, cost } = mainComparison(verdict);
+  const remedy = remedyOf(reason, labelling);
+  // More queries can lift a lead clear of a stress, but they do not remove the stress.
+  const isLead = leader !== null && leader !== verdict.baseline;
+  const orMore = isLead && reason !== "labels_disagree" && moreQueries(verdict);
+  if (remedy) return sentences(remedy, orMore && `Or: ${orMore.toLowerCase()}`);
   if (labels?.used && labels.nextLook !== null) {
     return `Label more queries: the next look is at ${formatCount(labels.nextLook)}.`;
   }
-  if (reason === "tries" && tries.freshQueries) {
+  if (tries.freshQueries) {
     return `To confirm the lead, run it on about ${counted(tries.freshQueries, "query")} that ` +
       "no earlier try has seen.";
   }
-  if (!settle) return "Add queries.";
-  const rerun = "Run it again: scoring the missing answers could settle it.";
-  if (!settle.promising && !settle.rerun && reason !== "missing_scores") {
-    return noSignOfGain(verdict);
+  if (reason === "too_few") {
+    return Object.values(versions).some(({ unscored }) => unscored > 0)
+      ? remedyOf("missing_scores", labelling)!
+      : moreQueries(verdict) || `Add ${unit === "group" ? "groups" : "queries"}.`;
   }
-  if (settle.moreQueries) {
-    const more = moreWouldSettle(verdict);
-    return settle.rerun ? `${rerun} Or: ${more.toLowerCase()}` : more;
+  const noTie = margin === null && "To allow a tie, give the largest harmless loss with --margin.";
+  const isLikelyWorse = chance !== null && 1 - chance >= POLICY.likely;
+  const isCheaper = cost?.cheaper === version;
+  if (isLead || (isCheaper && margin !== null && !isLikelyWorse)) {
+    return moreQueries(verdict) ||
+      sentences("At this difference, no number of queries would settle it.", noTie);
   }
-  if (settle.rerun) return rerun;
-  if (reason === "too_few") return verdict.unit === "group" ? "Add groups." : "Add queries.";
-  return "At this difference, no number of queries would settle it." +
-    (margin === null ? " To allow a tie, give the largest harmless loss with --margin." : "");
-}
-
-function noSignOfGain(verdict: Verdict): string {
-  const { version, cost } = mainComparison(verdict);
-  const hasNoMargin = verdict.margin === null;
-  return otherMetric(verdict) ?? sentences(
-    hasNoMargin && cost?.cheaper === version
-      ? `${version} is cheaper.`
-      : `There is little sign that ${version} is better: try another change before you add queries.`,
-    hasNoMargin && "To allow a tie, give the largest harmless loss with --margin.",
-  );
+  const outlook = isLikelyWorse
+    ? `${version} is likely worse: try another change.`
+    : isCheaper
+    ? `${version} is cheaper.`
+    : `There is little sign that ${version} is better: try another change before you add queries.`;
+  return otherMetric(verdict) ?? sentences(outlook, noTie);
 }

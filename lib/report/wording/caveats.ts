@@ -2,7 +2,7 @@
 import { asksModel } from "../../metrics.ts";
 import type { Verdict, VersionSummary } from "../../stats/verdict.ts";
 import type { RunFacts } from "../facts.ts";
-import { counted, formatCount, formatPercent, listed } from "../../text/format.ts";
+import { counted, formatCount, formatPercent, formatScore, listed } from "../../text/format.ts";
 import { contestants } from "../main_comparison.ts";
 import { isUsage, labelOf } from "../metric_format.ts";
 
@@ -16,6 +16,19 @@ function tallies(verdict: Verdict, count: (version: VersionSummary) => number): 
     if (count(version) === 0) return [];
     return `${formatCount(count(version))} of ${formatCount(version.answers)} for ${name}`;
   }));
+}
+
+/** Where code could not score an answer and there was no judge. */
+function wordsStoodIn({ metrics, versions }: Verdict, { offline }: RunFacts): string[] {
+  return metrics.map(({ name, floor }) => {
+    const each = Object.values(versions);
+    const words = each.reduce((sum, { scoredBy }) => sum + (scoredBy[name]?.words ?? 0), 0);
+    const scored = each.reduce((sum, { columns }) => sum + (columns[name]?.n ?? 0), 0);
+    if (!(words > 0)) return "";
+    return `With no judge, word overlap gave ${formatPercent(words / scored)} of the ${name} ` +
+      `scores, so a difference under ${formatScore(floor)} decides nothing. To have a model read ` +
+      `those answers, ${offline ? "drop --match offline" : "add --judge-model NAME"}.`;
+  });
 }
 
 function gaps(verdict: Verdict): (string | false)[] {
@@ -50,7 +63,7 @@ function unequalTreatment(verdict: Verdict): string[] {
   ];
 }
 
-function method({ range, metric, look, ongoing, unit }: Verdict): string[] {
+function method({ range, metric, look, ongoing, unit, checks }: Verdict): string[] {
   const interim = look && look.number > 0 && look.number < 10;
   return [
     range === null
@@ -60,6 +73,9 @@ function method({ range, metric, look, ongoing, unit }: Verdict): string[] {
     interim
       ? `Judged at look ${look.number} of 10, in a plan of ${counted(look.plannedUnits, unit)}. ` +
         "The interval allows for looking early, but an early win tends to overstate the gain."
+      : "",
+    interim && checks.some(({ kind }) => kind === "must_pass")
+      ? "The must_pass queries were asked first, so the means of an early look leave them out."
       : "",
     ongoing ? "The interval is widened so that it holds however often this log is analysed." : "",
   ];
@@ -100,10 +116,15 @@ function pairwiseOrders(verdict: Verdict): string[] {
 }
 
 /** The weightiest first: the first screen shows only a few. */
-export function caveats(verdict: Verdict, facts: RunFacts): string[] {
+export function caveats(verdict: Verdict, facts: RunFacts, quoteErrors: boolean): string[] {
   const cutOff = tallies(verdict, (version) => version.cutOff);
+  const { errors = [] } = facts;
+  const calls = tallies(verdict, (version) => version.failed);
+  const failed = calls ? `Calls that failed: ${calls}.` : "Some answers could not be scored.";
   return [
     ...facts.notes ?? [],
+    ...quoteErrors ? errors : [errors.length > 0 && `${failed} The report has the errors.`],
+    ...verdict.labels?.used ? [] : wordsStoodIn(verdict, facts),
     ...unequalTreatment(verdict),
     ...gaps(verdict),
     judgeSharesModel(verdict, facts),

@@ -1,13 +1,25 @@
 /** What a check that fails has found, and what would settle it. */
-import type { Check, CheckCause, Miss, Verdict } from "../../stats/verdict.ts";
-import { counted, formatCount, listed, signed, truncate } from "../../text/format.ts";
-import { labelOf, metricFormat } from "../metric_format.ts";
+import type { Check, Miss, Verdict } from "../../stats/verdict.ts";
+import { counted, formatCount, listed, truncate } from "../../text/format.ts";
+import { labelOf } from "../metric_format.ts";
+import { OBSTACLES, remedyOf, sentences } from "./reasons.ts";
 import { checkFormat, checkLabel } from "./scorecard.ts";
 
-/** The scorecard has the others. */
-const MOST_NAMED = 3;
+/** The scorecard has the other checks, and `verdict.json` the other queries. */
+const MOST_CHECKS = 3;
+const MOST_QUERIES = 10;
 
-export const RAISE_THE_LIMIT = "Run it again with a higher --max-tokens.";
+const REREAD = "Read those replies, and fix the prompt.";
+
+const MISSES: Record<Miss, { as: string; remedy: string }> = {
+  declined: { as: "declined", remedy: REREAD },
+  evaded: { as: "off the question", remedy: REREAD },
+  copied: { as: "copied from the context", remedy: REREAD },
+  empty: { as: "empty", remedy: REREAD },
+  cut_off: { as: "cut off", remedy: "Raise --max-tokens, or ask for shorter answers." },
+  cut_by_default: { as: "cut off by default", remedy: OBSTACLES.cut_off!.remedy! },
+  failed: { as: "failed", remedy: "Run it again: failed calls are retried." },
+};
 
 /** A version's checks that do not hold, the broken ones first. */
 export function failing({ checks }: Verdict, version: string | null): Check[] {
@@ -16,9 +28,10 @@ export function failing({ checks }: Verdict, version: string | null): Check[] {
   );
 }
 
-/** "answers fewer queries": to follow a version's name. */
-export function shortfallPhrase({ kind, metric, part, cause }: Check): string {
+/** A phrase such as "answers fewer queries", to follow a version's name. */
+export function shortfallPhrase({ kind, metric, part, cause, queries }: Check): string {
   const name = kind === "latency" ? "latency" : labelOf(metric);
+  if (queries) return `fails ${counted(queries.broken.length, "query")} that must pass`;
   if (cause === "at_least" || cause === "at_most") return `misses your limit on ${name}`;
   if (metric === "answering") return "answers fewer queries";
   if (kind === "latency") return "is much slower";
@@ -29,100 +42,87 @@ export function shortfallPhrase({ kind, metric, part, cause }: Check): string {
 
 /** The two versions' values, as a sentence with no full stop. */
 export function valuesPhrase(check: Check): string {
-  const { kind, metric, part, version, against, value, otherValue } = check;
-  const format = checkFormat(check);
+  const { kind, metric, part, version, against } = check;
+  const [value, otherValue] = [check.value, check.otherValue].map(checkFormat(check));
   const misses = missesOf(check).map(([why, count]) => `${formatCount(count)} ${MISSES[why].as}`);
-  const subject = metric === "answering"
-    ? `${version} answers ${format(value)} of the time${
-      part ? ` in "${truncate(part, 40)}"` : ""
-    }` +
-      (misses.length > 0 && !check.gain ? ` (${listed(misses)})` : "")
-    : kind === "latency"
-    ? `${version}'s slowest 5% of answers take ${format(value)} or more`
-    : kind === "field"
-    ? `${version}'s accuracy on the ${checkLabel(check)} is ${format(value)}`
-    : kind === "metric" && part
-    ? `On the ${part} queries, ${version}'s ${labelOf(metric)} is ${format(value)}`
-    : `${version}'s ${checkLabel(check)} is ${format(value)}`;
-  return `${subject}, against ${format(otherValue)} for ${against}`;
-}
-
-function findingOf(check: Check, verdict: Verdict): string {
-  const { version, against, status, figure, value } = check;
-  const [values, format] = [valuesPhrase(check), checkFormat(check)];
-  const name = check.kind === "answering" ? "answering" : checkLabel(check);
-  const sentences: Record<CheckCause, string> = {
-    worse: `${values}${status === "open" ? ": that may be chance, or real harm" : ""}.`,
-    margin: status === "open"
-      ? `${values}: a loss beyond your margin of ${format(figure)} is not ruled out.`
-      : `${values}: a loss beyond your margin of ${format(figure)}.`,
-    at_least: `${values}: you ask for at least ${format(figure)}.`,
-    at_most: `${values}: you allow at most ${format(figure)}.`,
-    lead: `${values}. With those counted as no gain, the difference is ` +
-      `${signed(figure, metricFormat(verdict))}, too little to win.`,
-    saving: `${values}, and its saving comes from the queries that it did not answer.`,
-    one_word: `Many of ${version}'s answers are a single word, and nothing has checked that ` +
-      "they answer the question.",
-    cut_off: `${values}, with answers cut off at a token limit that you never set.`,
-    unscored: value === null
-      ? `${version} has no value for ${name}.`
-      : `${version} has many more answers with no ${name} than ${against}.`,
-    judge: `By the judge, ${values.replace(/^On/, "on")}, and your labels do not rule that out.`,
-    unsettled: `The run stopped before the check on ${name} was settled.`,
-    price: `${values}.`,
-    negligible: `${values}.`,
-    different_times: `${version} and ${against} were not timed together.`,
-  };
-  return sentences[check.cause!];
+  let subject = `${version}'s ${checkLabel(check)} is ${value}`;
+  if (kind === "latency") subject = `${version}'s slowest 5% of answers take ${value} or more`;
+  if (kind === "field") subject = `${version}'s accuracy on the ${checkLabel(check)} is ${value}`;
+  if (kind === "must_pass") subject = `${version} passes ${value} of the queries that must pass`;
+  if (kind === "metric" && part) {
+    subject = `On the ${part} queries, ${version}'s ${labelOf(metric)} is ${value}`;
+  }
+  if (metric === "answering") {
+    subject = sentences(
+      `${version} answers ${value} of the time`,
+      part && `in "${truncate(part, 40)}"`,
+      misses.length > 0 && !check.gain && `(${listed(misses)})`,
+    );
+  }
+  return `${subject}, against ${otherValue} for ${against}`;
 }
 
 /** What holds a version back: the first check in full, and the others by name. */
-export function findings([first, ...others]: Check[], verdict: Verdict): string {
-  const names = others.length > MOST_NAMED
+export function findings([first, ...others]: Check[]): string {
+  const { cause, status, value, version } = first;
+  const figure = checkFormat(first)(first.figure);
+  const notes: Partial<Record<string, string | false>> = {
+    worse: status === "open" && "that is likely real harm, though not proven",
+    margin: `a loss beyond your margin of ${figure}${status === "open" ? " is not ruled out" : ""}`,
+    at_least: `you ask for at least ${figure}`,
+    at_most: `you allow at most ${figure}`,
+  };
+  const note = notes[cause!] ?? OBSTACLES[cause!]?.what;
+  const names = others.length > MOST_CHECKS
     ? counted(others.length, "more check")
     : listed(others.map(({ name }) => truncate(name, 40)));
-  return findingOf(first, verdict) + (names && ` Also not held: ${names}.`);
+  return sentences(
+    value === null
+      ? `${version} has no value for ${checkLabel(first)}.`
+      : `${valuesPhrase(first)}${note ? `: ${note}` : ""}.`,
+    names && `Also not held: ${names}.`,
+  );
 }
 
-/** What to do about the first of a version's failing `checks`. */
-export function remedyFor(checks: Check[], verdict: Verdict, labelling: string): string {
-  const [{ kind, cause, status }] = checks;
-  if (cause === "cut_off") return RAISE_THE_LIMIT;
-  if (cause === "unsettled") return "Run it again, with a larger --budget if that stopped it.";
-  if (cause === "different_times") return "Run it again with --fresh.";
-  if (cause === "unscored") return "Find out why, and score them.";
-  if (cause === "judge") return `Label more answers: ${labelling}.`;
-  if (cause === "one_word") {
-    return "Read them. If they do, add a ground truth or a model judge, or set answering: off " +
-      "under checks.";
-  }
-  if (kind === "answering" && !cause!.startsWith("at_")) return aboutNonAnswers(checks[0], verdict);
-  if (status === "broken") {
-    return cause === "worse" && kind !== "latency"
-      ? "Read the answers that got worse. If that loss is a fair price, allow it under checks."
-      : `Fix that, or change what you ask for under checks.`;
-  }
-  return `Read the answers that got worse. ${moreWouldSettle(verdict)}`.trim();
+/** What to do about a check that fails. */
+export function remedyFor(check: Check, verdict: Verdict, labelling: string): string {
+  const { kind, cause, status } = check;
+  const remedy = remedyOf(cause!, labelling);
+  if (remedy) return remedy;
+  if (kind === "must_pass") return "Fix those, or take their marks off.";
+  if (kind === "answering" && !cause!.startsWith("at_")) return aboutNonAnswers(check, verdict);
+  if (status === "open") return sentences("Read the answers that got worse.", moreQueries(verdict));
+  return cause === "worse" && kind !== "latency"
+    ? "Read the answers that got worse. If that loss is a fair price, allow it under checks."
+    : "Fix that, or change what you ask for under checks.";
 }
 
 /** Nothing where no number is known. More queries in the same groups would settle nothing. */
-export function moreWouldSettle({ settle, unit, units, queries }: Verdict): string {
+export function moreQueries({ settle, unit, units, queries }: Verdict): string {
   if (!settle?.moreQueries) return "";
   const more = Math.ceil(settle.moreQueries * (unit === "group" ? units / queries : 1));
   return `About ${counted(more, `more ${unit}`)} would settle it, if they score like these.`;
 }
 
-const REREAD = "Read those replies, and fix the prompt.";
-
-const MISSES: Record<Miss, { as: string; remedy: string }> = {
-  declined: { as: "declined", remedy: REREAD },
-  evaded: { as: "off the question", remedy: REREAD },
-  copied: { as: "copied from the context", remedy: REREAD },
-  empty: { as: "empty", remedy: REREAD },
-  cut_off: { as: "cut off", remedy: "Raise --max-tokens, or ask for shorter answers." },
-  cut_by_default: { as: "cut off by default", remedy: RAISE_THE_LIMIT },
-  failed: { as: "failed", remedy: "Run it again: failed calls are retried." },
-};
+/** Names the marked queries that fail, or that have no score. */
+export function mustPassSentence({ checks }: Verdict): string {
+  const named = (lead: string, ids: string[]) => {
+    const shown = ids.slice(0, MOST_QUERIES).map((id) => truncate(id, 40));
+    const more = ids.length > shown.length
+      ? [`${formatCount(ids.length - shown.length)} more`]
+      : [];
+    return ids.length > 0 && `${lead} ${listed([...shown, ...more])}.`;
+  };
+  return sentences(...checks.flatMap(({ version, against, queries }) =>
+    queries
+      ? [
+        named(`${version} breaks`, queries.broken),
+        named("A score is missing for", queries.open),
+        named(`Both ${against} and ${version} fail`, queries.bothFail),
+      ]
+      : []
+  ));
+}
 
 /** The commonest first. */
 function missesOf({ missed = {} }: Check): [Miss, number][] {
@@ -131,10 +131,9 @@ function missesOf({ missed = {} }: Check): [Miss, number][] {
 
 function aboutNonAnswers(check: Check, { versions }: Verdict): string {
   const [[commonest] = ["empty" as const]] = missesOf(check);
-  const { answers, failed, columns } = versions[check.version];
-  const hasTruths = (columns.correctness?.n ?? 0) >= 0.9 * (answers - failed);
-  return commonest === "declined" && !hasTruths
-    ? 'If it is right to decline, give those queries the ground truth "I don\'t know", label ' +
-      "which answers you prefer, or set answering: off under checks."
-    : MISSES[commonest].remedy;
+  if (commonest !== "declined") return MISSES[commonest].remedy;
+  return versions[check.version].columns.answerable
+    ? `${REREAD} If declining is a fair price, give answering a margin under checks.`
+    : 'If it is right to decline, give those queries the ground truth "I don\'t know", label ' +
+      "which answers you prefer, or set answering: off under checks.";
 }

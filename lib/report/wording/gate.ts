@@ -3,14 +3,13 @@ import type { Gate, Verdict } from "../../stats/verdict.ts";
 import { counted } from "../../text/format.ts";
 import { labelOf, metricFormat, possible } from "../metric_format.ts";
 import { failing, shortfallPhrase } from "./checks.ts";
-import { OBSTACLES } from "./outcome.ts";
+import { OBSTACLES } from "./reasons.ts";
 import { checkLabel } from "./scorecard.ts";
 
 export function gateSentence(gate: Gate, verdict: Verdict): string {
-  const { require, version, passed, possibleLoss, queriesNeeded, marginNeeded } = gate;
+  const { require, version, passed, doubt, possibleLoss, queriesNeeded, marginNeeded } = gate;
   const [format, metric] = [metricFormat(verdict), labelOf(verdict.metric)];
   const [check] = failing(verdict, version);
-  const { doubt } = verdict.comparisons.find((each) => each.version === version)!;
   const loss = verdict.margin === null ? "a loss" : `a loss of ${format(verdict.margin)}`;
   const options = [
     queriesNeeded !== null && `about ${counted(queriesNeeded, "query")} in all`,
@@ -23,7 +22,7 @@ export function gateSentence(gate: Gate, verdict: Verdict): string {
   const why: Record<Gate["reason"], () => string> = {
     passed: () =>
       ({
-        "win": "a challenger wins",
+        "win": verdict.winner ? "a challenger wins" : "a challenger has a proven gain, and no loss",
         "no-regression": `${loss} is ruled out${unseen ? ", as far as this judge can see" : ""}`,
         "not-worse": "no harm was found. " +
           (possibleLoss
@@ -37,7 +36,7 @@ export function gateSentence(gate: Gate, verdict: Verdict): string {
     broken_check: () => `it found harm. ${version} ${shortfallPhrase(check)}`,
     no_win: () => "no challenger wins. It found no harm, but could not tell that any is better",
     open_check: () => `it could not tell. ${version}'s check "${checkLabel(check)}" is open`,
-    in_doubt: () => `it could not tell, as ${OBSTACLES[doubt!]}`,
+    in_doubt: () => `it could not tell, as ${OBSTACLES[doubt!]!.what}`,
     invalid_data: () => "it could not tell, as the data cannot be trusted",
     too_small: () =>
       `it could not tell. This set is too small to rule out ${loss}` +

@@ -1,11 +1,19 @@
 /** The verdict in plain words: who won, by how much and how sure. */
 import { SOURCES } from "../../metrics.ts";
+import { POLICY } from "../../stats/policy.ts";
 import type { Decision, Reason, Verdict } from "../../stats/verdict.ts";
 import { type Block, headline } from "../blocks.ts";
 import { counted, formatCount, formatPercent, listed, pPhrase, signed } from "../../text/format.ts";
 import { mainComparison } from "../main_comparison.ts";
-import { differenceInterval, intervalName, labelOf, metricFormat } from "../metric_format.ts";
+import {
+  differenceInterval,
+  intervalName,
+  labelOf,
+  merit,
+  metricFormat,
+} from "../metric_format.ts";
 import { failing, shortfallPhrase } from "./checks.ts";
+import { OBSTACLES, sentences } from "./reasons.ts";
 
 const TIE_BREAKS = {
   winner: "",
@@ -16,40 +24,30 @@ const TIE_BREAKS = {
   checks: ", as the alternative fails a check",
 };
 
-export const OBSTACLES: Partial<Record<Reason, string>> = {
-  sample_ratio: "the traffic split is not the intended one",
-  blank_rates: "the versions were scored at different rates",
-  too_few: "too little data",
-  missing_scores: "missing scores could change the result",
-  judge_floor: "the lead is within the judge's own error",
-  no_look: "the run stopped too soon",
-  too_few_labels: "too few queries are labelled",
-  labels_disagree: "your labels go against the judge",
-  rules_disagree: "the default test does not bear this rule out",
-  cut_off: "answers were cut off at the default token limit",
-  tries: "the lead could be luck, after so many tries",
-  overlap: "the queries that both versions got disagree with the rest",
-  different_times: "the versions were not timed together",
-  floor_unknown: "one round gives no noise floor",
-};
+/** A chance is never printed as a certainty. */
+function formatChance(chance: number | null): string {
+  if (chance !== null && chance > 0.99) return "over 99%";
+  if (chance !== null && chance < 0.01) return "under 1%";
+  return formatPercent(chance && Math.round(100 * chance) / 100);
+}
 
-/** "v2 is better on faithfulness", or what a tied version has to offer. */
+/** What the leader has to offer, such as "v2 scores better on faithfulness". */
 function merits(verdict: Verdict): string {
   const { leader, baseline, rule } = verdict;
-  const { standing, cost } = mainComparison(verdict);
+  const { standing, cost, difference } = mainComparison(verdict);
   const metric = labelOf(verdict.metric);
-  if (leader === baseline || standing === "better" || (rule !== "default" && !cost?.cheaper)) {
+  const isTied = standing.endsWith("tie");
+  if (leader === baseline || (!isTied && merit(verdict, difference ?? 0) > 0)) {
     return `${leader} scores better on ${metric}${
       rule === "default" ? "" : ` by the ${rule} rule`
     }`;
   }
-  return `${leader} ties on ${metric} and ${
-    cost?.cheaper === leader ? "is cheaper" : "gains elsewhere"
-  }`;
+  const offer = cost?.cheaper === leader ? "is cheaper" : "gains elsewhere";
+  return `${leader} ${isTied ? "ties" : "is likely no worse"} on ${metric} and ${offer}`;
 }
 
 export function verdictHeadline(verdict: Verdict): Block {
-  const { outcome, leader, recommended, recommendedBecause, baseline, rule } = verdict;
+  const { outcome, leader, recommended, recommendedBecause, bet, baseline, rule } = verdict;
   const metric = labelOf(verdict.metric);
   const byRule = rule === "default" ? "" : ` by the ${rule} rule`;
   switch (outcome) {
@@ -73,8 +71,20 @@ export function verdictHeadline(verdict: Verdict): Block {
       if (verdict.reason === "open_check") {
         return headline(`Inconclusive: ${merits(verdict)}, but a check is still open`, "warning");
       }
-      const obstacle = OBSTACLES[verdict.reason] ?? `no clear difference in ${metric}`;
-      return headline(`Inconclusive: ${obstacle}`, "warning");
+      const { version, chance } = mainComparison(verdict);
+      if (bet !== baseline) {
+        const why = chance! >= POLICY.likely
+          ? formatChance(chance)
+          : "cheaper, and likely no worse";
+        return headline(`${bet} is the better bet (${why}), but not proven`);
+      }
+      const obstacle = OBSTACLES[verdict.reason]?.what;
+      const isMerelyUnproven = !obstacle || obstacle === OBSTACLES.judge_floor!.what;
+      if (isMerelyUnproven && chance !== null && Math.max(chance, 1 - chance) >= POLICY.likely) {
+        const way = chance > 0.5 ? "better" : "worse";
+        return headline(`Inconclusive: ${version} is likely ${way} on ${metric}`, "warning");
+      }
+      return headline(`Inconclusive: ${obstacle ?? `no clear difference in ${metric}`}`, "warning");
     }
   }
 }
@@ -86,104 +96,89 @@ export function outcomePhrase({ outcome, winner }: Pick<Decision, "outcome" | "w
 }
 
 export function howMuch(verdict: Verdict): string {
-  const { version, baseline, difference } = mainComparison(verdict);
+  const { version, baseline, difference, means, n } = mainComparison(verdict);
   const format = metricFormat(verdict);
   const metric = labelOf(verdict.metric);
   if (difference === null) return `${version} and ${baseline} have no ${metric} to compare.`;
-  const { judge = null } = verdict.labels?.used ? verdict.labels.differences[version] : {};
   const lower = verdict.lowerIsBetter ? " (lower is better)" : "";
-  const means = listed(
-    [version, baseline].map((v) => `${format(verdict.versions[v].mean)} for ${v}`),
-  );
+  const both = ([before, after]: (number | null)[]) =>
+    `${format(after)} for ${version} and ${format(before)} for ${baseline}`;
+  const plainMeans = both([baseline, version].map((name) => verdict.versions[name].mean));
+  const change = signed(difference, format);
+  const { judge = null } = verdict.labels?.used ? verdict.labels.differences[version] : {};
   if (judge !== null) {
-    return `With your labels, the difference in ${metric}${lower} is ` +
-      `${signed(difference, format)} for ${version}. The judge alone says ` +
-      `${signed(judge, format)}: ${means}.`;
+    return `With your labels, the difference in ${metric}${lower} is ${change} for ${version}. ` +
+      `The judge alone says ${signed(judge, format)}: ${plainMeans}.`;
   }
-  return `Mean ${metric} is ${means}${lower}. ` +
-    `The difference${differenceScope(verdict)} is ${signed(difference, format)}.`;
-}
-
-/** Where the difference can be other than that of the two means. */
-function differenceScope(verdict: Verdict): string {
-  if (verdict.mix !== null) return ", within categories,";
-  const isPartial = verdict.design === "paired" && mainComparison(verdict).n < verdict.units;
-  return isPartial ? ", where both have a score," : "";
+  if (verdict.mix !== null) {
+    return `Mean ${metric} is ${plainMeans}${lower}. Within categories, the difference is ${change}.`;
+  }
+  const isPartial = verdict.design === "paired" && n < verdict.units;
+  const scope = isPartial ? `, on the ${counted(n, verdict.unit)} that were compared` : "";
+  return `Mean ${metric} is ${both(means)}${lower}${scope}. The difference is ${change}.`;
 }
 
 export function howSure(verdict: Verdict): string {
-  const comparison = mainComparison(verdict);
-  const { worstCase, n } = comparison;
-  const format = metricFormat(verdict);
-  const change = (value: number | null | undefined) => signed(value, format);
-  const likely = comparison.interval
-    ? `The true difference is likely from ${differenceInterval(verdict, comparison.interval)} ` +
-      `(${intervalName(verdict)}, ${pPhrase(comparison.p)}).`
-    : "";
-  const floor = `the noise floor of ${format(verdict.noiseFloor)}, which is how much ` +
-    `${verdict.baseline} varies between rounds.`;
-  const margin = `±${format(verdict.margin)}`;
-  const beyondChance = `${likely} That leaves out 0, so chance alone is an unlikely explanation.`;
+  const { version, interval, p, chance, stresses } = mainComparison(verdict);
+  const { reason, rule } = verdict;
+  const explanations = explanationsOf(verdict);
+  const isUnsound = ["too_few_labels", "sample_ratio", "blank_rates", "no_look"].includes(reason);
+  if (isUnsound || chance === null || (rule !== "default" && reason !== "rules_disagree")) {
+    return explanations[reason] ?? "";
+  }
+  // Earlier tries raise the bar for a win, but leave the chance as it is.
+  const isStressed = stresses.some((stress) => stress !== "tries");
+  return sentences(
+    `The true difference is likely from ${differenceInterval(verdict, interval)} ` +
+      `(${intervalName(verdict)}, ${pPhrase(p)}).`,
+    ...[...new Set([...stresses, reason])].map((each) => explanations[each]),
+    `${isStressed ? "Allowing for that, the" : "The"} chance that ${version} is the better is ` +
+      `${formatChance(chance)}.`,
+  );
+}
 
-  const sentences: Record<Reason, () => string> = {
-    significant: () => verdict.rule === "classic" ? classicEvidence(verdict) : beyondChance,
-    not_significant: () => `${classicEvidence(verdict)} That does not show that they are equal.`,
-    above_floor: () => `The difference is above ${floor}`,
-    within_floor: () => `The difference is within ${floor}`,
-    floor_unknown: () => "The floor rule needs two rounds or more to measure the noise.",
-    broken_check: () => likely,
-    open_check: () => likely,
-    cut_off: () =>
-      `${likely} But that does not hold once the answers that were cut off count as no loss.`,
-    tries: () =>
-      `${likely} It would have won as a first try, but this is try ${verdict.tries.number} on ` +
-      "these queries, and each was a chance to be lucky.",
-    overlap: () =>
-      `${likely} But on the ${verdict.design === "paired" ? "other" : "shared"} queries the ` +
-      `difference is ${change(comparison.rest?.difference)}.`,
-    different_times: () => "A server's speed changes with its load, so these cannot be compared.",
-    too_few_labels: () =>
-      verdict.labels?.picked
-        ? "The labelled answers were not picked at random."
-        : `Only your labels can decide, and ${formatCount(verdict.labels?.queries ?? 0)} of the ` +
-          "20 queries that it takes have them.",
-    labels_disagree: () =>
-      `By the judge, ${likely.replace(/^The/, "the")} But ` +
-      (verdict.labels?.picked
-        ? "that does not hold with your labels in place of its scores."
-        : `on the ${counted(verdict.labels!.queries, verdict.unit)} that you labelled, ` +
-          `${comparison.version} is clearly worse.`),
-    rules_disagree: () =>
-      `The ${verdict.rule} rule picks ${verdict.leader}. By the default test` +
-      `${verdict.labels?.used ? ", which alone uses your labels" : ""}, ` +
-      likely.replace(/^The/, "the"),
-    within_margin: () => `${likely} All of that is within ${margin}, too small to matter.`,
-    probably_within_margin: () =>
-      `${likely} The tie is likely but not proven: ${
-        verdict.defaultDecision.recommended ?? "the one you choose"
-      }` +
-      ` could be worse by up to ${format(verdict.tie?.possibleLoss)}.`,
-    judge_floor: () =>
-      `${likely} But this judge can wrongly favour a version by up to ` +
-      `${format(verdict.metrics[0].floor)}, however many queries it scores.`,
-    too_noisy: () =>
-      verdict.margin === null
-        ? `${likely} So there may be no difference.`
-        : `${likely} So there may be no difference, or one that matters.`,
-    futility: () => `${likely} The run stopped early, as a win had become unlikely.`,
-    missing_scores: () =>
-      `${likely} With the missing scores at their worst, it could be anywhere from ` +
+/** The figures behind each reason, where the interval does not speak for itself. */
+function explanationsOf(verdict: Verdict): Partial<Record<Reason, string>> {
+  const { version, baseline, worstCase, rest, n, blankRates } = mainComparison(verdict);
+  const { rule, labels, unit, tie, tries } = verdict;
+  const format = metricFormat(verdict);
+  const noiseFloor = `the noise floor of ${format(verdict.noiseFloor)}, which is how much ` +
+    `${baseline} varies between rounds.`;
+  return {
+    significant: rule === "classic" ? classicEvidence(verdict) : "That leaves out 0.",
+    not_significant: `${classicEvidence(verdict)} That does not show that they are equal.`,
+    above_floor: `The difference is above ${noiseFloor}`,
+    within_floor: `The difference is within ${noiseFloor}`,
+    within_margin: `Any loss is within ${format(verdict.margin)}, too small to matter.`,
+    probably_within_margin: `The tie is likely but not proven: ${verdict.defaultDecision.bet} ` +
+      `could be worse by up to ${format(tie?.possibleLoss)}.`,
+    futility: "The run stopped early, as a win had become unlikely.",
+    missing_scores: "With the missing scores at their worst, it could be anywhere from " +
       `${differenceInterval(verdict, worstCase)}.`,
-    too_few: () =>
-      verdict.rule === "classic"
-        ? "The hash split left a version with too few scores to test."
-        : `A verdict needs at least 6 scored ${verdict.unit === "group" ? "groups" : "queries"} ` +
-          `for each version, and has ${formatCount(n)}.`,
-    no_look: () => "The run ended before its first look at the results, so no test is valid yet.",
-    sample_ratio: () => "These figures cannot be trusted while the split is off.",
-    blank_rates: () => blankRateEvidence(verdict),
+    cut_off: "It is less sure once the answers that were cut off count as no loss.",
+    non_answers: "It is less sure once the replies that do not answer count as no gain.",
+    labels_disagree: "That is by the judge alone, and does not hold with your labels.",
+    overlap: `But on the ${verdict.design === "paired" ? "other" : "shared"} queries the ` +
+      `difference is ${signed(rest?.difference, format)}.`,
+    judge_floor: "This judge can wrongly favour a version by up to " +
+      `${format(verdict.metrics[0].floor)}, however many queries it scores.`,
+    tries: `It would have won as a first try, but this is try ${tries.number} on these queries, ` +
+      "and each was a chance to be lucky.",
+    too_few: rule === "classic"
+      ? "The hash split left a version with too few scores to test."
+      : `A verdict needs at least ${counted(POLICY.fewestUnits, `scored ${unit}`)} for each ` +
+        `version, and has ${formatCount(n)}.`,
+    too_few_labels: labels?.picked
+      ? "The labelled answers were not picked at random."
+      : `Only your labels can decide, and ${formatCount(labels?.queries ?? 0)} of the 20 queries ` +
+        "that it takes have them.",
+    different_times: "A server's speed changes with its load, so these cannot be compared.",
+    sample_ratio: "These figures cannot be trusted while the split is off.",
+    blank_rates: blankRates?.differ
+      ? `Scores are blank for ${formatPercent(blankRates.version)} of ${version}'s answers and ` +
+        `${formatPercent(blankRates.baseline)} of ${baseline}'s, so the rest are no fair sample.`
+      : "The scored answers are no fair sample.",
   };
-  return sentences[verdict.reason]().trim();
 }
 
 function classicEvidence(verdict: Verdict): string {
@@ -192,13 +187,6 @@ function classicEvidence(verdict: Verdict): string {
   const [before, after] = found.means.map(metricFormat(verdict));
   return `On the hash split's halves (${after} for ${version}, ${before} for ${baseline}), ` +
     `${found.test} gives ${pPhrase(found.p)}.`;
-}
-
-function blankRateEvidence({ comparisons }: Verdict): string {
-  const { blankRates, version, baseline } = comparisons.find((each) => each.blankRates?.differ)!;
-  return `Scores are blank for ${formatPercent(blankRates?.version)} of ${version}'s answers and ` +
-    `${formatPercent(blankRates?.baseline)} of ${baseline}'s (${pPhrase(blankRates?.p)}), ` +
-    "so the scored ones are not a fair sample.";
 }
 
 export function sampleRatioSentence({ sampleRatio, order, unit }: Verdict): string {
@@ -214,31 +202,37 @@ export function sampleRatioSentence({ sampleRatio, order, unit }: Verdict): stri
 /** The challengers in order, when each left a race, and which cannot be told from the first. */
 export function rankingSentence({ ranking, versions }: Verdict): string {
   if (ranking.length < 2) return "";
-  const [first, ...others] = ranking;
   const places = ranking.map(({ version, leftAt }) => {
-    const { answers, rounds } = versions[version];
+    const { answers, rounds, mean } = versions[version];
+    if (mean === null) return `${version} (no score)`;
     return leftAt ? `${version} (left after ${counted(answers / rounds, "query")})` : version;
   });
-  const close = others.filter(({ behind, leftAt }) => !behind && !leftAt).map((p) => p.version);
-  const apart = close.length > 0
-    ? ` ${first.version} cannot be told apart from ${listed(close)}.`
-    : others.some(({ leftAt }) => !leftAt)
-    ? ` ${first.version} is clearly ahead of the others.`
-    : "";
-  return `${places.join(", ")}.${apart}`;
+  const [first, ...others] = ranking
+    .filter(({ version, leftAt }) => versions[version].mean !== null && !leftAt);
+  const close = others.filter(({ behind }) => !behind).map(({ version }) => version);
+  return sentences(
+    `${places.join(", ")}.`,
+    close.length > 0
+      ? `${first.version} cannot be told apart from ${listed(close)}.`
+      : others.length > 0 && `${first.version} is clearly ahead of the others.`,
+  );
 }
 
 /** Whose word the verdict takes, as a sentence. Nothing where no judge and no person has a say. */
-export function restsOn({ labels, metrics: [{ method }], unit }: Verdict): string {
+export function restsOn({ labels, metrics: [{ name, method }], unit, versions }: Verdict): string {
+  const isJudged = SOURCES[method] === "judge" ||
+    Object.values(versions).some(({ scoredBy }) => Object.hasOwn(scoredBy, name));
   const count = counted(labels?.queries ?? 0, unit);
   if (labels?.used) {
     return method === "label"
       ? `This verdict rests on your labels of ${count}.`
       : `This verdict is checked against your labels of ${count}.`;
   }
-  if (method === "label" || (!labels && SOURCES[method] !== "judge")) return "";
+  if (method === "label" || (!labels && !isJudged)) return "";
   const unused = labels?.picked
     ? ": your labels are left aside, as their answers were plainly picked by their scores"
+    : labels?.waiting
+    ? `: your labels of ${counted(labels.waiting, unit)} count once the gap before them is labelled`
     : labels
     ? `: labels count from 20 queries on, and you have labelled ${formatCount(labels.queries)}`
     : "";

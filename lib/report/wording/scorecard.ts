@@ -3,14 +3,12 @@ import type { Check, CheckCause, Verdict } from "../../stats/verdict.ts";
 import { formatPercent, type formatScore, signed, truncate } from "../../text/format.ts";
 import { type Block, table } from "../blocks.ts";
 import { mainComparison } from "../main_comparison.ts";
-import { labelOf, summaryFormat } from "../metric_format.ts";
+import { labelOf, merit, summaryFormat } from "../metric_format.ts";
 
 export interface ScorecardLine {
   check: Check;
   /** What was checked, in words. */
   label: string;
-  /** Of the line's challenger and of the baseline, whichever of them is being checked. */
-  challenger: string;
   baselineValue: string;
   challengerValue: string;
   change: string;
@@ -28,89 +26,104 @@ function isPart({ kind }: Check): boolean {
   return kind === "category" || kind === "class" || kind === "field";
 }
 
-export function checkLabel({ kind, metric, part }: Check): string {
+export function checkLabel({ kind, metric, part, byLabels }: Check): string {
   const name = truncate(part ?? "", 40);
-  return {
+  const label = {
     answering: "answered",
     latency: "latency, 95th percentile",
+    must_pass: "must pass",
     metric: part ? `${labelOf(metric)}, ${part} queries` : labelOf(metric),
     category: `${metric === "answering" ? "answered" : labelOf(metric)} in "${name}"`,
     class: `recall of "${name}"`,
     field: `field "${name}"`,
   }[kind];
+  return byLabels ? `${label}, with your labels` : label;
 }
 
 export function checkFormat({ kind, metric }: Check): typeof formatScore {
-  if (metric === "answering") return formatPercent;
+  if (metric === "answering" || kind === "must_pass") return formatPercent;
   return summaryFormat(kind === "latency" ? "latency_sec" : metric);
 }
 
-/** Where the two values do not show why. */
-const REMARKS: Partial<Record<CheckCause, string>> = {
-  one_word: "one-word answers",
-  cut_off: "cut off",
-  unscored: "scores missing",
-  judge: "by the judge",
-  unsettled: "too early",
-  price: "but slower",
+/** Why a check holds although its value fell. The bare word "held" would deny the fall. */
+const EXCUSES: Partial<Record<CheckCause, string>> = {
+  chance: "could be chance",
+  judge_floor: "within the judge's error",
+  within_limit: "within your limit",
+  price: "the price of the win",
   different_times: "timed apart",
 };
 
-function resultOf({ status, gain, cause, version }: Check, baseline: string): string {
-  const remark = gain ? "a clear gain" : cause && REMARKS[cause];
-  return `${status}${version === baseline ? ` for ${baseline}` : ""}${remark ? `, ${remark}` : ""}`;
+/** Why a check does not hold, where the two values do not show it. */
+const REMARKS: Partial<Record<CheckCause, string>> = {
+  one_word: "one-word answers",
+  cut_off: "cut off",
+  missing_scores: "scores missing",
+  labels_disagree: "labels disagree",
+  judge: "by the judge",
+  unsettled: "too early",
+  different_times: "timed apart",
+};
+
+function resultOf({ kind, status, gain, cause, version }: Check, { versions }: Verdict): string {
+  const words = gain
+    ? ["a clear gain"]
+    : status === "held"
+    ? [EXCUSES[cause!] ?? status]
+    : [status, REMARKS[cause!]];
+  const isByWording = kind === "answering" && versions[version].refusalsByWording;
+  return [...words, isByWording && "by wording alone"].filter(Boolean).join(", ");
 }
 
-/**
- * The lines of the first screen: those of the version that the verdict is about, and what holds
- * any other back. `all` gives those of the long report.
- */
+/** Whether a line belongs on the first screen: it holds a version back, or it moved. */
+function isTelling(check: Check, verdict: Verdict): boolean {
+  const { version, metric, status, gain, cause } = check;
+  const { difference, p, alpha } = verdict.comparisons.find((each) => each.version === version)!;
+  // A clear lead, or a clear loss, need not be told again category by category.
+  const isToldAlready = metric === verdict.metric && (p ?? 1) < alpha &&
+    merit(verdict, difference!) > 0 === gain;
+  if (isPart(check) && isToldAlready) return false;
+  if (status !== "held") return true;
+  const fell = cause !== null && cause in EXCUSES && cause !== "different_times" && !isPart(check);
+  return version === mainComparison(verdict).version && (gain || fell);
+}
+
+/** The lines of the first screen or, with `all`, those of the long report. */
 export function scorecardLines(verdict: Verdict, { all = false } = {}): ScorecardLine[] {
-  const { baseline, checks, comparisons, metric } = verdict;
-  const { version: main } = mainComparison(verdict);
-  const fails = ({ status }: Check) => status !== "held";
-  const ofBaseline = new Set(
-    checks.filter((check) => check.version === baseline && fails(check)).map(({ name }) => name),
+  // The baseline's broken checks are the challengers' clear gains over again.
+  const pool = verdict.checks.filter((check) =>
+    check.version !== verdict.baseline && (all || isTelling(check, verdict))
   );
-  const telling = checks.filter((check) => {
-    if (check.version === baseline) return fails(check);
-    // A lead, or a loss, need not be told again category by category.
-    const { standing } = comparisons.find(({ version }) => version === check.version)!;
-    const repeats = check.metric === metric && standing === (check.gain ? "better" : "worse");
-    if (isPart(check) && repeats) return false;
-    if (fails(check)) return true;
-    if (check.cause === "negligible") return false;
-    return check.version === main && !ofBaseline.has(check.name) && (!isPart(check) || check.gain);
-  });
-  const pool = all ? checks : telling;
-  const parts = pool.filter(isPart).sort((a, b) => Number(fails(b)) - Number(fails(a)))
+  const fails = ({ status }: Check) => Number(status !== "held");
+  const parts = pool.filter(isPart).sort((a, b) => fails(b) - fails(a))
     .slice(0, all ? MOST_PARTS_IN_ALL : MOST_PARTS);
-  const shown = [...pool.filter((check) => !isPart(check)), ...parts];
-  return shown.map((check) => {
-    const { version, against, value, otherValue, difference } = check;
-    const [format, ofBaseline] = [checkFormat(check), version === baseline];
+  return [...pool.filter((check) => !isPart(check)), ...parts].map((check) => {
+    const format = checkFormat(check);
     return {
       check,
       label: checkLabel(check),
-      challenger: ofBaseline ? against : version,
-      baselineValue: format(ofBaseline ? value : otherValue),
-      challengerValue: format(ofBaseline ? otherValue : value),
-      change: signed(difference && (ofBaseline ? -difference : difference), format),
-      result: resultOf(check, baseline),
+      baselineValue: format(check.otherValue),
+      challengerValue: format(check.value),
+      change: signed(check.difference, format),
+      result: resultOf(check, verdict),
     };
   });
 }
 
-/** A table of `scorecardLines`, row for line; nothing where there is no check. */
+/** A table of `scorecardLines`, row for line; nothing where there is no line. */
 export function scorecard(verdict: Verdict, options?: { all?: boolean }): Block[] {
   const lines = scorecardLines(verdict, options);
   if (lines.length === 0) return [];
-  const several = lines.some(({ challenger }) => challenger !== lines[0].challenger);
+  const { version } = lines[0].check;
+  const several = lines.some(({ check }) => check.version !== version);
   return [table(
-    ["Check", verdict.baseline, several ? "Challenger" : lines[0].challenger, "Change", "Result"],
-    lines.map(({ label, challenger, baselineValue, challengerValue, change, result }) => [
-      several ? `${challenger}: ${label}` : label,
-      ...[baselineValue, challengerValue, change, result],
+    ["Check", verdict.baseline, several ? "Challenger" : version, "Change", "Result"],
+    lines.map(({ check, label, baselineValue, challengerValue, change, result }) => [
+      several ? `${check.version}: ${label}` : label,
+      baselineValue,
+      challengerValue,
+      change,
+      result,
     ]),
   )];
 }

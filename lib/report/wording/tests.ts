@@ -1,5 +1,5 @@
 /** The report's section on the statistical tests and the two cross-checks. */
-import type { Comparison, CrossCheck, TestResult, Verdict } from "../../stats/verdict.ts";
+import type { Comparison, TestResult, Verdict } from "../../stats/verdict.ts";
 import { type Block, heading, paragraph, table } from "../blocks.ts";
 import {
   formatCount,
@@ -14,18 +14,10 @@ import { mainComparison } from "../main_comparison.ts";
 import { differenceInterval, intervalName, labelOf, metricFormat } from "../metric_format.ts";
 import { outcomePhrase, sampleRatioSentence } from "./outcome.ts";
 
-const DISAGREEMENTS: Record<NonNullable<CrossCheck["disagreement"]>, string> = {
-  invalid_data: "it does not check that the versions' samples are comparable",
-  ignores_checks: "it looks at one number, and not at the checks",
-  ignores_judge: "it takes the judge at its word",
-  ignores_missing: "it drops the missing scores, which could change the result",
-  half_the_data: "it sees only half the answers, and does not compare them query by query",
-  ranks_not_means: "Mann-Whitney U compares ranks, and not means",
-  pooled_variance: "Student's t assumes that both versions' scores vary alike",
-  absence_of_evidence: "it calls a tie whatever is too noisy to tell",
-  no_allowance: "it makes no allowance for rare failures, several challengers, looks or tries",
-  ignores_query_sampling: "the floor covers reruns of these queries, but not other queries",
-  floor_ignores_size: "one round's wobble hides a difference that all the answers together show",
+const WEAKNESSES = {
+  floor: "the floor covers reruns of these queries, but not other queries",
+  classic: "it sees half of a paired run's answers, may compare ranks and not means, and calls a " +
+    "tie whatever is too noisy to tell",
 };
 
 function testRows(verdict: Verdict, comparison: Comparison): string[][] {
@@ -82,14 +74,16 @@ function defaultTests(verdict: Verdict): Block[] {
   ];
 }
 
-function conclusion(name: string, check: CrossCheck, verdict: Verdict): Block {
+function conclusion(name: string, rule: "floor" | "classic", verdict: Verdict): Block {
+  const [check, byDefault] = [verdict[rule], verdict.defaultDecision];
   const outcome = check.reason === "floor_unknown"
     ? "unknown, as it takes two rounds"
     : outcomePhrase(check);
-  const why = check.disagreement
-    ? ` The default rule differs (${outcomePhrase(verdict.defaultDecision)}). This check can ` +
-      `mislead here: ${DISAGREEMENTS[check.disagreement]}.`
-    : "";
+  const agrees = check.outcome === byDefault.outcome && check.winner === byDefault.winner;
+  const why = agrees || check.outcome === "inconclusive"
+    ? ""
+    : ` The default rule differs (${outcomePhrase(byDefault)}). This recipe can mislead: ` +
+      `${WEAKNESSES[rule]}. It also ignores the checks, labels, missing scores and earlier tries.`;
   return paragraph({ strong: `${name}:` }, ` ${outcome}.${why}`);
 }
 
@@ -98,8 +92,8 @@ function crossChecks(verdict: Verdict): Block[] {
     values.every((value) => value === null) ? UNKNOWN : values.map(format).join(" / ");
   return [
     heading("Two usual recipes, as a cross-check", 3),
-    conclusion("Noise floor rule", verdict.floor, verdict),
-    conclusion("Classic rule", verdict.classic, verdict),
+    conclusion("Noise floor rule", "floor", verdict),
+    conclusion("Classic rule", "classic", verdict),
     paragraph(
       "The floor rule names a winner when the difference is above the noise floor. The classic ",
       "rule gives each query to one version by its hash, then uses Student's t if Shapiro-Wilk ",

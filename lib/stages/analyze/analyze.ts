@@ -12,7 +12,7 @@ import type { Verdict } from "../../stats/verdict.ts";
 import type { Run } from "../../store/run.ts";
 import { writeAtomically } from "../../tables/write.ts";
 import { writeHistoryLine } from "../history/line.ts";
-import { rowNotes } from "./notes.ts";
+import { changedModelNotes, errorNotes } from "./notes.ts";
 import type { RowFacts } from "./row_facts.ts";
 import { NoMetric, RowSurvey, type RunOptions, scoresNamedBy } from "./survey.ts";
 
@@ -33,7 +33,9 @@ export interface Background extends RunOptions {
   incomplete: string | null;
   facts(rowFacts: RowFacts, verdict: Verdict): Promise<Partial<RunFacts>>;
   /** Puts it in the history. */
-  record(analysis: Analysis): Promise<void>;
+  record(analysis: Analysis, run: Run): Promise<void>;
+  /** The tries already spent on these queries, which depends on the metric that decides. */
+  triesBefore?(metric: string): number;
 }
 
 /** What is known of a run's stored labels, beside its rows. */
@@ -63,7 +65,9 @@ export async function analyzeRun(
     versions: verdict.order.map((name) => survey.facts.ofVersion(name)),
     ...known,
     labelCommand,
-    notes: [...known?.notes ?? [], ...notes, ...rowNotes(survey.facts)],
+    notes: [...known?.notes ?? [], ...notes, ...changedModelNotes(survey.facts)],
+    errors: errorNotes(survey.facts),
+    offline: settings.match === "offline",
     examples: columns.includes("answer") ? await run.queries(tellingQueries(table, verdict)) : [],
     totalQueries: verdict.queries,
   };
@@ -72,7 +76,7 @@ export async function analyzeRun(
   await writeReports(out, analysis);
   await writeAtomically(join(out, "verdict.json"), verdictJson(analysis));
   // The history lies outside the folder that the user chose, and the verdict does not need it.
-  await (background?.record ?? writeHistoryLine)(analysis)
+  await (background ? background.record(analysis, run) : writeHistoryLine(analysis))
     .catch((error) => console.error("The history was not updated: %s.", messageOf(error)));
   return withSummary(analysis);
 }
@@ -81,14 +85,16 @@ export async function analyzeRun(
 export async function decideRun(
   run: Run,
   settings: Settings,
-  known: RunOptions = {},
+  known: RunOptions & Pick<Background, "triesBefore"> = {},
 ): Promise<{ survey: RowSurvey; verdict: Verdict; columns: string[] }> {
   const survey = new RowSurvey(settings);
   const columns = await run.eachRow(survey.add);
   const { table } = survey;
   const versions = versionsKnown(run, settings, table);
   try {
-    const verdict = decideTable(table, survey.options({ ...known, versions }));
+    const options = survey.options({ ...known, versions });
+    const earlierTries = known.triesBefore?.(options.metrics[0].name) ?? known.earlierTries;
+    const verdict = decideTable(table, { ...options, earlierTries });
     return { survey, verdict, columns };
   } catch (error) {
     if (!(error instanceof InputError)) throw error;
@@ -105,11 +111,12 @@ export function versionsKnown(run: Run, settings: Settings, table: Table): strin
 }
 
 export function verdictJson({ verdict, facts, incomplete }: Analysis): string {
-  const { outcome, winner, recommended, ...rest } = verdict;
+  const { outcome, winner, recommended, bet, ...rest } = verdict;
   const models = Object.fromEntries(
     facts.versions?.map(({ name, model }) => [name, model ?? null]) ?? [],
   );
   const complete = incomplete === null;
-  const whole = { outcome, winner, recommended, ...rest, complete, models, notes: facts.notes };
+  const notes = [...facts.notes ?? [], ...facts.errors ?? []];
+  const whole = { outcome, winner, recommended, bet, ...rest, complete, models, notes };
   return `${JSON.stringify(whole, null, 2)}\n`;
 }

@@ -69,7 +69,7 @@ async function recipeOf({ name, settings, versions, rounds, scoring }: Prepared)
     versions,
   );
   // A default that comes with fields of its own is repeated by leaving it out.
-  const defaulted = model?.params
+  const defaulted = model?.params?.reasoning_effort
     ? undefined
     : model?.endpoint
     ? model.name

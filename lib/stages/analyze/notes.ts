@@ -47,18 +47,21 @@ export function modelNotes(experiment: Prepared): string[] {
   return notes;
 }
 
-/** A model that changed; then why answers and scores are missing, the commonest causes first. */
-export function rowNotes({ models, failures, unscored }: RowFacts): string[] {
+export function changedModelNotes({ models }: RowFacts): string[] {
+  return [...models].filter(([, counts]) => counts.size > 1).map(([version, counts]) =>
+    `More than one model answered for ${version}: ` +
+    `${listed([...counts].map(([model, count]) => `${model} (${counted(count, "answer")})`))}.`
+  );
+}
+
+/** Why answers and scores are missing, the commonest causes first. */
+export function errorNotes({ failures, unscored }: RowFacts): string[] {
   const describe = (causes: Map<string, number>, what: string): string[] =>
     [...causes].sort((a, b) => b[1] - a[1]).slice(0, MOST_CAUSES)
       .map(([cause, count]) =>
         `${counted(count, "answer")} ${what}: ${truncate(cause, 300).replace(/\.$/, "")}.`
       );
   return [
-    ...[...models].filter(([, counts]) => counts.size > 1).map(([version, counts]) =>
-      `More than one model answered for ${version}: ` +
-      `${listed([...counts].map(([model, count]) => `${model} (${counted(count, "answer")})`))}.`
-    ),
     ...describe(failures, "failed"),
     ...[...unscored].flatMap(([metric, causes]) => describe(causes, `got no ${metric}`)),
   ];

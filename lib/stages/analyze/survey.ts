@@ -12,7 +12,7 @@ import {
 import type { Row } from "../../records.ts";
 import { marksOf } from "../../scorers/marks.ts";
 import { ownMetric } from "../../scorers/scoring.ts";
-import { CHECK_NAMES } from "../../stats/metric_checks.ts";
+import { CHECK_NAMES } from "../../stats/guardrails.ts";
 import { firstOutside } from "../../stats/scale.ts";
 import { Table } from "../../stats/table.ts";
 import type { TrialOptions } from "../../stats/verdict.ts";
@@ -49,6 +49,17 @@ export function checkCheckNames(checks: Settings["checks"], metrics: string[]): 
   }
 }
 
+/** Rows that promptab has scored bring their marks, and only others need their text read. */
+function lacksMarks(
+  { answer, context, ground_truth, abstained, copied, answerable }: Row,
+): boolean {
+  return Boolean(answer && (abstained == null || (context && copied == null))) ||
+    Boolean(ground_truth && answerable == null);
+}
+
+/** Word overlap's own error between two versions, where it scores every answer. */
+const WORDS_FLOOR = 0.2;
+
 export class RowSurvey {
   readonly facts: RowFacts = new RowFacts();
   #settings: Settings;
@@ -69,13 +80,15 @@ export class RowSurvey {
 
   add = (row: Row): void => {
     this.#table ??= this.#begin(row);
-    const hasText = row.answer || row.ground_truth;
-    const marked = hasText ? { ...row, ...marksOf(row, this.#settings.abstentions) } : row;
-    // Only thinking with nothing after it has text and no mark: an empty reply.
-    if (typeof row.answer === "string" && row.answer && marked.abstained === null) {
-      Object.assign(marked, { answer: "", output_chars: row.output_chars ?? row.answer.length });
-    }
-    const query = this.#table.add(marked);
+    const marks = lacksMarks(row) ? marksOf(row, this.#settings.abstentions) : row;
+    // Thinking with nothing after it has text but no mark, and is an empty reply.
+    const onlyThinks = typeof row.answer === "string" && row.answer && marks.abstained === null;
+    const query = this.#table.add(
+      onlyThinks
+        ? { ...row, answer: "", output_chars: row.output_chars ?? row.answer!.length }
+        : row,
+      marks,
+    );
     if (row.same_as === undefined && row.question) this.#repeats.add(query, row);
     this.facts.add(row, this.#names);
   };
@@ -133,7 +146,20 @@ export class RowSurvey {
     const [scores, labels] = [name, `${name}_label`].map((column) => this.#table?.column(column));
     const hasNoJudge = labels &&
       (scores?.buffer === labels.buffer || !scores?.some(Number.isFinite));
-    return hasNoJudge ? { ...metric, method: "label" } : metric;
+    if (hasNoJudge) return { ...metric, method: "label" };
+    const floor = WORDS_FLOOR * this.#shareByWords(name);
+    return floor > (metric.floor ?? 0) ? { ...metric, floor } : metric;
+  }
+
+  /** The share of a version's scores that word overlap gave, for the version with the most. */
+  #shareByWords(name: string): number {
+    const table = this.#table;
+    if (!table?.column(`${name} by words`)) return 0;
+    return Math.max(
+      ...table.versions.list.map((version) =>
+        table.values(version, `${name} by words`).length / table.values(version, name).length || 0
+      ),
+    );
   }
 
   /**

@@ -91,7 +91,10 @@ function powerOptions(
 ): PowerOptions {
   const { design, confidence, earlyStop, weights } = settings;
   return {
-    ...{ design, confidence, earlyStop, rounds },
+    design,
+    confidence,
+    earlyStop,
+    rounds,
     range,
     challengers: versions.length - 1,
     weights: design === "split"

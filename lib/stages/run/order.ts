@@ -5,12 +5,17 @@ import type { Query } from "../../records.ts";
 /**
  * The queries in their seeded order, as units: a group, or a query that has none. The order comes
  * from a hash of each id, so adding queries or moving rows leaves the others' order as it was.
+ * Units with a `must_pass` query come first, so that no budget or early stop leaves them unasked.
  */
 export function shuffledUnits(queries: Query[], seed: number): Query[][] {
   const units = Map.groupBy(queries, ({ group, id }) => group ? `group ${group}` : `query ${id}`);
   return [...units]
-    .map(([name, unit]) => ({ rank: numberOf(seed, name), unit }))
-    .sort((a, b) => a.rank - b.rank)
+    .map(([name, unit]) => ({
+      isMarked: unit.some((query) => query.must_pass),
+      rank: numberOf(seed, name),
+      unit,
+    }))
+    .sort((a, b) => Number(b.isMarked) - Number(a.isMarked) || a.rank - b.rank)
     .map(({ unit }) => unit);
 }
 

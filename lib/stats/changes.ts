@@ -1,0 +1,51 @@
+/** Which queries got better, and which got worse. */
+import type { Metric } from "../metrics.ts";
+import { decidingColumn, evidenceOf } from "./evidence.ts";
+import { directionOf, TOLERANCE } from "./scale.ts";
+import type { Setup } from "./setup.ts";
+import type { Changes } from "./verdict.ts";
+
+const MOST_NAMED = 3;
+
+/** For the deciding metric, then for each other whose direction is known. A split has no pairs. */
+export function changesOf(setup: Setup, version: string): Changes[] {
+  if (setup.design === "split") return [];
+  return setup.options.metrics.filter(({ better }, at) => better !== null || at === 0)
+    .map((metric) => changesIn(setup, version, metric));
+}
+
+function changesIn(setup: Setup, version: string, metric: Metric): Changes {
+  const { table, baseline, nonAnswers } = setup;
+  const meansOf = (column: Float64Array | null) =>
+    [baseline, version].map((name) => table.means(name, column));
+  const [before, after] = meansOf(decidingColumn(evidenceOf(setup, metric)));
+  const [missedBefore, missedAfter] = meansOf(nonAnswers?.all ?? null);
+  const gainOn = (query: number) => directionOf(metric) * (after[query] - before[query]);
+
+  const worse: number[] = [];
+  let [better, same] = [0, 0];
+  for (let query = 0; query < before.length; query++) {
+    const gain = gainOn(query);
+    // Not answering earns nothing.
+    const isEarned = !(missedAfter[query] === 1 || missedAfter[query] > missedBefore[query]);
+    if (gain < -TOLERANCE) worse.push(query);
+    else if (gain > TOLERANCE && isEarned) better++;
+    else if (!Number.isNaN(gain)) same++;
+  }
+  const ids = table.queryIds;
+  const isWorse = (a: number, b: number) =>
+    Math.abs(gainOn(a) - gainOn(b)) > TOLERANCE ? gainOn(a) < gainOn(b) : ids[a] < ids[b];
+  // A few passes are quicker than sorting the queries of a large log.
+  const worst: number[] = [];
+  while (worst.length < Math.min(MOST_NAMED, worse.length)) {
+    const others = worse.filter((query) => !worst.includes(query));
+    worst.push(others.reduce((a, b) => isWorse(b, a) ? b : a));
+  }
+  return {
+    metric: metric.name,
+    better,
+    worse: worse.length,
+    same,
+    worst: worst.map((query) => ({ id: ids[query], before: before[query], after: after[query] })),
+  };
+}

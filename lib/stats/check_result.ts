@@ -1,0 +1,64 @@
+/** What a check reports: a line of the scorecard. */
+import type { Interval, Stress } from "./options.ts";
+
+/** One condition for recommending `version`. */
+export interface Check {
+  /** `answering`, `latency_p95`, `must_pass`, a metric's, or such as `category: billing`. */
+  name: string;
+  version: string;
+  status: "held" | "open" | "broken";
+  /** The version that it is compared with. */
+  against: string;
+  kind: "answering" | "latency" | "must_pass" | "metric" | "category" | "class" | "field";
+  /** What is compared: a metric, `answering` (the share answered), `latency_p95` or `must_pass`. */
+  metric: string;
+  /** The category, expected class or JSON field. Or: `answerable`, `unanswerable`, `answered`. */
+  part: string | null;
+  /** The values are people's labels or, in a slice, the scores with those labels in place. */
+  byLabels: boolean;
+  /** Pairs, or the smaller arm. */
+  n: number;
+  /** That of `version`, that of `against`, and the first minus the second. */
+  value: number | null;
+  otherValue: number | null;
+  difference: number | null;
+  /** That of the test, which labels may correct, and which a split takes within its categories. */
+  interval: Interval | null;
+  /** `version` is clearly the better here. */
+  gain: boolean;
+  /** Why it does not simply hold. */
+  cause: CheckCause | null;
+  /** The declared limit or margin that `cause` speaks of. */
+  figure: number | null;
+  /** Of `answering`: how many of the version's replies were no answer, by why. */
+  missed?: Partial<Record<Miss, number>>;
+  /** Of `must_pass`: the ids that only the challenger fails, that lack a score, and that both fail. */
+  queries?: Record<"broken" | "open" | "bothFail", string[]>;
+  /** Of an open check: further queries that would settle it, if they score like these. */
+  moreQueries: number | null;
+}
+
+export type Miss =
+  | "failed"
+  | "cut_by_default"
+  | "cut_off"
+  | "empty"
+  | "declined"
+  | "evaded"
+  | "copied";
+
+export type CheckCause =
+  | "worse" // Harm is proven, or likely.
+  | "margin" // A declared margin is passed, or not proven to hold.
+  | "at_least"
+  | "at_most"
+  | "one_word" // Its answers shrank to a word, and nothing says that they still answer.
+  | "judge" // The judge found harm, which the labels do not rule out.
+  | "unsettled" // An early look has seen too little.
+  | Stress // That stress leaves the check unable to look. Under `judge_floor` it holds.
+  // With the rest, a check holds although its value may have fallen.
+  | "chance"
+  | "within_limit"
+  | "price" // It is much slower, but it wins.
+  | "negligible" // Nobody would notice either latency.
+  | "different_times"; // The latencies cannot be compared.

@@ -1,0 +1,121 @@
+/**
+ * Every comparison is a claim: that on some rows, one version's mean is above the other's by more
+ * than a threshold. This file tests them all, and `policy.ts` says under which stresses.
+ */
+import { bar, chanceAbove, type Difference, enlarged, type Level } from "./padded_t.ts";
+import { POLICY, STRESSES } from "./policy.ts";
+import { TOLERANCE } from "./scale.ts";
+import type { Stress } from "./verdict.ts";
+
+const GRADES = ["open", "likely", "proven"] as const;
+
+/** A claim is proven at the run's confidence, likely at a chance of 80%, and otherwise open. */
+export type Grade = typeof GRADES[number];
+
+/** The challenger's difference from the baseline: as it was observed, and under each stress. */
+export interface Estimates {
+  observed: Difference;
+  stressed: [Stress, Difference][];
+}
+
+export interface Claim {
+  kind: keyof typeof STRESSES;
+  /** 1 claims that the challenger's values are the higher, and -1 that they are the lower. */
+  sign: number;
+  level: Level;
+  /** What the true difference must exceed. Default: 0. */
+  threshold?: number;
+  /** What the observed difference must exceed, for the claim to matter at all. */
+  matters?: number;
+  /** How many claims share the chance of being likely by luck. Default: 1. */
+  among?: number;
+  /** The judge's own error, and the share of the level that earlier tries have left. */
+  judgeFloor?: number;
+  triesShare?: number;
+}
+
+export interface Finding {
+  /** Both are those of the worst stress. The chance is NaN with too few scores. */
+  grade: Grade;
+  chance: number;
+  /** The grade before any stress, and the stresses that lowered it, in the order of testing. */
+  observedGrade: Grade;
+  stresses: Stress[];
+}
+
+export function testClaim(estimates: Estimates, claim: Claim): Finding {
+  const { kind, sign, level, judgeFloor = 0, triesShare = 1 } = claim;
+  const applies = (stress: Stress) => (STRESSES[kind] as Stress[]).includes(stress);
+  const first = gradeOf(estimates.observed, claim);
+  const finding: Finding = { ...first, observedGrade: first.grade, stresses: [] };
+  function survive(stress: Stress, estimate: Difference, stricter = claim): void {
+    const { grade, chance } = gradeOf(estimate, stricter);
+    if (chance < finding.chance) finding.chance = chance;
+    if (GRADES.indexOf(grade) < GRADES.indexOf(finding.grade)) {
+      finding.grade = grade;
+      if (!finding.stresses.includes(stress)) finding.stresses.push(stress);
+    }
+  }
+
+  for (const [stress, estimate] of estimates.stressed) {
+    if (applies(stress)) survive(stress, estimate);
+  }
+  // The last two stresses come on top of each of the others.
+  let cases = casesOf(estimates, kind);
+  if (judgeFloor > 0 && applies("judge_floor")) {
+    cases = cases.map((each) => {
+      const doubtful = Math.max(0, Math.min(judgeFloor, sign * each.difference));
+      return { ...each, difference: each.difference - sign * doubtful };
+    });
+    for (const each of cases) survive("judge_floor", each);
+  }
+  if (triesShare < 1 && applies("tries")) {
+    const stricter = { ...claim, level: { ...level, alpha: level.alpha * triesShare } };
+    for (const each of cases) survive("tries", each, stricter);
+  }
+  return finding;
+}
+
+function gradeOf(estimate: Difference, claim: Claim): Pick<Finding, "grade" | "chance"> {
+  const { sign, level, threshold = 0, matters = -Infinity, among = 1 } = claim;
+  if (estimate.n < POLICY.fewestUnits) return { grade: "open", chance: NaN };
+  const amount = sign * estimate.difference;
+  const chance = chanceAbove(amount - threshold, estimate, level);
+  if (!(chance > 0.5 && amount - TOLERANCE > matters)) return { grade: "open", chance };
+  if (amount - threshold - TOLERANCE > bar(estimate, level)) return { grade: "proven", chance };
+  return { grade: 1 - chance <= (1 - POLICY.likely) / among ? "likely" : "open", chance };
+}
+
+/** The observed estimate, and those that a claim of this kind must also hold under. */
+export function casesOf({ observed, stressed }: Estimates, kind: Claim["kind"]): Difference[] {
+  const stresses: Stress[] = STRESSES[kind];
+  return [observed, ...stressed.filter(([name]) => stresses.includes(name)).map(([, it]) => it)];
+}
+
+/** The claim that the version which `sign` favours loses at most `margin`. */
+export function noWorse(sign: number, level: Level, margin: number): Claim {
+  // A loss of exactly the margin is still harmless.
+  return { kind: "noWorse", sign, level, threshold: -margin - 2 * TOLERANCE };
+}
+
+export function isProven(estimates: Estimates, claim: Claim): boolean {
+  return testClaim(estimates, claim).grade === "proven";
+}
+
+export function unstressed(observed: Difference): Estimates {
+  return { observed, stressed: [] };
+}
+
+/** The stress that leaves a claim of harm unable to look: it excuses a loss, or may hide one. */
+export function blindSpot(estimates: Estimates, harm: Claim): Stress | null {
+  const hiding = estimates.stressed.find(([, each]) => isProven(unstressed(each), harm));
+  return testClaim(estimates, harm).stresses[0] ?? hiding?.[0] ?? null;
+}
+
+/** What the same differences and spreads would show on a set `factor` times as large. */
+export function enlargedAll({ observed, stressed }: Estimates, factor: number): Estimates {
+  return {
+    observed: enlarged(observed, factor),
+    stressed: stressed.map(([stress, estimate]) => [stress, enlarged(estimate, factor)]),
+  };
+}

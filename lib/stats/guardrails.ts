@@ -1,0 +1,221 @@
+/** What a challenger is checked on: answering, the other metrics, and each slice of the queries. */
+import { metricNamed, scoreMetric } from "../metrics.ts";
+import { checkOf, type Guardrail, hasLimit, marginOf } from "./check.ts";
+import { type Estimates, isProven, noWorse, unstressed } from "./claims.ts";
+import { moments, tabulate } from "./descriptive.ts";
+import {
+  blanksOf,
+  decidingColumn,
+  estimateOf,
+  estimatesOf,
+  type Evidence,
+  evidenceOf,
+  isCorrected,
+  mapEvidence,
+  sidesOf,
+  withoutCutOffs,
+} from "./evidence.ts";
+import { withLabelsInPlace } from "./labels.ts";
+import { type Difference, estimate } from "./padded_t.ts";
+import { POLICY } from "./policy.ts";
+import { directionOf } from "./scale.ts";
+import { declaredMargin, levelFor, type Setup } from "./setup.ts";
+import { INAPPLICABLE } from "./table.ts";
+import type { Check } from "./verdict.ts";
+
+/** Beside the metrics, what `checks:` can name. `categories` covers classes and fields too. */
+export const CHECK_NAMES = ["answering", "latency_p95", "categories"];
+
+const ANSWERING = scoreMetric("answering", "measurement");
+
+export function guardrailChecks(setup: Setup, version: string): Check[] {
+  const { nonAnswers, options: { metrics, checks = {} } } = setup;
+  const names = new Set([...metrics.map(({ name }) => name), ...Object.keys(checks)]);
+  const scores = [...names].filter((name) => !CHECK_NAMES.includes(name) && !checks[name]?.off)
+    .map((name) => metricNamed(name, metrics))
+    .filter(({ name, better }) => better !== null || checks[name] || name === setup.metric)
+    .map((metric) => evidenceOf(setup, metric));
+  const answered = nonAnswers && { metric: ANSWERING, column: nonAnswers.all.map((no) => 1 - no) };
+
+  // A limit on a measurement, such as cost, says nothing of its categories.
+  const sliced = scores.filter(({ metric }) =>
+    metric.method !== "measurement" || metric.name === setup.metric
+  );
+  if (answered?.column.includes(0) && !checks.answering) sliced.push(answered);
+  const slices = checks.categories?.off
+    ? []
+    : sliced.flatMap((evidence) => slicesOf(setup, version, evidence));
+  return [
+    ...answered ? answeringChecks(setup, version, answered) : [],
+    ...scores.flatMap((evidence) => metricChecks(setup, version, evidence)),
+    ...slices.map((slice) => checkOf(setup, version, { ...slice, slices: slices.length })),
+  ];
+}
+
+function wholeOf(setup: Setup, version: string, evidence: Evidence, part?: string): Guardrail {
+  const { metric } = evidence;
+  const setting = setup.options.checks?.[metric.name];
+  const estimates = estimatesOf(setup, version, evidence, ["cut_off", "labels_disagree"]);
+  // A limit speaks of all a version's answers, and not only of those that can be compared.
+  const values = hasLimit(setting)
+    ? sidesOf(setup, version, decidingColumn(evidence)).map((side) => moments(side).mean)
+    : undefined;
+  return {
+    ...estimates,
+    name: metric.name,
+    kind: metric === ANSWERING ? "answering" : "metric",
+    part: part ?? null,
+    metric,
+    byLabels: isCorrected(evidence),
+    values,
+    setting,
+    margin: declaredMargin(setup, metric.name),
+  };
+}
+
+function answeringChecks(setup: Setup, version: string, answered: Evidence): Check[] {
+  const { oneWord, missesOf } = setup.nonAnswers!;
+  const guardrail = wholeOf(setup, version, answered);
+  const check = { ...checkOf(setup, version, guardrail), missed: missesOf(version) };
+  if (check.value === null) return [];
+  if (check.status !== "held") return [check];
+  // A version that answers nothing is no choice, even beside a baseline that does the same.
+  if (check.value === 0) return [{ ...check, status: "broken", cause: "worse" }];
+  const terse = estimateOf(setup, version, { metric: ANSWERING, column: oneWord });
+  return !guardrail.setting && isMoreCommon(setup, terse, POLICY.oneWordShare)
+    ? [{ ...check, status: "open", cause: "one_word", gain: false }]
+    : [check];
+}
+
+/** Whether a share of the rows is proven larger for the challenger, and by more than `matters`. */
+function isMoreCommon(setup: Setup, share: Difference, matters: number): boolean {
+  const level = levelFor(setup, ANSWERING);
+  return isProven(unstressed(share), { kind: "harm", sign: 1, level, matters });
+}
+
+function metricChecks(setup: Setup, version: string, all: Evidence): Check[] {
+  const { name } = all.metric;
+  const [evidence, part] = rowsToCheck(setup, all);
+  const guardrail = wholeOf(setup, version, evidence, part);
+  const check = checkOf(setup, version, guardrail);
+
+  // Harm that the judge found stands until the labels rule it out.
+  if (isCorrected(evidence) && check.status !== "broken") {
+    const judged = { metric: metricNamed(name, setup.options.metrics), column: evidence.column };
+    const found = checkOf(setup, version, wholeOf(setup, version, judged, part));
+    const level = levelFor(setup, all.metric);
+    const harmless = noWorse(directionOf(all.metric), level, marginOf(guardrail));
+    const isHarm = found.status === "broken" && !found.cause!.startsWith("at_");
+    if (isHarm && !isProven(guardrail, harmless)) return [{ ...found, cause: "judge" }];
+  }
+  // The deciding metric as a whole is the contest itself.
+  if (name === setup.metric) return part || guardrail.setting ? [check] : [];
+  // A scorer that fails on one version's answers may be hiding its worst ones.
+  const blanks = check.status !== "broken" && blanksOf(setup, version, { ...all, labels: null });
+  if (blanks && isMoreCommon(setup, estimate(setup.design, ...blanks, true), POLICY.strayShare)) {
+    return [{ ...check, status: "open", cause: "missing_scores", gain: false }];
+  }
+  return guardrail.setting || check.n > 0 ? [check] : [];
+}
+
+/**
+ * The rows on which a metric is checked, and their name if they are not all. Correctness is checked
+ * on the answerable queries. A metric that favours non-answers, as faithfulness does, is checked on
+ * the answers, or else a version that stops refusing would seem the worse for it.
+ */
+function rowsToCheck(setup: Setup, evidence: Evidence): [Evidence, string?] {
+  const { metric, column } = evidence;
+  const leavingOut = (isLeftOut: (row: number) => boolean) =>
+    mapEvidence(
+      evidence,
+      (values) => tabulate(values.length, (row) => isLeftOut(row) ? INAPPLICABLE : values[row]),
+    );
+  if (setup.options.checks?.[metric.name]) return [evidence];
+  const answerable = setup.table.column("answerable");
+  if (metric.name === "correctness" && answerable?.includes(0)) {
+    return [leavingOut((row) => answerable[row] === 0), "answerable"];
+  }
+  const marks = setup.nonAnswers?.all;
+  if (metric.name === setup.metric || !marks?.includes(1)) return [evidence];
+  const [ofAnswers, ofOthers] = [0, 1].map((mark) =>
+    moments(column.filter((value, row) => marks[row] === mark && value < INAPPLICABLE)).mean
+  );
+  const favoursNonAnswers = directionOf(metric) * (ofOthers - ofAnswers) > 0;
+  return favoursNonAnswers ? [leavingOut((row) => marks[row] === 1), "answered"] : [evidence];
+}
+
+type Slice = [part: string, rows: number[]];
+
+/** A metric in each category. Correctness is also sliced by class and by JSON field. */
+function slicesOf(setup: Setup, version: string, all: Evidence): Guardrail[] {
+  const { table } = setup;
+  const ifSeveral = (slices: Slice[]) => slices.length > 1 ? slices : [];
+  const categories = ifSeveral(table.categories.groups());
+  if (all.metric.name !== "correctness") {
+    if (categories.length === 0) return [];
+    // A metric that is checked on the answers alone has no fair figure for a whole category.
+    const isNarrowed = rowsToCheck(setup, all)[1] !== undefined;
+    return isNarrowed ? [] : sliceGuardrails(setup, version, all, "category", categories);
+  }
+
+  const rowsWhere = (column: Float64Array | null, holds: (value: number) => boolean) =>
+    column ? [...column.keys()].filter((row) => holds(column[row])) : [];
+  const unanswerable = rowsWhere(table.column("answerable"), (value) => value === 0);
+  const isCategory = categories.some(([, rows]) =>
+    rows.length === unanswerable.length && rows.every((row, at) => row === unanswerable[at])
+  );
+  const own: Slice[] = isCategory ? [] : [["unanswerable", unanswerable]];
+  return [
+    ...sliceGuardrails(setup, version, all, "metric", own),
+    ...sliceGuardrails(setup, version, all, "category", categories),
+    ...sliceGuardrails(setup, version, all, "class", ifSeveral(table.expected.groups())),
+    ...[...table.fields].sort().flatMap((path) => {
+      const field = { metric: all.metric, column: table.column(`field: ${path}`)! };
+      const rows = rowsWhere(field.column, Number.isFinite);
+      return sliceGuardrails(setup, version, field, "field", [[path, rows]]);
+    }),
+  ];
+}
+
+function sliceGuardrails(
+  setup: Setup,
+  version: string,
+  evidence: Evidence,
+  kind: Check["kind"],
+  all: Slice[],
+): Guardrail[] {
+  const { options: { checks, look } } = setup;
+  const { metric } = evidence;
+  // At an early look, a slice that is still small must hold the run back until it has been seen.
+  const smallest = look ? 1 : POLICY.smallestSlice;
+  const slices = all.filter(([, rows]) => rows.length >= 2 * smallest);
+  if (slices.length === 0) return [];
+  const uncut = withoutCutOffs(setup, version, evidence);
+  const [found, ifUncut] = [evidence, uncut]
+    .map((each) => each && estimatesWithin(setup, version, each, slices));
+  const prefix = kind === "category" && metric.name !== setup.metric ? `${metric.name} in ` : "";
+  return slices.map(([part], at): Guardrail => ({
+    name: kind === "metric" ? part : `${prefix}${kind}: ${part}`,
+    kind,
+    part,
+    metric,
+    byLabels: isCorrected(evidence),
+    observed: found![at],
+    stressed: (ifUncut ? [["cut_off", ifUncut[at]]] : []) as Estimates["stressed"],
+    margin: checks?.categories?.margin ?? declaredMargin(setup, metric.name),
+  })).filter(({ observed }) => observed.n >= smallest);
+}
+
+/** Labels cannot correct so few queries, so each difference is shrunk by the judge's overall bias. */
+function estimatesWithin(setup: Setup, version: string, evidence: Evidence, slices: Slice[]) {
+  const { metric, column, labels } = evidence;
+  const best = labels?.used ? withLabelsInPlace(column, labels) : column;
+  const differenceBy = (each: Evidence) => estimateOf(setup, version, each).difference;
+  const bias = labels?.used ? differenceBy({ metric, column: best }) - differenceBy(evidence) : 0;
+  const sets = slices.map(([, rows]) => rows);
+  return Array.from(setup.units.meansWithin([setup.baseline, version], best, sets), ([a, b]) => {
+    const found = estimate(setup.design, a, b, metric.range !== null);
+    const [low, high] = [Math.min(0, found.difference), Math.max(0, found.difference)];
+    return { ...found, difference: Math.min(high, Math.max(low, found.difference - bias)) };
+  });
+}
