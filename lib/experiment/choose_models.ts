@@ -42,7 +42,7 @@ export function withEnvironment<S extends Settings>(settings: S): S {
 }
 
 /** The name and server that a choice comes to. */
-function complete(
+function modelAndServer(
   choice: ModelChoice,
   settings: Settings,
 ): { model: string; url: string; isNamed: boolean } {
@@ -55,7 +55,7 @@ function complete(
 }
 
 export function modelNameOf(choice: ModelChoice, settings: Settings): string {
-  return complete(choice, settings).model;
+  return modelAndServer(choice, settings).model;
 }
 
 /** The judge's choice. With no model named anywhere else, it follows the baseline's. */
@@ -71,21 +71,16 @@ export function judgeChoice(settings: Settings): ModelChoice {
 }
 
 export async function chooseModel(choice: ModelChoice, settings: Settings): Promise<Model> {
-  const { model, url, isNamed } = complete(choice, settings);
+  const { model, url, isNamed } = modelAndServer(choice, settings);
   if (isLocal(model)) {
     if (choice.api === "responses") {
       throw new InputError(`api: responses needs a server, but ${model} runs on this machine.`);
     }
-    const { model: requestName, name, identity } = await identifyLocalModel(
-      model,
-      Deno.cwd(),
-      settings.environment,
-    );
-    return { name, requestName, identity };
+    return await identifyLocalModel(model, Deno.cwd(), settings.environment);
   }
   const endpoint: Endpoint = { url, keyVariable: choice.apiKeyEnv ?? keyVariableOf(url, settings) };
   // Another server need not have the API that the experiment's own has.
-  const api = choice.api ?? (url === complete({}, settings).url ? settings.api : undefined);
+  const api = choice.api ?? (url === modelAndServer({}, settings).url ? settings.api : undefined);
   const params = {
     ...!isNamed && model === DEFAULT_HOSTED_MODEL && THINKING_OFF,
     ...api === "responses" && { api },
@@ -103,6 +98,8 @@ export function checkTakesAttachments({ name, endpoint }: Model, who: string): v
   );
 }
 
+type Fields = Record<string, unknown>;
+
 /** What a version sends to its model, apart from the query. */
 interface VersionRequest {
   name: string;
@@ -110,7 +107,7 @@ interface VersionRequest {
   messages: unknown;
   temperature: number;
   maxTokens: number;
-  params?: Record<string, unknown>;
+  params?: Fields;
 }
 
 /**
@@ -118,44 +115,45 @@ interface VersionRequest {
  * Versions that are written alike are let through: that is how noise is measured.
  */
 export function checkServersSeeDifference(versions: VersionRequest[]): void {
-  const written = (
-    { model, messages, temperature, maxTokens, params }: VersionRequest,
-  ): Record<string, unknown> => ({
-    ...params,
-    model: model.identity,
-    messages,
-    temperature,
-    maxTokens,
-  });
   for (const [index, first] of versions.entries()) {
-    const { endpoint, name: model } = first.model;
-    if (!endpoint) continue;
-    const { ignores, highestTemperature = Infinity } = habitsAt(endpoint.url, model);
-    const ignored = [...ignores?.(model, mayThink(first)) ?? []];
-    if (first.params?.api) ignored.push("seed");
     for (const second of versions.slice(index + 1)) {
-      const [a, b] = [written(first), written(second)];
-      const differing = Object.keys({ ...a, ...b }).filter((key) =>
-        !isDeepStrictEqual(a[key], b[key])
-      );
-      const areCapped = Math.min(first.temperature, second.temperature) >= highestTemperature;
-      const isUnseen = (key: string) =>
-        ignored.includes(key) || (key === "temperature" && areCapped);
-      if (differing.length === 0 || !differing.every(isUnseen)) continue;
-      const cap = areCapped ? ` (it lowers any temperature to ${highestTemperature})` : "";
+      const unseen = differingFields(writtenFields(first), writtenFields(second));
+      if (
+        unseen.length === 0 || differingFields(seenFields(first), seenFields(second)).length > 0
+      ) continue;
+      const { host } = new URL(first.model.endpoint!.url);
       throw new InputError(
-        `${first.name} and ${second.name} differ only in ${listed(differing)}, which ` +
-          `${
-            new URL(endpoint.url).host
-          } ignores for ${model}${cap}. They would be the same version.`,
+        `${first.name} and ${second.name} differ only in ${listed(unseen)}, and ${host} ignores ` +
+          `that difference for ${first.model.name}. They would be the same version.`,
       );
     }
   }
 }
 
-/** DeepSeek thinks unless it is told not to, in either of these ways. */
-function mayThink({ params }: VersionRequest): boolean {
-  return params?.reasoning_effort !== "none" && Object(params?.thinking).type !== "disabled";
+function differingFields(a: Fields, b: Fields): string[] {
+  return Object.keys({ ...a, ...b }).filter((name) => !isDeepStrictEqual(a[name], b[name]));
+}
+
+function writtenFields(
+  { model, messages, temperature, maxTokens, params }: VersionRequest,
+): Fields {
+  return { ...params, model: model.identity, messages, temperature, maxTokens };
+}
+
+/** The fields as the server acts on them. */
+function seenFields(version: VersionRequest): Fields {
+  const { model, temperature, params = {} } = version;
+  const fields = writtenFields(version);
+  if (!model.endpoint) return fields;
+  // Only the host is proof: another server may honour these fields for a model of the same name.
+  const { ignores, highestTemperature = Infinity } = habitsAt(model.endpoint.url);
+  fields.temperature = Math.min(temperature, highestTemperature);
+  // DeepSeek thinks unless it is told not to, in either of these ways.
+  const mayThink = params.reasoning_effort !== "none" &&
+    Object(params.thinking).type !== "disabled";
+  for (const name of ignores?.(model.name, mayThink) ?? []) delete fields[name];
+  if (params.api === "responses") delete fields.seed;
+  return fields;
 }
 
 /** A key goes to the one server that it was given for. */
@@ -163,17 +161,18 @@ function keyVariableOf(url: string, settings: Settings): string | undefined {
   // The key of a service is for that service alone.
   const versions = Object.values(settings.versions ?? {}).filter((version) => !version.url);
   const choices = [...versions, judgeChoice(settings)];
-  const mainUrl = complete({}, settings).url;
   const named = [{ apiKeyEnv: settings.apiKeyEnv }, ...choices]
-    .find((choice) => choice.apiKeyEnv && complete(choice, settings).url === url);
+    .find((choice) => choice.apiKeyEnv && modelAndServer(choice, settings).url === url);
   if (named) return named.apiKeyEnv;
 
   const fromEnvironment = settings.environment!.get("OPENAI_BASE_URL");
-  const usesOpenAi = choices.some((choice) => complete(choice, settings).url === OPENAI_URL);
-  const owner = fromEnvironment ? cleanUrl(fromEnvironment) : usesOpenAi ? OPENAI_URL : mainUrl;
-  const isOpenAisOwn = OPENAI_KEY_FORM.test(settings.environment!.get(OPENAI_KEY) ?? "");
-  if (isOpenAisOwn && !fromEnvironment) return OPENAI_ADDRESS.test(url) ? OPENAI_KEY : undefined;
-  return url === owner ? OPENAI_KEY : undefined;
+  if (fromEnvironment) return url === cleanUrl(fromEnvironment) ? OPENAI_KEY : undefined;
+  const isOpenAisKey = OPENAI_KEY_FORM.test(settings.environment!.get(OPENAI_KEY) ?? "") ||
+    choices.some((choice) => modelAndServer(choice, settings).url === OPENAI_URL);
+  const isItsServer = isOpenAisKey
+    ? OPENAI_ADDRESS.test(url)
+    : url === modelAndServer({}, settings).url;
+  return isItsServer ? OPENAI_KEY : undefined;
 }
 
 /** The address goes into the journal and the report, so it may hold no secret. */

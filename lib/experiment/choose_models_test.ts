@@ -130,9 +130,9 @@ Deno.test("versions that differ only in what their server ignores are refused", 
 
   assert.throws(
     claude({ maxTokens: 5 }, effort("low"), effort("high")),
-    /v2 and v3 differ only in reasoning_effort, which api.anthropic.com ignores/,
+    /v2 and v3 differ only in reasoning_effort, and api.anthropic.com ignores/,
   );
-  assert.throws(claude({ temperature: 1 }, { temperature: 1.5 }), /lowers any temperature to 1/);
+  assert.throws(claude({ temperature: 1 }, { temperature: 1.5 }), /only in temperature/);
   assert.throws(deepSeek({}, { temperature: 1 }), /only in temperature/);
   assert.throws(gemini("gemini-3.6-flash"), /only in temperature/);
   for (
@@ -142,6 +142,7 @@ Deno.test("versions that differ only in what their server ignores are refused", 
       claude({}, { ...effort("low"), messages: [] }),
       deepSeek(effort("none"), { ...effort("none"), temperature: 1 }),
       gemini("gemini-2.5-flash"),
+      check("http://localhost:8000/v1", "deepseek-v3", {}, { temperature: 1 }),
       check("https://api.openai.com/v1", "gpt-6-luna", effort("low"), effort("high")),
     ]
   ) assert.doesNotThrow(differs);

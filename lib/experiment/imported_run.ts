@@ -15,7 +15,7 @@ import { defaultOut } from "./series.ts";
 import type { Settings } from "./settings.ts";
 
 /** How release 0.1.0 wrote, in its CSV, that a score does not apply. */
-const ONCE_NOT_APPLICABLE = "not applicable: no context";
+const OLD_NOT_APPLICABLE = "not applicable: no context";
 
 /** `numeric` names the scores to read, beside those that the rows describe. */
 export function importedRun(
@@ -26,27 +26,29 @@ export function importedRun(
   const paths = [results].flat().filter((path) => typeof path === "string");
   const sources = paths.length > 0 ? paths.map((path) => shownPath(path)) : [results as object[]];
   const versions = paths.length > 1 ? versionsOfFiles(sources as string[]) : undefined;
-  const withSiblings = (metrics: string[]): string[] =>
+  const withNumericDetails = (metrics: string[]): string[] =>
     metrics.flatMap((metric) => [metric, `${metric}_applies`, `${metric}_label`]);
   const options: ResultOptions = {
-    ...{ columns, match, numeric: withSiblings(numeric) },
+    columns,
+    match,
+    numeric: withNumericDetails(numeric),
     require: require.filter((column) => column !== "version" || !versions),
     numericIn(header, cells) {
       const row = Object.fromEntries(header.map((column, at) => [column, cells[at]]));
-      return withSiblings(describedIn(row).map(({ name }) => name));
+      return withNumericDetails(describedIn(row).map(({ name }) => name));
     },
   };
 
   async function eachRow(visit: (row: Row) => void, only?: Set<string>): Promise<string[]> {
     const all: string[] = [];
-    const checkPlace = versions && !only ? placeChecker() : undefined;
+    const checkRowOrder = versions && !only ? rowOrderChecker() : undefined;
     for (const [index, source] of sources.entries()) {
       const version = versions?.[index];
       const named = new Set<string>();
       let place = 0;
       const read = await readResults(source, { ...options, version, only }, (row) => {
-        if (row.faithfulness_reason === ONCE_NOT_APPLICABLE) row.faithfulness_applies = 0;
-        checkPlace?.(row, ++place, sourceName(source));
+        if (row.faithfulness_reason === OLD_NOT_APPLICABLE) row.faithfulness_applies = 0;
+        checkRowOrder?.(row, ++place, sourceName(source));
         if (version && index === 0) named.add(row.version);
         visit(row);
       });
@@ -74,7 +76,7 @@ export function importedRun(
 }
 
 /** Rows with no ids are paired by their place, which must then hold one question in every file. */
-function placeChecker(): (row: Row, place: number, file: string) => void {
+function rowOrderChecker(): (row: Row, place: number, file: string) => void {
   const firsts = new Map<number, { file: string; question: string }>();
   return (row, place, file) => {
     if (!row.question || row.query_id !== `${place}`) return;
@@ -104,11 +106,11 @@ export function byQuery(rows: Row[]): QueryRows[] {
   // A column that is understood under another name, as `output` is, keeps its own too.
   const repeats = (column: string, other: string) =>
     rows.every((row) => !(column in row) || textOf(row[column]) === textOf(row[other]));
-  // What differs within one query is the answer's in all, also where it happens to agree.
+  // A column that differs between the rows of any one query describes the answer, in every query.
   const isInput = (column: string) =>
     QUERY_COLUMNS.includes(column as never) ||
     groups.every(([, rows]) => agree(rows, column)) &&
-      !OF_THE_ANSWER.values().some((other) => repeats(column, other));
+      !ANSWER_OR_SCORE_COLUMNS.values().some((other) => repeats(column, other));
   // A column with one value for each version, such as the prompt, would tell the judge which it is.
   const byVersion = [...Map.groupBy(rows, (row) => row.version).values()];
   const tellsVersion = (column: string) =>
@@ -125,27 +127,28 @@ export function byQuery(rows: Row[]): QueryRows[] {
   });
 }
 
-const OF_THE_ANSWER = new Set([
+const ANSWER_OR_SCORE_COLUMNS = new Set([
   ...ANSWER_COLUMNS.filter((column) => !QUERY_COLUMNS.includes(column as never)),
   ...["faithfulness", "correctness", "score", "pass", "abstained", "evaded", "copied"],
   ...["answerable", "judge_cost", "valid_json", "steps"],
 ]);
-const OF_A_METRIC =
+const METRIC_SUFFIX =
   /_(reason|applies|scale|label|skipped|claims|disagreed|expected|given|fields|by)$/;
 
 /** The query as one of its rows has it: in a log, the rows of one id may differ in their inputs. */
 export function queryOfRow(row: Row, query: Query): Query {
   const addsNothing = Object.keys(row)
-    .every((column) => OF_THE_ANSWER.has(column) || row[column] === query[column]);
+    .every((column) => ANSWER_OR_SCORE_COLUMNS.has(column) || row[column] === query[column]);
   return addsNothing ? query : { ...query, ...inputsIn(row), context: query.context };
 }
 
 /** What a row says of its query. Whatever would tell its version, or a score, is left out. */
 export function inputsIn(row: Row): Partial<Query> {
-  const isMetric = (column: string) => OF_THE_ANSWER.has(column) || `${column}_scale` in row;
+  const isMetric = (column: string) =>
+    ANSWER_OR_SCORE_COLUMNS.has(column) || `${column}_scale` in row;
   const inputs = Object.keys(row).filter((column) =>
     row[column] !== null && row[column] !== undefined && !isMetric(column) &&
-    !isMetric(column.replace(OF_A_METRIC, ""))
+    !isMetric(column.replace(METRIC_SUFFIX, ""))
   );
   return Object.fromEntries(inputs.map((column) => [column, row[column]]));
 }

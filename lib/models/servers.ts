@@ -16,7 +16,7 @@ const MEANINGS = [
   "bad key",
   "wrong address",
   "unreachable",
-  /** Nothing was billed, and a later try may do. */
+  /** A transient fault: nothing was billed, and a retry may succeed. */
   "passing",
 ] as const;
 

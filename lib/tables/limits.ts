@@ -2,7 +2,7 @@ import { InputError } from "../errors.ts";
 
 export const MB = 2 ** 20;
 
-/** What the readers accept. docs/files.md states the same figures. */
+/** What the readers accept. The docs state the same figures. */
 export const LIMITS = {
   /** A prompt, a settings file or any YAML, whose parser is slow. */
   textBytes: 10 * MB,

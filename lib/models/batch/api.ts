@@ -17,7 +17,7 @@ export const MOST_REQUESTS = 50_000;
 
 const FIRST_PAUSE_MS = 200;
 const LONGEST_PAUSE_MS = 60_000;
-/** For a file of the largest size on a slow line. It also ends a transfer that slept with the laptop. */
+/** For a file of the largest size on a slow line. It also ends a transfer that has hung. */
 const TRANSFER_MS = 1_800_000;
 /** How long a request to create a batch may take effect after we lost sight of it. */
 const LATE_ARRIVAL_MS = 5000;
@@ -63,29 +63,29 @@ export class BatchApi {
 
   /** Throws unless the server has a Batch API and takes our key. It costs nothing. */
   async check(tries = TRIES_TO_FIRST_CONTACT): Promise<void> {
-    if (habitsAt(this.client.sdk.baseURL).takesNoBatchFiles) throw this.#absent();
-    const listing = await this.#patiently(
+    if (habitsAt(this.client.sdk.baseURL).takesNoBatchFiles) throw this.#noBatchApi();
+    const listing = await this.#withRetries(
       (signal) =>
         this.client.sdk.get<{ data?: unknown }>("/batches", { query: { limit: 1 }, signal }),
       tries,
     ).catch((error) => {
       if (!isAbsence(error) && error.fault?.status !== 400) throw error;
     });
-    if (!Array.isArray(listing?.data)) throw this.#absent();
+    if (!Array.isArray(listing?.data)) throw this.#noBatchApi();
   }
 
   /** Resolves once the file can be used: Azure checks it first. */
   async upload(lines: string[]): Promise<string> {
     const file = new File(lines, "promptab.jsonl");
-    let stored: { id: string; status: string; status_details?: string } = await this.#patiently((
+    let stored: { id: string; status: string; status_details?: string } = await this.#withRetries((
       signal,
     ) => this.client.sdk.files.create({ file, purpose: "batch" }, { signal, timeout: TRANSFER_MS }))
       .catch((error) => {
-        throw isAbsence(error) ? this.#absent() : error;
+        throw isAbsence(error) ? this.#noBatchApi() : error;
       });
     for (const pause = backoff(this.#signal); ["pending", "running"].includes(stored.status);) {
       await pause();
-      stored = await this.#patiently((signal) =>
+      stored = await this.#withRetries((signal) =>
         this.client.sdk.files.retrieve(stored.id, { signal })
       );
     }
@@ -97,7 +97,7 @@ export class BatchApi {
   /** After a fault that leaves the outcome unknown, it looks for the batch before it tries again. */
   create(fileId: string, tag: string): Promise<Batch> {
     let triedAt: number | undefined;
-    return this.#patiently(async (signal) => {
+    return this.#withRetries(async (signal) => {
       const found = triedAt && await this.find(tag, triedAt);
       return found || await this.client.sdk.batches.create({
         input_file_id: fileId,
@@ -111,12 +111,12 @@ export class BatchApi {
   /** The batch with this tag, if the request that was sent at `triedAt` created one. */
   async find(tag: string, triedAt: number): Promise<Batch | undefined> {
     const look = (): Promise<Batch | undefined> =>
-      this.#patiently(async (signal) => {
+      this.#withRetries(async (signal) => {
         for await (const batch of this.client.sdk.batches.list({ limit: 100 }, { signal })) {
           if (batch.metadata?.promptab === tag) return batch;
         }
       }).catch((error) => {
-        // Not being allowed to look is no proof that the batch was refused.
+        // A refusal to list the batches does not show that ours was never created.
         throw error instanceof Refused ? new RunError(error.message) : error;
       });
     const rest = Math.min(LATE_ARRIVAL_MS, triedAt + LATE_ARRIVAL_MS - Date.now());
@@ -127,12 +127,12 @@ export class BatchApi {
   }
 
   retrieve(id: string): Promise<Batch> {
-    return this.#patiently((signal) => this.client.sdk.batches.retrieve(id, { signal }));
+    return this.#withRetries((signal) => this.client.sdk.batches.retrieve(id, { signal }));
   }
 
   /** A file's results by call id, or `undefined` when the provider has deleted the file. */
   download(fileId: string): Promise<Map<string, Reply | Fault> | undefined> {
-    return this.#patiently(async (signal) => {
+    return this.#withRetries(async (signal) => {
       const { body } = await this.client.sdk.files.content(fileId, { signal });
       const results = new Map<string, Reply | Fault>();
       for await (const text of linesOf(body!)) {
@@ -149,13 +149,16 @@ export class BatchApi {
     });
   }
 
-  #absent(): InputError {
+  #noBatchApi(): InputError {
     return new InputError(
       `${this.client.host} has no Batch API: leave out --batch, or check --base-url.`,
     );
   }
 
-  async #patiently<T>(request: (signal: AbortSignal) => Promise<T>, tries = Infinity): Promise<T> {
+  async #withRetries<T>(
+    request: (signal: AbortSignal) => Promise<T>,
+    tries = Infinity,
+  ): Promise<T> {
     const { host } = this.client;
     const pause = backoff(this.#signal);
     for (let attempt = 1;; attempt++) {

@@ -1,4 +1,4 @@
-/** Words a request in the form that a server takes, and learns that form from its refusals. */
+/** Writes a request in the form that a server takes, and learns that form from its refusals. */
 import type { ChatRequest } from "../../calls.ts";
 import { habitsAt } from "../servers.ts";
 
@@ -36,7 +36,7 @@ export class Dialect {
     return body;
   }
 
-  /** Learns from a refusal of `sent`, and says whether the request is now worded differently. */
+  /** Learns from a refusal of `sent`, and says whether the request is now written differently. */
   adapt(request: ChatRequest, sent: Body, complaint: string): boolean {
     const refused = this.#refusedOf(request);
     const refusesForm =
@@ -57,7 +57,7 @@ export class Dialect {
     return JSON.stringify(this.body(request)) !== JSON.stringify(sent);
   }
 
-  /** A model may take a temperature only with its thinking off, or only one temperature. */
+  /** Kept for each mix of settings, since a model may take a temperature only with thinking off. */
   #refusedOf({ model, params, temperature }: ChatRequest): Set<string> {
     const kind = JSON.stringify([model, params, temperature]);
     return this.#refusals.getOrInsertComputed(kind, () => new Set());

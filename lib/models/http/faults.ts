@@ -51,7 +51,7 @@ export function faultOf(statusLine: number | undefined, body: unknown, headers?:
   const status = statusLine ?? (typeof code === "number" ? code : undefined);
 
   function meaningOf(): Meaning {
-    // Credit that is only held for the calls in flight comes back.
+    // OpenRouter holds credit for the calls in flight, and releases it when they end.
     if (status === 402 && headers?.has("retry-after")) return "passing";
     const known = knownMeaning(status, complaint);
     if (known) return known;

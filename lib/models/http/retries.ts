@@ -1,4 +1,4 @@
-/** Tries a request to a model's server, or to the user's service, until it is answered or hopeless. */
+/** Sends a request to a model's server or to the user's service, and retries it after a fault. */
 import { setTimeout as sleep } from "node:timers/promises";
 import { CallFailed, NoReply, type Reply } from "../../calls.ts";
 import type { Environment } from "../../environment.ts";
@@ -20,7 +20,7 @@ export interface Exchange {
   post(signal: AbortSignal): Promise<Reply | Fault>;
   /** For pacing. */
   tokens(): number;
-  /** Whether it has reworded the request in answer to the fault, and wants a try that is free. */
+  /** Whether it has reworded the request after the fault. The next try then counts as no retry. */
   adapts?(fault: Fault): boolean;
   /** The error that ends the call or the run, or `undefined` when the fault is worth a retry. */
   finalError(fault: Fault, isLast: boolean): Error | undefined;
@@ -28,18 +28,18 @@ export interface Exchange {
 
 const FIRST_BACKOFF_MS = 250;
 const LONGEST_BACKOFF_MS = 4000;
-/** A server that asks for a longer wait has closed for the day, and the run stops. */
+/** A server that asks for a longer wait has probably run out of quota, so the run stops. */
 const LONGEST_WAIT_MS = 600_000;
 /** For a server that has never answered, or has just used up all the retries of a call. */
-const RETRIES_IN_DOUBT = 2;
-const RETELL_MS = 60_000;
+const RETRIES_WHILE_FAILING = 2;
+const LOG_AGAIN_MS = 60_000;
 
 export class Retrier {
   hasAnswered = false;
   #isFailing = false;
   #throttle: Throttle;
   #underWay = new Set<AbortController>();
-  #toldAt = new Map<number | undefined, number>();
+  #loggedAt = new Map<number | undefined, number>();
 
   /** `setting` names where the address of `host` came from. */
   constructor(
@@ -63,14 +63,14 @@ export class Retrier {
       const backoff = Math.min(FIRST_BACKOFF_MS * 2 ** retry, LONGEST_BACKOFF_MS);
       const wait = requestedWaitMs(fault) ?? backoff * (1 - Math.random() / 4);
       if (fault.meaning === "lost") {
-        // The caller tries again, within its budget. It must hear of this try even in a stopping run.
+        // This try may be billed, so the caller must count it, even in a run that is stopping.
         await sleep(Math.min(wait, LONGEST_BACKOFF_MS), undefined, { signal }).catch(() => {});
         throw new NoReply(describeFault(fault));
       }
       const error = this.#finalError(exchange, fault, retry++, wait);
       if (error) throw error;
       if (fault.status === 429 || fault.status === 402) this.#throttle.refused(sentAt, wait);
-      this.#tell(fault, wait);
+      this.#logRetry(fault, wait);
       await sleep(wait, undefined, { signal });
     }
   }
@@ -94,7 +94,8 @@ export class Retrier {
     try {
       const outcome = await post(underWay.signal);
       if (!("complaint" in outcome)) {
-        [this.hasAnswered, this.#isFailing] = [true, false];
+        this.hasAnswered = true;
+        this.#isFailing = false;
         this.#throttle.succeeded();
       } else underWay.signal.throwIfAborted();
       return { outcome, sentAt };
@@ -108,8 +109,9 @@ export class Retrier {
     const { host, setting } = this.server;
     const said = describeFault(fault);
     const isUnreachable = fault.meaning === "unreachable";
-    const isInDoubt = this.#isFailing || (isUnreachable && !this.hasAnswered);
-    const isLast = retry >= Math.min(this.options.retries, isInDoubt ? RETRIES_IN_DOUBT : Infinity);
+    const seemsDown = this.#isFailing || (isUnreachable && !this.hasAnswered);
+    const isLast =
+      retry >= Math.min(this.options.retries, seemsDown ? RETRIES_WHILE_FAILING : Infinity);
     const error = exchange.finalError(fault, isLast);
     if (error) return error;
     if (waitMs > LONGEST_WAIT_MS) {
@@ -122,10 +124,10 @@ export class Retrier {
   }
 
   /** Says why the run is slow: once for each kind of fault, and again now and then. */
-  #tell(fault: Fault, waitMs: number): void {
+  #logRetry(fault: Fault, waitMs: number): void {
     const now = performance.now();
-    if (now < (this.#toldAt.get(fault.status) ?? -Infinity) + RETELL_MS) return;
-    this.#toldAt.set(fault.status, now);
+    if (now < (this.#loggedAt.get(fault.status) ?? -Infinity) + LOG_AGAIN_MS) return;
+    this.#loggedAt.set(fault.status, now);
     const seconds = (waitMs / 1000).toFixed(1);
     this.log(`Trying ${this.server.host} again in ${seconds} s: ${describeFault(fault)}`);
   }

@@ -71,7 +71,7 @@ export class HttpTransport implements Transport {
   }
 
   #finalError({ id, request }: Call, fault: Fault, isLast: boolean): Error | undefined {
-    // A rerun asks only for what has failed before, which says nothing about the key.
+    // Only first attempts count, since a rerun asks just the prompts that were refused before.
     if (fault.status === 403 && !this.#retrier.hasAnswered && partsOfCallId(id).attempt === 1) {
       this.#forbiddenPrompts.add(JSON.stringify(request.messages));
       if (this.#forbiddenPrompts.size >= FORBIDDEN_PROMPTS) {

@@ -16,37 +16,35 @@ import {
   PROGRESS,
 } from "../../runtimes/local/protocol.ts";
 import type { ChatRequest, Reply, Transport } from "../../calls.ts";
+import type { Model } from "../model.ts";
 import { ProcessLost, Subprocess } from "../subprocess.ts";
 
 export const DEFAULT_LOCAL_MODEL = `local:${DEFAULT_REPOSITORY}`;
 
-/** A local model, under its three names. */
-export interface LocalModel {
-  /** For `ChatRequest.model`. A path in it is absolute. */
-  model: string;
-  /** For display. */
-  name: string;
-  /** For call keys: it follows the file's content, not its place. */
-  identity: string;
-}
-
-/** Reads `local:OWNER/NAME[@REVISION][:QUANTISATION or FILE]` or `local:PATH`, with no network. */
+/**
+ * Reads `local:OWNER/NAME[@REVISION][:QUANTISATION or FILE]` or `local:PATH`, with no network.
+ * A file's identity follows its content, not its place.
+ */
 export async function identifyLocalModel(
   spec: string,
   baseDir: string,
   environment: Environment = new Environment(),
-): Promise<LocalModel> {
+): Promise<Model> {
   const name = spec.replace(/^local:/, "");
   const path = resolve(baseDir, name);
   const hub = parseHubModel(name);
   if (hub && !existsSync(path)) {
     const identity = `hub:${hub.repository}@${hub.revision}:${hub.choice ?? ""}:${CONVERSION}`;
-    return { model: `local:${name}`, name, identity };
+    return { requestName: `local:${name}`, name, identity };
   }
   try {
     const parts = ggufParts(path);
     const checksums = await Promise.all(parts.map((part) => checksumOf(part, environment)));
-    return { model: `local:${parts[0]}`, name: basename(path), identity: `gguf:${checksums}` };
+    return {
+      requestName: `local:${parts[0]}`,
+      name: basename(path),
+      identity: `gguf:${checksums}`,
+    };
   } catch (error) {
     throw new InputError(
       `Cannot use the model ${spec}: ${messageOf(error)}. ` +

@@ -25,7 +25,7 @@ Deno.test("a file's identity follows each of its bytes, and not its place", asyn
   bytes.set(new TextEncoder().encode("GGUF"));
   for (const name of ["a.gguf", "b.gguf"]) Deno.writeFileSync(join(temporary.folder, name), bytes);
   const first = await identify("a.gguf");
-  assert.equal(first.model, `local:${join(temporary.folder, "a.gguf")}`);
+  assert.equal(first.requestName, `local:${join(temporary.folder, "a.gguf")}`);
   assert.equal(first.name, "a.gguf");
   assert.deepEqual(await identify("a.gguf"), first);
   assert.equal((await identify("b.gguf")).identity, first.identity);
@@ -47,7 +47,7 @@ Deno.test("a missing file, a folder or another format is bad input", async () =>
 Deno.test("each revision and quantisation on the hub has its own identity", async () => {
   const specs = ["local:a/b", "local:a/b@v2", "local:a/b:Q8_0", "local:a/b:big/b.gguf"];
   const models = await Promise.all(specs.map((spec) => identifyLocalModel(spec, ".")));
-  assert.deepEqual(models.map(({ model }) => model), specs);
+  assert.deepEqual(models.map(({ requestName }) => requestName), specs);
   assert.equal(new Set(models.map(({ identity }) => identity)).size, specs.length);
 });
 

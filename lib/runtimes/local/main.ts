@@ -1,4 +1,4 @@
-/** The local runtime: a subprocess that `models/local.ts` sends one call at a time. */
+/** The local runtime: a subprocess that `models/local/` sends one call at a time. */
 import { InputError, messageOf, RunError } from "../../errors.ts";
 import type { ChatRequest } from "../../calls.ts";
 import { serve } from "../serve.js";
