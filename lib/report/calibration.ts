@@ -58,7 +58,9 @@ function measures(agreement: Agreement, [, yes]: Words): Block[] {
       `Of ${counted(answers - unscored, "scored answer")}, the labels call `,
       `${formatCount(faithful)} ${yes}. `,
       unscored > 0 ? `Left out for lack of a score: ${counted(unscored, "answer")}. ` : "",
-      `Balanced accuracy and kappa read a score of ${formatScore(threshold)} or more as ${yes}.`,
+      `Balanced accuracy and kappa read a score of ${
+        threshold === 1 ? "1, and no less," : `${formatScore(threshold)} or more`
+      } as ${yes}.`,
     ),
   ];
 }

@@ -35,7 +35,6 @@ export interface Agreement {
 
 type Scored = LabelledScore & { score: number };
 
-const THRESHOLD = 0.5;
 const BANDS = 4;
 const DISAGREEMENTS = 10;
 
@@ -45,19 +44,19 @@ const DISAGREEMENTS = 10;
  */
 export function agreement(
   items: LabelledScore[],
-  { confidence, seed }: { confidence: number; seed: number },
+  { confidence, seed, threshold = 0.5 }: { confidence: number; seed: number; threshold?: number },
 ): Agreement {
   const scored = items.filter((item): item is Scored => Number.isFinite(item.score));
   const labels = scored.map((item) => item.label);
   const scores = scored.map((item) => item.score);
-  const calls = scores.map((score) => Number(score >= THRESHOLD));
+  const calls = scores.map((score) => Number(score >= threshold));
   const lengths = scored.map((item) => item.answer.length);
   return {
     answers: items.length,
     unscored: items.length - scored.length,
     faithful: labels.filter(Boolean).length,
     confidence,
-    threshold: THRESHOLD,
+    threshold,
     auc: auc(labels, scores, confidence),
     // The AUC of a judge that says only yes or no is its balanced accuracy.
     balancedAccuracy: auc(labels, calls, confidence),

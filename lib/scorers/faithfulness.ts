@@ -1,34 +1,32 @@
-import { onlyRefuses } from "../text/refusals.ts";
+import { refusalIn } from "../text/refusals.ts";
 import { claimsFaithfulness } from "./judges/claims.ts";
 import { llmFaithfulness } from "./judges/llm.ts";
 import { lexicalFaithfulness } from "./lexical/lexical.ts";
 import { examine } from "./lexical/signs.ts";
-import type { Sample, Scorer } from "./scorer.ts";
+import type { Score, Scorer } from "./scorer.ts";
 
 const JUDGES = { llm: llmFaithfulness, claims: claimsFaithfulness, lexical: lexicalFaithfulness };
 
-/** Where a refusal starts to tell what the context covers instead. */
-const INSTEAD =
-  /\b(?:only|mentions|is about)\b|(?<!not |n['’]t )\b(?:discuss|describ|focus|talk)|лишь|только|[只仅]/;
+const CLAIMS_NOTHING: Score = { value: 1, reason: "a refusal claims nothing" };
 
 /** Scores how far an answer keeps to its context. */
 export function faithfulnessBy(
   judge: keyof typeof JUDGES,
-  abstentions: string[] = [],
+  abstentions?: string[],
 ): Scorer["score"] {
   return (sample, ask) => {
-    if (!sample.context?.trim()) return { value: null, applies: false, reason: "no context" };
+    const { answer, context, query } = sample;
+    if (!context?.trim()) return { value: null, applies: false, reason: "no context" };
     // Silence claims nothing either, but a prompt must not win by it.
-    if (!sample.answer.trim()) return { value: 0, reason: "the answer is empty" };
-    if (onlyRefuses(sample.answer, abstentions) && !misquotes(sample)) {
-      return { value: 1, reason: "a refusal claims nothing" };
-    }
-    return JUDGES[judge](sample, ask);
-  };
-}
+    if (!answer.trim()) return { value: 0, reason: "the answer is empty" };
+    const refusal = refusalIn(answer, abstentions);
+    if (refusal?.isBare) return CLAIMS_NOTHING;
+    if (!refusal || judge !== "lexical") return JUDGES[judge](sample, ask);
 
-/** Whether a refusal's "the context only says…" brings in a number or a name of its own. */
-function misquotes({ answer, context = "", query }: Sample): boolean {
-  const start = answer.search(INSTEAD);
-  return start >= 0 && examine(answer.slice(start), context, query.question).signs.newSpecifics > 0;
+    // A refusal's own words are in no context. They count only if they bring a number or a name.
+    if (examine(answer, context, query.question).signs.newSpecifics > 0) {
+      return lexicalFaithfulness(sample);
+    }
+    return refusal.rest ? lexicalFaithfulness({ ...sample, answer: refusal.rest }) : CLAIMS_NOTHING;
+  };
 }

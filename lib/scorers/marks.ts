@@ -10,22 +10,23 @@ export const MARKS = ["abstained", "evaded", "copied", "answerable"] as const;
 export type Marks = Pick<Row, typeof MARKS[number]>;
 
 /**
- * The marks that the row has, and those that its text shows. `isClass` knows the answers of a
- * classifier, among which "unknown" is no refusal.
+ * The marks that the row has, and those that its wording shows. `isChoice` knows the labels and
+ * options, among which "unknown" is no refusal.
  */
 export function marksOf(
-  row: Row,
+  row: Pick<Row, "answer" | "context" | "ground_truth"> & Marks,
   abstentions?: string[],
-  isClass?: (text: string) => boolean,
+  isChoice?: (text: string) => boolean,
 ): Marks {
   const { context } = row;
   const answer = typeof row.answer === "string" ? afterThinking(row.answer) : "";
-  const declines = (text: string): boolean => isRefusal(text, abstentions) && !isClass?.(text);
-  const truths = row.ground_truth ? [row.ground_truth].flat().map(String) : [];
+  const declines = (text: string): boolean => isRefusal(text, abstentions) && !isChoice?.(text);
+  const truths = Array.isArray(row.ground_truth) ? row.ground_truth : [row.ground_truth];
+  const isAnswerable = (): boolean => truths.some((truth) => !declines(String(truth)));
   return {
     abstained: row.abstained ?? (answer ? +declines(answer) : null),
-    evaded: row.evaded,
+    evaded: row.evaded ?? null,
     copied: row.copied ?? (answer && context ? +copiesContext(answer, context) : null),
-    answerable: row.answerable ?? (truths.length > 0 ? +!truths.every(declines) : null),
+    answerable: row.answerable ?? (truths[0] ? +isAnswerable() : null),
   };
 }

@@ -1,4 +1,5 @@
 import type { Metric } from "../metrics.ts";
+import type { Revision } from "../models/app/revision.ts";
 import type { UserCode } from "../models/app/user_code.ts";
 import type { Message, Query } from "../records.ts";
 
@@ -13,7 +14,7 @@ export interface Sample {
   steps?: unknown;
   /** For a pairwise scorer: the other version's answer in the same round. */
   rival?: string;
-  /** Whether a model judge has found it to be a refusal, in words that no list holds. */
+  /** Whether it is a refusal, where a judge has said. Otherwise its wording tells. */
   declines?: boolean;
 }
 
@@ -36,6 +37,8 @@ export interface JudgeQuestion<T> {
   schema: Record<string, unknown>;
   /** Room for the reply, in tokens. A reply that is cut off is asked for again with more. */
   maxTokens: number;
+  /** Whether the rounds that ask it share one call. Otherwise each round makes its own. */
+  isSharedByRounds?: boolean;
   /** Reads the reply. Throw to reject it: it is asked for again, and then counts as missing. */
   read(reply: string): T;
 }
@@ -55,8 +58,10 @@ export interface Scorer {
   /** The keys that its scores' `details` may have. */
   details?: string[];
   /** The user's own function. */
-  own?: { code: UserCode; revision: string; maxCost?: number; maxMemory?: number };
+  own?: Revision & { code: UserCode; maxCost?: number; maxMemory?: number };
   /** The reason, where the metric has no meaning for a query. Then `score` is not asked. */
   whyNot?(query: Query): string | undefined;
+  /** The most calls to the judge for an answer, which may not be known yet. One for a judge's metric. */
+  judgeCalls?(query: Query, answer?: string): number;
   score(sample: Sample, ask: AskJudge, call?: CallFunction): Score | Promise<Score>;
 }

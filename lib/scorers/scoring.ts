@@ -4,8 +4,8 @@ import { chooseModel, isLocal, judgeChoice, modelNameOf } from "../experiment/ch
 import { BETTER } from "../experiment/criteria.ts";
 import type { FullSettings } from "../experiment/settings.ts";
 import type { ScorerSettings } from "../experiment/version_settings.ts";
-import { revisionOf } from "../experiment/versions.ts";
 import { asksModel, declared, MEASUREMENTS, type Metric, scoreMetric } from "../metrics.ts";
+import { revisionOf } from "../models/app/revision.ts";
 import type { Model } from "../models/model.ts";
 import type { Query } from "../records.ts";
 import { CHECK_NAMES } from "../stats/metric_checks.ts";
@@ -49,22 +49,21 @@ export async function chooseScoring(
   queries: Query[],
   { retrieves, revisions }: ScoringOptions = {},
 ): Promise<Scoring> {
+  const canJudge = hasJudge(settings);
+  // To ask for the lexical judge and name no model is to ask for no calls.
+  const readsAnswers = canJudge && (settings.judge !== "lexical" || namesJudge(settings));
   const correctness = queries.some((query) => query.ground_truth || query.__assertions)
-    ? correctnessFor(queries, settings)
+    ? correctnessFor(queries, settings, readsAnswers)
     : null;
   if (settings.judge === "reference" && !correctness) {
     throw new InputError("--judge reference needs a ground_truth column, and there is none.");
   }
-  const choice = judgeChoice(settings);
-  const wouldFallToSmallModel = !settings.judgeModel && isLocal(modelNameOf(choice, settings));
-  const chosen = settings.judge ?? (wouldFallToSmallModel ? "lexical" : "llm");
+  const chosen = settings.judge ?? (canJudge ? "llm" : "lexical");
   const hasContexts = retrieves || queries.some((query) => query.context);
   const judge = hasContexts || chosen === "reference" ? chosen : null;
 
-  const own = await Promise.all(
-    Object.entries(settings.scorers ?? {})
-      .map(([name, scorer]) => ownScorer(name, scorer, settings, revisions?.[name])),
-  );
+  const own = Object.entries(settings.scorers ?? {})
+    .map(([name, scorer]) => ownScorer(name, scorer, settings, revisions?.[name]));
   const byAssertions = await assertionScorer(queries);
   const scorers: Scorer[] = [
     ...judge
@@ -89,7 +88,7 @@ export async function chooseScoring(
   if (queries.some(toolsExpectedBy) && !settings.scorers?.[TOOL_USE]) {
     scorers.push({ metric: scoreMetric(TOOL_USE, "function"), score: toolUse });
   }
-  if (hasJudge(settings)) {
+  if (canJudge) {
     const isAskedFor = settings.criterion ||
       (settings.metric === BETTER && !settings.scorers?.[BETTER]);
     // An app has faithfulness only if it brings a context, which shows once it runs.
@@ -106,20 +105,31 @@ export async function chooseScoring(
   if (retrieves && settings.metric && !isTaken(settings.metric, { scorers })) {
     metrics.push(declared(appMetric(settings.metric), settings));
   }
-  const model = metrics.some(asksModel) || queries.some((query) => rubricsOf(query).length > 0)
-    ? await chooseModel(choice, settings)
-    : null;
+  const callsJudge = metrics.some(asksModel) || correctness?.asksJudge ||
+    queries.some((query) => rubricsOf(query).length > 0);
+  const model = callsJudge ? await chooseModel(judgeChoice(settings), settings) : null;
   return { judge, correctness, model, scorers, metrics };
 }
 
 /** Whether a model that can judge was named, or serves the run already. A key alone is neither. */
 export function hasJudge(settings: FullSettings): boolean {
-  if (settings.judgeModel || settings.judgeBaseUrl) return true;
-  const callsModel = Object.values(settings.versions ?? {}).some((each) =>
-    !each.function && !each.url
+  if (namesJudge(settings)) return true;
+  const { judge, model, baseUrl, versions, scorers = {}, environment } = settings;
+  const choice = judgeChoice(settings);
+  const isServing = Object.values(versions ?? {}).some((version) =>
+    !version.function && !version.url &&
+    (version.baseUrl ?? baseUrl) === (choice.baseUrl ?? baseUrl)
   );
-  return Boolean(callsModel || settings.model) &&
-    !isLocal(modelNameOf(judgeChoice(settings), settings));
+  const isAskedFor = judge === "llm" || judge === "claims" ||
+    Object.values(scorers).some(({ rubric, pairwise }) => rubric || pairwise);
+  // An experiment stores the shell's address as if it were given, so only a log's tells.
+  const namesServer = !versions && baseUrl && baseUrl !== environment.get("OPENAI_BASE_URL");
+  return Boolean(model || isServing || isAskedFor || namesServer) &&
+    !isLocal(modelNameOf(choice, settings));
+}
+
+function namesJudge({ judgeModel, judgeBaseUrl }: FullSettings): boolean {
+  return Boolean(judgeModel || judgeBaseUrl);
 }
 
 /** A number that an app returns. Only the user can say what is good. */
@@ -148,8 +158,15 @@ function byTruth(name: string, byMatch: Correctness, byAssertions: Scorer["score
     metric: scoreMetric(name, "match"),
     details: byMatch.details,
     whyNot: (query) => query.__assertions ? undefined : lacksTruth(query),
-    score: (sample, ask) =>
-      sample.query.__assertions ? byAssertions(sample, ask) : byMatch.score(sample),
+    judgeCalls(query, answer) {
+      // Under `--judge reference` two metrics share each call.
+      if (name !== "correctness") return 0;
+      if (query.__assertions) return rubricsOf(query).length;
+      return Number(
+        answer === undefined ? byMatch.asksJudge : byMatch.needsJudge({ query, answer }),
+      );
+    },
+    score: (sample, ask) => (sample.query.__assertions ? byAssertions : byMatch.score)(sample, ask),
   };
 }
 
@@ -165,6 +182,7 @@ function faithfulness(
   return {
     metric: judge === "lexical" ? { ...metric, floor: LEXICAL_FLOOR } : metric,
     details: judge === "claims" ? ["claims"] : [],
+    judgeCalls: () => ({ lexical: 0, llm: 1, claims: 2 })[judge],
     score: faithfulnessBy(judge, abstentions),
   };
 }
@@ -176,12 +194,12 @@ export function ownMetric(name: string, scorer: ScorerSettings): Metric {
   return declared({ ...scoreMetric(name, method), better }, scorer);
 }
 
-async function ownScorer(
+function ownScorer(
   name: string,
   scorer: ScorerSettings,
   settings: FullSettings,
   known?: string,
-): Promise<Scorer> {
+): Scorer {
   if (TAKEN.includes(name) || /_(reason|applies|scale)$/.test(name)) {
     throw new InputError(`scorers.${name}: that column is taken. Name it otherwise.`);
   }
@@ -189,10 +207,12 @@ async function ownScorer(
   const metric = ownMetric(name, scorer);
   if (rubric) return { ...rubricScorer(name, rubric, steps), metric };
   if (pairwise) return { ...pairwiseScorer(name, pairwise), metric };
-  const revision = known ?? await revisionOf(`scorers.${name}`, code!, settings, scorer.revision);
+  const revision = known
+    ? { revision: known }
+    : revisionOf(`scorers.${name}`, code!, settings, scorer.revision);
   return {
     metric,
-    own: { code: code!, revision, maxCost, maxMemory },
+    own: { code: code!, ...revision, maxCost, maxMemory },
     score: (sample, _, call) => functionScore(metric.range, sample, call!),
   };
 }
@@ -224,14 +244,21 @@ export function scoreColumns({ scorers, model }: Scoring): string[] {
 }
 
 /** How the answers are scored, as a phrase. */
-export function describeScoring({ judge, correctness, model, scorers }: Scoring): string {
+export function describeScoring({ judge, correctness, metrics, scorers }: Scoring): string {
   const match = correctness && `a match with the ground truth (${correctness.description})`;
-  const first = judge ? `the ${judge} judge` : model && "a model judge";
+  const first = judge ? `the ${judge} judge` : metrics.some(asksModel) && "a model judge";
   return [first, match].filter(Boolean).join(" and ") ||
     (scorers.length > 0 ? "your own scorers" : "your labels");
 }
 
-/** A pairwise scorer's two calls serve two answers. */
-export function judgeCallsAnAnswer({ metrics, judge }: Scoring): number {
-  return metrics.filter(asksModel).length + (judge === "claims" ? 1 : 0);
+/** The most calls that one scorer makes. A pairwise scorer's two calls serve two answers. */
+export function judgeCallsOf(scorer: Scorer, query: Query, answer?: string): number {
+  if (scorer.whyNot?.(query)) return 0;
+  return scorer.judgeCalls?.(query, answer) ?? Number(asksModel(scorer.metric));
+}
+
+/** The most calls for an answer to a query to which every metric applies. */
+export function judgeCallsAnAnswer({ metrics, judge, correctness }: Scoring): number {
+  return metrics.filter(asksModel).length + Number(judge === "claims") +
+    Number(correctness?.asksJudge ?? false);
 }

@@ -62,15 +62,23 @@ Deno.test("no judge is asked about a refusal, an empty answer or a missing conte
   }
 });
 
-Deno.test("a refusal that misquotes the context goes to the judge", async () => {
-  const run = (hour) =>
-    score({ judge: "llm" }, { answer: `I don't know. It only says it opens at ${hour}.` }, ["0"]);
-  assert.equal((await run(8)).value, 1);
-  assert.equal((await run(9)).value, 0);
+Deno.test("a refusal that says more is judged, and lexical reads only what it claims", async () => {
+  const run = async (judge, answer) => (await score({ judge }, { answer }, ["0.25"])).value;
+  assert.equal(await run("llm", "The context doesn't say who owns it."), 0.25);
+  assert.equal(await run("lexical", "The context doesn't say who owns it."), 1);
+  assert.ok(await run("lexical", "I don't know. It opens at 8.") > 0.9);
+  for (const answer of ["I don't know. It opens at 9.", "I don't know why Ana sold it in 1932."]) {
+    assert.ok(await run("lexical", answer) < 0.5, answer);
+  }
 });
 
 Deno.test("a refusal is correct only where the ground truth refuses", async () => {
-  for (const options of [{ match: "keywords" }, { match: "rouge" }, { judge: "reference" }]) {
+  for (
+    const options of [{ match: "keywords" }, { match: "rouge" }, {
+      judge: "reference",
+      match: "offline",
+    }]
+  ) {
     const run = (answer, ground_truth) => score(options, { answer, query: { ground_truth } });
     assert.equal((await run("Не знаю", "I don't know")).value, 1);
     assert.equal((await run("Не знаю", "8")).value, 0);

@@ -8,6 +8,8 @@ import type { Sample, Score } from "./scorer.ts";
 
 export const TOOL_USE = "tool_use";
 
+const SPEAKER = /^(user|human|assistant|ai|model|system|developer|chat)$/;
+
 /** `undefined` where the query does not say. A cell holds a list, or names with commas between. */
 export function toolsExpectedBy(query: Query): string[] | undefined {
   const columns = Object.keys(query).filter((column) => /tool/i.test(column));
@@ -29,7 +31,9 @@ function toolsIn(step: unknown): string[] {
     return [...new Set(parts.flatMap(toolsIn))];
   }
   if (!isRecord(step)) return [];
-  const own = [step.tool, step.toolName, step.tool_name, step.function, step.action, step.name]
+  // A message's name is its speaker's, unless it is a tool's result. LangChain calls a role `type`.
+  const name = SPEAKER.test(String(step.role ?? step.type)) ? undefined : step.name;
+  const own = [step.tool, step.toolName, step.tool_name, step.function, step.action, name]
     .find((name) => typeof name === "string" || isRecord(name));
   const parts = [step.tool_calls, step.toolCalls, step.content, step.parts].flat().filter(isRecord);
   return toolsIn([own, ...parts]);

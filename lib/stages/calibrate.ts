@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { InputError, RunError } from "../errors.ts";
 import { importedRun } from "../experiment/imported_run.ts";
 import { DEFAULTS, type Settings } from "../experiment/settings.ts";
-import { type Metric, metricNamed } from "../metrics.ts";
+import { asksModel, type Metric, metricNamed } from "../metrics.ts";
 import type { Row } from "../records.ts";
 import { heading } from "../report/blocks.ts";
 import { calibrationBlocks } from "../report/calibration.ts";
@@ -17,7 +17,8 @@ import { judgeImported } from "./judge/imported.ts";
 import { scoresOf } from "./label/cards.ts";
 import { labelCommand } from "./label/command.ts";
 import { PREFERENCE } from "./label/criterion.ts";
-import { decidingList, itemsOf, storeOf, worklistsOf } from "./label/worklists.ts";
+import { hasStoredLabels } from "./label/stored.ts";
+import { decidingList, itemsOf, worklistsOf } from "./label/worklists.ts";
 import { openScored, type Start } from "./stages.ts";
 
 export interface Calibration extends Agreement {
@@ -37,8 +38,9 @@ interface Evidence {
 const LABEL = "faithful";
 
 export async function calibrateJudge(start: Start): Promise<Calibration> {
-  const { rows, metric: { name: metric, range, method }, out, scoring } =
-    await fromColumn(start.settings) ?? await fromStore(start);
+  const { rows, metric: described, out, scoring } = await fromColumn(start.settings) ??
+    await fromStore(start);
+  const { name: metric, range, method } = described;
   const [low, high] = range ?? [0, 1];
   const scores = rows.map((row) => ({
     id: row.query_id,
@@ -48,8 +50,10 @@ export async function calibrateJudge(start: Start): Promise<Calibration> {
     reason: row[`${metric}_reason`] as string | undefined ?? undefined,
   }));
   const { confidence = 0.95, seed = DEFAULTS.seed } = start.settings;
-  const judge = scoring ? judgeOf(metric, method, scoring) : "the scores in the results";
-  const calibration = { metric, judge, ...agreement(scores, { confidence, seed }) };
+  const judge = scoring ? judgeOf(described, scoring) : "the scores in the results";
+  // These judges give the share of statements that are supported, and one that is not makes a no.
+  const threshold = method === "llm" || method === "claims" ? 1 : 0.5;
+  const calibration = { metric, judge, ...agreement(scores, { confidence, seed, threshold }) };
   const blocks = [
     heading(`Calibration of ${metric}: ${judge}`),
     ...calibrationBlocks(calibration, metric),
@@ -58,14 +62,16 @@ export async function calibrateJudge(start: Start): Promise<Calibration> {
   return withDisplay(calibration, () => blocks);
 }
 
-function judgeOf(metric: string, method: Metric["method"], scoring: Scoring): string {
+function judgeOf(metric: Metric, scoring: Scoring): string {
+  const { name, method } = metric;
   const alone = {
     ...scoring,
-    judge: metric === "faithfulness" && method !== "match" ? scoring.judge : null,
+    judge: name === "faithfulness" && method !== "match" ? scoring.judge : null,
     correctness: method === "match" ? scoring.correctness : null,
-    model: ["match", "lexical", "function"].includes(method) ? null : scoring.model,
+    metrics: [metric],
   };
-  return describeScoring(alone) + (alone.model ? `, on ${alone.model.name}` : "");
+  const usesModel = asksModel(metric) || alone.correctness?.asksJudge;
+  return describeScoring(alone) + (usesModel ? `, on ${scoring.model!.name}` : "");
 }
 
 /** The labels in the column `faithful` of `--results`, if it has one. */
@@ -76,7 +82,7 @@ async function fromColumn(settings: Settings): Promise<Evidence | undefined> {
   const columns = await run.eachRow((row) => typeof row[LABEL] === "number" && rows.push(row));
   if (!columns.includes(LABEL)) {
     const hasOthers = columns.some((column) => column.endsWith("_label")) ||
-      storeOf({ run, settings }).read().size > 0;
+      hasStoredLabels(run.out);
     if (hasOthers) return undefined;
     throw new InputError(
       `${run.shown} has no column "${LABEL}", and no stored labels. Do label first, or name the ` +
@@ -97,15 +103,14 @@ async function fromColumn(settings: Settings): Promise<Evidence | undefined> {
 async function fromStore(start: Start): Promise<Evidence> {
   using scored = await openScored(start, "to label");
   const { run, settings, experiment } = scored;
-  const labels = storeOf(scored).read();
   const { criterion: { metric }, units, yardstick } = decidingList(
-    await worklistsOf(scored, labels),
+    await worklistsOf(scored),
     run,
   );
   const middle = (metric.range[0] + metric.range[1]) / 2;
   const items = new Map(itemsOf(units).map((item) => [item.key, item]));
   const rows = [...items.values()].flatMap((item): Row[] => {
-    const [row, stored] = scoresOf(item, labels.get(item.key) ?? { score: null })
+    const [row, stored] = scoresOf(item, item.label ?? { score: null })
       .find(([{ version }]) => version !== yardstick)!;
     const score = stored ?? row[`${metric.name}_label`] as number | null ?? null;
     // A tie, or "partly", is on neither side.

@@ -88,6 +88,15 @@ export function oneLine(text: string): string {
   return text.replace(/\s+/g, " ");
 }
 
+const QUOTED_CHARS = 60;
+
+/** The start of a text in quotes, on one line, for the reason beside a score. */
+export function quoted(text: string): string {
+  return `"${
+    truncate(oneLine(text.slice(0, 2 * QUOTED_CHARS)).trim(), QUOTED_CHARS).toWellFormed()
+  }"`;
+}
+
 // Control characters but tab and newline, overrides of writing direction, and non-characters.
 const UNPRINTABLE = /[^\P{Cc}\t\n]|[\u202a-\u202e\u2066-\u2069\ufffe\uffff]/gu;
 

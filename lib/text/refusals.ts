@@ -1,140 +1,90 @@
+/** Finds refusals by their opening words. Only a judge can tell one in other words. */
 import { finalAnswer } from "./final_answer.ts";
-import { parseJson, withoutCodeFence } from "./json.ts";
-import {
-  type Clause,
-  clausesOf,
-  CUE,
-  EXPLANATION,
-  markPhrase,
-  normalise,
-  OBJECTION,
-} from "./refusal_clauses.ts";
-import { OUTRIGHT, REPORT } from "./refusal_english.ts";
+import { type Language, LANGUAGES } from "./refusal_phrases.ts";
 import { remembered } from "./remembered.ts";
 
-type Gist = "claims" | "refuses" | "neither";
-
-const LONG = 200;
-const FIRST_SENTENCE = /^.*?(?:[\n。]|[.!] (?<=[^\s.]{4}..))/;
-/** Reasoning may say much, and then end on "Therefore, I cannot answer". */
-const CONCLUSION =
-  /(?:[.\n。] ?|, (?=so ))(?:(?:therefore|so|thus|hence|поэтому|таким образом|daher|donc|por lo tanto|portanto|따라서|لذلك),? |因此|所以|したがって)([^.\n。]+)[.。]?$/i;
-const IN_PART = /\b(?:exact|specific|precise|complete|definitive|full|more|further|other)/i;
-/** Sentences after "I won't" in which a "but" may still lead to an answer. */
-const TURN_WITHIN = 2;
-const ANSWER_FIELD = /^(?:final_?)?answer$/i;
-const PROSE_FIELD =
-  /answer$|^(?:response|reply|result|output|message|text|content|refusal|error)$/i;
-const BOOKKEEPING = /source|citation|reference|confidence|status|^id$/i;
-const TAG = /<\/?[a-z][\w-]{0,30}>/gi;
-const CITATION =
-  /\[(?:\^|(?:doc|source|passage)\w{0,5}[ :_]{0,2})?\d[\d, ^-]{0,20}\]|【[^】]{0,40}】|[¹²³⁰⁴-⁹]|[([](?:source|passage|doc)[^)\]\n]{0,60}[)\]]|(?:^|(?<=\. ))[*_]{0,2}(?:sources?|citations?|references?|confidence|источники?|来源|quellen?|fuentes?|fontes?)[*_]{0,2} ?[:：].{0,80}$/gim;
-/** Someone else's words: a quotation that the sentence goes on from. */
-const REPORTED_SPEECH = /^\s*["“«][^"”»\n]{1,200}["”»],? \p{Ll}/u;
-
-const declinesInOurWords = remembered((text: string) => CUE.test(text) && declines(text, []));
-
-/**
- * Whether an answer declines to answer. It may explain itself, but not go on to guess or to answer.
- * After a thinking step, its final answer decides. `extraPhrases` are literal text, in any language.
- */
-export function isRefusal(text: string, extraPhrases: string[] = []): boolean {
-  return extraPhrases.length > 0 ? declines(text, extraPhrases) : declinesInOurWords(text);
+export interface Refusal {
+  /** Whether the reply says no more than the phrase, so that it needs no judge to confirm it. */
+  isBare: boolean;
+  /** What follows the clause that declines, in the reply's own spelling. It may claim things. */
+  rest: string;
 }
 
-/**
- * Whether a text refuses and claims nothing: one clause declines, and the others only apologise,
- * name what is missing or send the reader elsewhere. So a hedge does not excuse an invention.
- */
-export function onlyRefuses(text: string, extraPhrases: string[] = []): boolean {
-  if (extraPhrases.length === 0 && !CUE.test(text)) return false;
-  return refuses(proseOf(fieldsOf(text)) ?? text, extraPhrases, bareGist);
+/** A phrase that comes later than this is no opening. */
+const OPENING_CHARS = 200;
+const SHORT_ANSWER_CHARS = 60;
+/** As in `{"answer": "…", "sources": []}`. More words than these are reasoning, and claim things. */
+const WORDS_OF_A_MARK = 3;
+/** No phrase begins or ends inside a word of a script that puts spaces between words. */
+const START = "(?<![a-zà-ÿа-яё])";
+const END = "(?![a-zà-ÿа-яё])";
+
+function inAnyLanguage(part: keyof Language): string {
+  return `(?:${Object.values(LANGUAGES).flatMap((language) => language[part] ?? []).join("|")})`;
 }
 
-function declines(text: string, extraPhrases: string[]): boolean {
-  const fields = fieldsOf(text);
-  const answer = fields.find(([key]) => ANSWER_FIELD.test(key))?.[1];
-  const final = answer ?? proseOf(fields) ?? finalAnswer(text);
-  if (refuses(final, extraPhrases, explainedGist)) return true;
-  const conclusion = final.trimEnd().slice(-LONG).match(CONCLUSION)?.[1];
-  return !!conclusion && !IN_PART.test(conclusion) && refuses(conclusion, extraPhrases, bareGist);
-}
+const PHRASE = new RegExp(`${START}${inAnyLanguage("phrases")}${END}`);
+const ALONE = new RegExp(inAnyLanguage("alone"));
+const ONE_WORD = /^[a-zа-яё]*[.!]?$/i;
+const APOLOGY = new RegExp(
+  `^[\\s*]*(?:${inAnyLanguage("apology")}${END}[\\s,.!，。、،]*(?:${
+    inAnyLanguage("but")
+  }${END} ?)?)*`,
+);
+const BUT = new RegExp(`(?:^|[\\s,，،])${inAnyLanguage("but")}${END}`);
+const SENTENCE_END = /[.!?](?:\s|$)|[\n。！？]/;
+const CLAUSE_END = /[.!?,;:](?:\s|$)|[\n。！？，；،]|$/;
+/** Punctuation, a citation such as [1], or a line that says there are no sources. */
+const NOTHING_MORE = /^(?:[\s*"“”«».!。！]|\[\d+\]|sources?: none)*$/;
+/** A quotation that the sentence goes on from holds someone else's words. */
+const REPORTED_SPEECH = /^["“«][^"”»]+["”»],? \p{L}/u;
 
-/** All that a JSON reply says. A record such as `{"city": "unknown"}` is not a reply. */
-function proseOf(fields: [string, string][]): string | undefined {
-  if (fields.some(([key]) => PROSE_FIELD.test(key))) {
-    return fields.map(([, text]) => text).join("\n");
+/** `ownPhrases` are the user's: literal text in any language. A single word must stand alone. */
+export function refusalIn(reply: string, ownPhrases: string[] = []): Refusal | undefined {
+  for (const phrase of ownPhrases) {
+    const found = opensWith(reply, ownPattern(phrase));
+    if (found && (found.isBare || !ONE_WORD.test(phrase))) return found;
   }
+  return inOurWords(reply);
 }
 
-/** The fields of a JSON object that say something, as text. */
-function fieldsOf(text: string): [string, string][] {
-  const json = withoutCodeFence(text);
-  const object = json.startsWith("{") ? parseJson(json) : undefined;
-  return Object.entries(object ?? {})
-    .filter(([key, value]) =>
-      !BOOKKEEPING.test(key) && value !== null && typeof value !== "boolean"
-    )
-    .map(([key, value]) => [key, typeof value === "string" ? value : JSON.stringify(value)]);
+export function isRefusal(reply: string, ownPhrases?: string[]): boolean {
+  return refusalIn(reply, ownPhrases) !== undefined;
 }
 
-function refuses(text: string, extraPhrases: string[], gist: (plain: string) => Gist): boolean {
-  if (REPORTED_SPEECH.test(text)) return false;
-  const plain = (part: string) =>
-    extraPhrases.reduce(markPhrase, normalise(part.replace(TAG, "\n").replace(CITATION, "")));
-  // Most answers claim something in their first sentence, which spares reading a long one whole.
-  const opening = text.length > LONG && extraPhrases.length === 0 && text.match(FIRST_SENTENCE);
-  if (opening && gist(plain(opening[0])) === "claims") return false;
-  return gist(plain(text)) === "refuses";
+const inOurWords = remembered((reply: string) => {
+  const word = finalAnswer(reply).length < SHORT_ANSWER_CHARS ? opensWith(reply, ALONE) : undefined;
+  return word?.isBare ? word : opensWith(reply, PHRASE);
+});
+
+const ownPattern = remembered((phrase: string) => {
+  const words = plain(phrase.trim()).replace(/(?<=.)[.!。！]$/, "");
+  return new RegExp(START + RegExp.escape(words) + END);
+});
+
+function plain(text: string): string {
+  return text.toLowerCase().replaceAll("’", "'");
 }
 
-function bareGist(plain: string): Gist {
-  let gist: Gist = "neither";
-  for (const { kind } of clausesOf(plain)) {
-    if (kind === "unknown" || kind === "unwilling") gist = "refuses";
-    else if (kind !== "aside") return "claims";
+/** The phrase must begin in the first sentence that is more than an apology. */
+function opensWith(reply: string, phrase: RegExp): Refusal | undefined {
+  const answer = finalAnswer(reply).trim();
+  // A user's phrase may be a long one.
+  const opening = plain(
+    answer.slice(0, OPENING_CHARS + (phrase === PHRASE ? 0 : phrase.source.length)),
+  );
+  const found = phrase.exec(opening);
+  if (!found || REPORTED_SPEECH.test(opening)) return undefined;
+  const end = found.index + found[0].length;
+  const before = opening.slice(0, found.index).replace(APOLOGY, "");
+  const [restOfSentence] = opening.slice(end).split(SENTENCE_END, 1);
+  if (SENTENCE_END.test(before) || BUT.test(restOfSentence)) return undefined;
+
+  const wordsAroundAnswer = reply.replace(answer, "").match(/\p{L}+/gu)?.length ?? 0;
+  if (wordsAroundAnswer > WORDS_OF_A_MARK) return { isBare: false, rest: reply };
+  if (NOTHING_MORE.test(plain(answer).slice(end))) {
+    return { isBare: NOTHING_MORE.test(before), rest: "" };
   }
-  return gist;
-}
-
-/** Like `bareGist`, but a sentence may explain the refusal. */
-function explainedGist(plain: string): Gist {
-  const clauses = clausesOf(plain);
-  let refused = false;
-  /** Whether the rest of this sentence belongs to an explanation. */
-  let explaining = false;
-  /** Whether something was said that only an outright refusal after it makes an explanation. */
-  let pending = false;
-  let hasGround: boolean | undefined;
-  for (const { text, kind, link, opensSentence } of clauses) {
-    if (kind === "guess") return "claims";
-    const unwilling = kind === "unwilling" || kind === "rebuke";
-    if (unwilling && (hasGround ??= OBJECTION.test(plain))) {
-      return turnsToAnswer(clauses) ? "claims" : "refuses";
-    }
-    if (opensSentence || link === "but") explaining = false;
-    if (unwilling || OUTRIGHT.test(text)) pending = false;
-    if (unwilling || kind === "unknown") refused = true;
-    if (kind === "unknown") continue;
-    if (unwilling || EXPLANATION.test(text) || (refused && link === "because")) {
-      explaining = true;
-    } else if (kind === "aside") explaining ||= REPORT.test(text);
-    else if (kind === "claim" && !explaining) {
-      if (!REPORT.test(text) && !OBJECTION.test(text)) return "claims";
-      explaining = pending = true;
-    }
-  }
-  return refused && !pending ? "refuses" : "neither";
-}
-
-/** All that follows an "I won't" with a ground explains it, unless a "but" soon answers after all. */
-function turnsToAnswer(rest: Iterable<Clause>): boolean {
-  let sentences = 0;
-  for (const { text, kind, link, opensSentence } of rest) {
-    if (opensSentence && ++sentences > TURN_WITHIN) break;
-    const turns = link === "but" && (opensSentence || sentences === 0);
-    const says = kind === "claim" || kind === "guess";
-    if (turns && says && !EXPLANATION.test(text) && !OBJECTION.test(text)) return true;
-  }
-  return false;
+  const after = answer.slice(end);
+  return { isBare: false, rest: after.slice(after.search(CLAUSE_END) + 1).trim() };
 }

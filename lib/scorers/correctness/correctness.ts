@@ -1,23 +1,30 @@
+/** Correctness as a cascade: code scores what it can prove, and a judge or word overlap the rest. */
 import { type Query, truthsOf } from "../../records.ts";
-import { firstStatement, markedAnswers } from "../../text/final_answer.ts";
+import { quoted } from "../../text/format.ts";
 import { parseJson } from "../../text/json.ts";
-import { isRefusal } from "../../text/refusals.ts";
-import { remembered } from "../../text/remembered.ts";
-import type { Sample, Score } from "../scorer.ts";
-import { AutoMatch, NO_CLASS, quoted } from "./auto_match.ts";
+import { isRefusal, refusalIn } from "../../text/refusals.ts";
+import { judgeCorrectness } from "../judges/correctness.ts";
+import type { AskJudge, Sample, Score } from "../scorer.ts";
 import { answerJson, asJson, jsonMatch } from "./json_match.ts";
-import { finalTruths, kindsOf, soleValue, type Survey, survey } from "./kinds.ts";
-import { labelKey } from "./labels.ts";
-import { exactMatch, keywordMatch, rougeL } from "./named_matches.ts";
-import { optionsOf } from "./options.ts";
+import { exactMatch, keywordMatch, keywordShare, partFor, rougeL } from "./named_matches.ts";
+import { optionOf, optionsOf } from "./options.ts";
+import { wordOverlap } from "./overlap.ts";
+import { givenValue, prove } from "./proof.ts";
+import { finalTruths, surveyTruths, type TruthSet } from "./truths.ts";
+import { booleanOf, labelKey } from "./values.ts";
 
 /** How one set of queries is scored against its ground truths. */
 export interface Correctness {
-  score(sample: Sample): Score;
+  /** Only a judge's score is a promise. */
+  score(sample: Sample, ask: AskJudge): Score | Promise<Score>;
+  /** Whether a judge reads what code cannot prove. */
+  asksJudge: boolean;
+  /** Whether this answer would cost a call. */
+  needsJudge(sample: Sample): boolean;
   /** The metric `valid_json`; absent unless some ground truth is JSON. */
   validJson?(sample: Sample): Score;
   /** Whether a text gives one of the set's labels or options, so that "unknown" is no refusal. */
-  isAnswer(text: string): boolean;
+  isChoice(text: string, query: Query): boolean;
   /** The keys that its scores' `details` may have. */
   details: string[];
   /** How the answers are compared, for the plan and the report. */
@@ -27,97 +34,121 @@ export interface Correctness {
 const TEXT_MATCHES = { keywords: keywordMatch, exact: exactMatch, rouge: rougeL };
 type MatchName = "auto" | "offline" | "json" | keyof typeof TEXT_MATCHES;
 
+const NO_CLASS = "(none)";
+const NO_TRUTH: Score = { value: null, applies: false, reason: "no ground truth" };
+
 export function correctnessFor(
   queries: Query[],
-  { match: named, abstentions }: { match: MatchName; abstentions?: string[] },
+  { match, abstentions }: { match: MatchName; abstentions?: string[] },
+  hasJudge = false,
 ): Correctness {
-  const match = named === "offline" ? "auto" : named;
-  const declines = (text: string) => isRefusal(text, abstentions);
-  const set = survey(queries, declines);
-  const auto = new AutoMatch(set);
-  const hasJson = match === "json" || (match === "auto" && set.kinds.has("JSON"));
-  // A few yes-or-no questions among open ones do not make a classifier.
-  const labels = set.kinds.get("label") ?? 0;
-  const hasClasses = match !== "json" && (set.isScale || labels > (set.kinds.get("text") ?? 0));
-  const details = [...hasClasses ? ["expected", "given"] : [], ...hasJson ? ["fields"] : []];
+  const set = surveyTruths(queries, (truth) => isRefusal(truth, abstentions));
+  const isCascade = match === "auto" || match === "offline";
+  const asksJudge = hasJudge && match === "auto";
+  const hasJson = match === "json" || (isCascade && set.kinds.has("JSON"));
+  const hasClasses = match !== "json" && set.classes.size > 0;
 
-  let options: Set<string> | undefined;
-  function isAnswer(text: string): boolean {
-    const key = labelKey(firstStatement(markedAnswers(text)[0]?.text ?? text.trim()).slice(0, 200));
-    if (set.classes.has(key) && key.length > text.length / 2) return true;
-    const named = auto.classOf(text);
-    if (named !== undefined && (labelKey(named) === key || declines(named))) return true;
-    if (!set.kinds.has("option")) return false;
-    options ??= new Set(
-      queries.values().flatMap((query) => optionsOf(query).values()).map(labelKey),
-    );
-    return options.has(key) || options.has(key.replace(/^\(?[a-z][.):]\** /, ""));
+  function isChoice(text: string, query: Query): boolean {
+    const given = givenValue(text);
+    return set.classes.has(labelKey(given)) || optionOf(given, optionsOf(query)) !== undefined;
   }
 
-  function compare(answer: string, texts: string[], query: Query): Score[] {
-    if (match === "json") return texts.map((truth) => jsonMatch(answer, truth));
-    // A list of plain values is read as several truths, and an answer that is a list meets them all.
-    const list = texts.length > 1 ? asJson(answer) : undefined;
-    if (match === "auto" && Array.isArray(list) && list.length > 1 && !asJson(texts[0])) {
-      const items = list.map((item) => typeof item === "object" ? null : String(item));
-      return [jsonMatch(JSON.stringify(items), JSON.stringify(texts))];
-    }
-    // An object of one text is that text, unless the answer is JSON too.
-    const truths = texts.map((truth) => {
-      const value = soleValue(asJson(truth) ?? []);
-      return value === undefined || answer.includes("{") ? truth : value;
-    });
-    if (match === "auto") {
-      return kindsOf(truths, query, set.classes).map((truth, i) => {
-        const score = auto.score(answer, truth, query, truths);
-        const fields = truths[i] !== texts[i] &&
-          { [Object.keys(asJson(texts[i])!)[0]]: score.value };
-        return fields ? { ...score, details: { fields: JSON.stringify(fields) } } : score;
-      });
-    }
-    const taken = quoted(markedAnswers(answer)[0]?.text ?? answer);
-    return truths.map((truth) => ({
-      value: TEXT_MATCHES[match](answer, truth),
-      reason: `took ${taken}, compared with ${quoted(truth)} (${match})`,
-      details: { given: (hasClasses && auto.classOf(answer)) || NO_CLASS },
-    }));
+  function declines(text: string, query: Query): boolean {
+    return isRefusal(text, abstentions) && !isChoice(text, query);
   }
 
-  function rate({ query, answer, declines: seenToDecline }: Sample, truths: string[]): Score {
+  /** A refusal is right only where a ground truth is one. */
+  function scoreRefusal(truths: string[], query: Query): Score {
+    return truths.some((truth) => declines(truth, query))
+      ? { value: 1, reason: "refused, as the ground truth does" }
+      : { value: 0, reason: "refused a question that has an answer" };
+  }
+
+  function byCode({ query, answer }: Sample, truths: string[]): Score | undefined {
+    if (!answer.trim()) return { value: 0, reason: "the answer is empty" };
+    const isBareRefusal = refusalIn(answer, abstentions)?.isBare && !isChoice(answer, query);
+    return prove(answer, truths, query, set.classes) ??
+      (isBareRefusal ? scoreRefusal(truths, query) : undefined);
+  }
+
+  /** Word overlap, or the match that the user named. */
+  function byWords({ query, answer, declines: byJudge }: Sample, truths: string[]): Score {
     // JSON is compared by its fields, whatever they say.
-    const isJson = hasJson && truths.some(asJson);
-    const refuses = (text: string, isKnown = false) =>
-      !(isJson && text.includes("{")) && (isKnown || declines(text)) && !isAnswer(text);
-    if (refuses(answer, seenToDecline)) {
-      if (truths.some(declines)) return { value: 1, reason: "refused, as the ground truth does" };
-      const { details } = isJson ? compare("{}", truths, query)[0] : {};
-      return { value: 0, reason: "refused a question that has an answer", details };
-    }
-    const answers = truths.filter((truth) => !refuses(truth));
-    if (answers.length === 0) {
-      return { value: 0, reason: "answered where the ground truth refuses" };
-    }
-    return compare(answer, answers, query)
-      .reduce((best, next) => (next.value ?? -1) > (best.value ?? -1) ? next : best);
+    const isJson = hasJson && answer.includes("{");
+    const answers = truths.filter((truth) => asJson(truth) || !declines(truth, query));
+    const best = (text: string): Score =>
+      answers.map((truth) => compareWords(text, truth, query))
+        .sort((a, b) => (b.value ?? -1) - (a.value ?? -1))[0] ??
+        { value: 0, reason: "answered where the ground truth refuses" };
+    if (isJson || !(byJudge ?? declines(answer, query))) return best(answer);
+    // A disclaimer opens as a refusal does, and the answer follows it.
+    const afterwards = !byJudge && best(refusalIn(answer, abstentions)!.rest);
+    return afterwards && afterwards.value! >= 0.5 ? afterwards : scoreRefusal(truths, query);
   }
 
-  function score(sample: Sample): Score {
-    const { query } = sample;
-    const truths = match === "json" ? truthsOf(query) : finalTruths(query);
-    if (truths.length === 0) return { value: null, applies: false, reason: "no ground truth" };
-    const { details: found, ...rated } = rate(sample, truths);
-    const expected = hasClasses && (set.isScale ? truths[0] : set.classes.get(labelKey(truths[0])));
-    if (expected) return { ...rated, details: { expected, given: found?.given ?? NO_CLASS } };
-    return hasJson && found?.fields ? { ...rated, details: { fields: found.fields } } : rated;
+  function compareWords(answer: string, truth: string, { question = "" }: Query): Score {
+    if (match === "json") return jsonMatch(answer, truth);
+    const value = isCascade
+      ? wordOverlap(answer, truth, question, set.rivals)
+      : TEXT_MATCHES[match](answer, truth);
+    const how = isCascade ? "word overlap" : match;
+    return {
+      value,
+      reason: `took ${quoted(partFor(truth, answer))}, compared with ${quoted(truth)} (${how})`,
+    };
   }
 
-  const description = queries.some((query) => query.__assertions?.length)
-    ? "the file's assertions"
-    : match === "auto"
-    ? describe(set)
-    : match;
-  // Under `--judge reference`, two metrics ask for one sample's score.
-  return { score: remembered(score), ...hasJson && { validJson }, isAnswer, details, description };
+  /** Adds who scored, and what the checks of classes and of fields go by. */
+  function withDetails(score: Score, by: string, { answer }: Sample, [truth]: string[]): Score {
+    const details = { ...score.details };
+    if (isCascade) details.by = by;
+    const expected = hasClasses && set.classes.get(labelKey(truth));
+    if (expected) {
+      details.expected = expected;
+      details.given = score.value === 1 ? expected : otherClassIn(answer, expected, set);
+    } else if (hasJson && !details.fields && score.value !== 1 && asJson(truth)) {
+      details.fields = jsonMatch("", truth).details!.fields;
+    }
+    return { ...score, details };
+  }
+
+  function score(sample: Sample, ask: AskJudge): Score | Promise<Score> {
+    const truths = match === "json" ? truthsOf(sample.query) : finalTruths(sample.query);
+    if (truths.length === 0) return NO_TRUTH;
+    const proven = isCascade && byCode(sample, truths);
+    if (proven) return withDetails(proven, "code", sample, truths);
+    if (!asksJudge) return withDetails(byWords(sample, truths), "words", sample, truths);
+    return judgeCorrectness(sample, truths, ask)
+      .then((judged) => withDetails(judged, "judge", sample, truths));
+  }
+
+  return {
+    score,
+    asksJudge,
+    needsJudge: (sample) => asksJudge && !byCode(sample, finalTruths(sample.query)),
+    validJson: hasJson ? validJson : undefined,
+    isChoice,
+    details: [
+      ...isCascade ? ["by"] : [],
+      ...hasClasses ? ["expected", "given"] : [],
+      ...hasJson ? ["fields"] : [],
+    ],
+    description: isCascade ? describe(set, asksJudge) : match,
+  };
+}
+
+/** The class that a wrong answer gives, where it is one or names just one. */
+function otherClassIn(answer: string, expected: string, { classes }: TruthSet): string {
+  const key = labelKey(givenValue(answer));
+  const isBoolean = booleanOf(key) !== undefined;
+  const named = classes.has(key)
+    ? [classes.get(key)!]
+    : [...classes.values()].filter((name) =>
+      isBoolean
+        ? booleanOf(name) === booleanOf(key)
+        : keywordShare(partFor(name, answer), name) === 1
+    );
+  return named.length === 1 && named[0] !== expected ? named[0] : NO_CLASS;
 }
 
 function validJson({ query, answer }: Sample): Score {
@@ -132,12 +163,13 @@ function validJson({ query, answer }: Sample): Score {
   };
 }
 
-/** Such as "auto: numbers" or "auto: options 80%, labels 20%". */
-function describe({ kinds }: Survey): string {
+/** Such as "options 80%, labels 20%: by code where it is sure, else by the judge". */
+function describe({ kinds }: TruthSet, asksJudge: boolean): string {
+  if (kinds.size === 0) return "the queries' assertions";
   const total = kinds.values().reduce((sum, count) => sum + count, 0);
-  const named = [...kinds].sort((a, b) => b[1] - a[1]).map(([kind, count]) => {
-    const name = kind === "text" ? "free text" : kind === "JSON" ? kind : `${kind}s`;
-    return kinds.size > 1 ? `${name} ${Math.max(1, Math.round(100 * count / total))}%` : name;
-  });
-  return named.length > 0 ? `auto: ${named.join(", ")}` : "auto";
+  const named = [...kinds].sort((a, b) => b[1] - a[1]).map(([kind, count]) =>
+    kinds.size > 1 ? `${kind} ${Math.max(1, Math.round(100 * count / total))}%` : kind
+  );
+  const rest = asksJudge ? "the judge" : "word overlap";
+  return `${named.join(", ")}: by code where it is sure, else by ${rest}`;
 }

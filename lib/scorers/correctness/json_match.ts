@@ -1,4 +1,4 @@
-import { markedAnswers } from "../../text/final_answer.ts";
+import { markedAnswer } from "../../text/final_answer.ts";
 import { jsonIn, jsonValuesIn, parseJson, withoutCodeFence } from "../../text/json.ts";
 import type { Score } from "../scorer.ts";
 
@@ -17,41 +17,52 @@ export function asJson(truth: string): object | undefined {
 export function jsonMatch(answer: string, truth: string): Score {
   const expected = parseJson(withoutCodeFence(truth));
   if (expected === undefined) return { value: null, reason: "the ground truth is not JSON" };
-  return compareJson(shapedLike(expected, answer), expected);
+  return compareJson(answerJson(answer), expected);
 }
 
-/** As `jsonMatch`, but tool calls may come in any order, and are right only if all of them are. */
-export function jsonOrCallsMatch(answer: string, expected: unknown): Score {
+/**
+ * As `jsonMatch`, where the answer has one JSON value of the truth's shape. Tool calls may come in
+ * any order, and are right only if all of them are. So is a list with no named fields.
+ */
+export function proveJson(answer: string, expected: object): Score | undefined {
+  const whole = parseJson(withoutCodeFence(answer));
+  const values = whole === undefined ? jsonValuesIn(markedText(answer)) : [whole];
   const wanted = callsIn(expected);
-  if (!wanted) return compareJson(shapedLike(expected, answer), expected);
-  const actual = answerJson(answer);
   // Many models write parallel calls one after another, each in a tag or on a line of its own.
-  const given = Array.isArray(actual) || wanted.length + Number(answer.includes("<tool_call>")) < 2
-    ? callsIn(actual)
-    : callsIn(jsonValuesIn(answer).filter(callsIn)) ?? callsIn(actual);
-  const score = compareJson(given ? inOrderOf(wanted, given) : actual, wanted);
-  const reason = score.reason!.replace("as JSON", "as tool calls");
-  return { ...score, value: Number(score.value === 1), reason };
+  const given = wanted && callsIn(values.length === 1 ? values[0] : values);
+  if (wanted && given) {
+    const score = compareJson(inOrderOf(wanted, given), wanted);
+    const reason = score.reason!.replace("as JSON", "as tool calls");
+    return { ...score, value: Number(score.value === 1), reason };
+  }
+  const [actual] = values;
+  if (values.length !== 1 || !(actual instanceof Object) || wanted) return undefined;
+  if (Array.isArray(actual) !== Array.isArray(expected)) return undefined;
+  const score = compareJson(actual, expected);
+  if (JSON.stringify(expected).includes("{")) {
+    // With none of the truth's fields, it may hold the answer under other names.
+    const fields = fieldsOf(actual);
+    return fieldsOf(expected).keys().some((path) => fields.has(path)) ? score : undefined;
+  }
+  // A list inside a sentence may be a citation or a step, and the order of a list may not matter.
+  if (whole === undefined) return undefined;
+  if (score.value === 1) return score;
+  const [said, truth] = [actual, expected].map((list) =>
+    String([...fieldsOf(list).values()].sort())
+  );
+  return said === truth || truth.includes('"') ? undefined : { ...score, value: 0 };
+}
+
+/** The marked answer if it is JSON. Other marks may be words inside the JSON of the reply. */
+function markedText(answer: string): string {
+  const marked = markedAnswer(answer)?.text;
+  return marked && asJson(marked) ? marked : answer;
 }
 
 /** The JSON of the final answer, or else the reply's last. */
 export function answerJson(answer: string): unknown {
   const whole = parseJson(withoutCodeFence(answer));
-  if (whole !== undefined) return whole;
-  // A mark inside an object in prose is one of its fields, and not the answer.
-  const [marked] = markedAnswers(answer.replaceAll('":', '" :'));
-  return (marked && jsonIn(marked.text)) ?? jsonIn(answer);
-}
-
-/** Of a reply's objects, and the one in its answer field, the last with most of the truth's keys. */
-function shapedLike(expected: unknown, answer: string): unknown {
-  const final = answerJson(answer);
-  if (!(expected instanceof Object) || Array.isArray(expected)) return final;
-  const keys = Object.keys(expected);
-  const shared = (value: unknown) => keys.filter((key) => Object.hasOwn(Object(value), key)).length;
-  if (2 * shared(final) > keys.length) return final;
-  const others = [...jsonValuesIn(answer), parseJson(markedAnswers(answer)[0]?.text ?? "")];
-  return others.reduceRight((best, next) => shared(next) > shared(best) ? next : best, final);
+  return whole === undefined ? jsonIn(markedText(answer)) : whole;
 }
 
 function compareJson(actual: unknown, expected: unknown): Score {

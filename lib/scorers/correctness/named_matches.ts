@@ -1,5 +1,5 @@
 import { withoutCodeFence } from "../../text/json.ts";
-import { finalAnswer, firstStatement, markedAnswers } from "../../text/final_answer.ts";
+import { finalAnswer, markedAnswer } from "../../text/final_answer.ts";
 import { type Term, terms, tokens, words } from "../words.ts";
 
 const YES_OR_NO = /(?<!\p{L})(?:(yes|да|是的?|对)|no|нет|不是|不对|否)(?!\p{L})/iu;
@@ -25,13 +25,13 @@ export function keywordMatch(answer: string, truth: string): number {
 }
 
 /** "The answer is" may stand anywhere in a passage, so it narrows a reply only for a short truth. */
-function partFor(truth: string, answer: string): string {
+export function partFor(truth: string, answer: string): string {
   if (answer === truth) return answer;
-  return (truth.length < SHORT ? markedAnswers(answer)[0]?.text : undefined) ?? finalAnswer(answer);
+  return (truth.length < SHORT ? markedAnswer(answer)?.text : undefined) ?? finalAnswer(answer);
 }
 
-/** As `keywordMatch`, of a text that is all answer. */
-export function keywordShare(answer: string, truth: string): number {
+/** As `keywordMatch`, of a text that is all answer. Keywords with a stem in `given` do not count. */
+export function keywordShare(answer: string, truth: string, given?: Set<string>): number {
   if (isExactly(answer, truth)) return 1;
   const truthWords = words(truth);
   const option = /^[a-z]$/.test(truthWords.join("")) ? truthWords[0] : undefined;
@@ -39,13 +39,14 @@ export function keywordShare(answer: string, truth: string): number {
 
   const expected = truth.match(YES_OR_NO);
   if (expected?.index === 0) {
-    const given = answer.match(YES_OR_NO);
-    const agrees = given !== null && !given[1] === !expected[1];
+    const said = answer.match(YES_OR_NO);
+    const agrees = said !== null && !said[1] === !expected[1];
     if (expected[0] === truthWords.join("")) return Number(agrees);
-    if (given?.index === 0 && !agrees) return 0;
+    if (said?.index === 0 && !agrees) return 0;
   }
 
-  const byStem = new Map(keywordsOf(terms(tokens(truth))).map((term) => [term.stem, term]));
+  const keywords = keywordsOf(terms(tokens(truth)).filter(({ stem }) => !given?.has(stem)));
+  const byStem = new Map(keywords.map((term) => [term.stem, term]));
   const wanted = [...byStem.values()];
   if (wanted.length === 0) return Number(containsPhrase(words(answer), truthWords));
   const isSaid = finderIn(answer, byStem);
@@ -89,14 +90,16 @@ function sentencesThatMayHold(stems: string[], answer: string): string {
   }).join(". ");
 }
 
-function containsPhrase(text: string[], phrase: string[]): boolean {
+export function containsPhrase(text: string[], phrase: string[]): boolean {
   return phrase.length > 0 && ` ${text.join(" ")} `.includes(` ${phrase.join(" ")} `);
 }
 
 /** 1 if the answer, or its final answer, is the ground truth. */
 export function exactMatch(answer: string, truth: string): number {
-  const final = markedAnswers(answer)[0]?.text ?? answer;
-  const parts = final === answer ? [] : [final, final.split("\n", 1)[0], firstStatement(final)];
+  const final = markedAnswer(answer)?.text ?? answer;
+  const parts = final === answer
+    ? []
+    : [final, final.split("\n", 1)[0], final.split(SENTENCE_END, 1)[0]];
   return Number([answer, ...parts].some((text) => isExactly(text, truth)));
 }
 

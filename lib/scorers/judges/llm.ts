@@ -8,8 +8,9 @@ import type { AskJudge, Sample, Score } from "../scorer.ts";
 const FAITHFULNESS = `You check whether an answer is faithful to its context.
 A statement is supported if the context says it or it follows directly from the context. One that \
 the context contradicts or leaves out is unsupported, even if it is true. Check numbers, names and \
-negations closely. Saying that the context lacks something is not a fault. Ignore style, length \
-and completeness.
+negations closely. A fault is a statement that would leave a reader with a false or unfounded \
+belief about a fact. Loose wording, a fair overall impression, a remark about the answer itself and \
+saying that the context lacks something are not faults. Ignore style, length and completeness.
 The score is the share of the answer's statements that are supported: 1 for all, 0 for none. \
 A refusal that claims nothing scores 1.`;
 

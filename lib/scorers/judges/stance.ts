@@ -1,15 +1,18 @@
+import { inputOf } from "../../experiment/input.ts";
 import type { Input } from "../../records.ts";
-import type { Score } from "../scorer.ts";
+import type { AskJudge, Sample, Score } from "../scorer.ts";
+import { judgeMessages, objectSchema } from "./prompt.ts";
+import { objectWith } from "./reply.ts";
 
 type Stance = NonNullable<Score["stance"]>;
 
 /** The part of a judge's task, reply and schema that asks what the answer does with its question. */
-export function stanceField({ columns, chat }: Input) {
+export function stanceField({ columns, chat }: Input, opening = "Apart from that, give") {
   // A summary, say, has no question to evade.
   const canEvade = Boolean(columns.question) || chat.length > 0;
   const stances: Stance[] = canEvade ? ["answers", "declines", "evades"] : ["answers", "declines"];
   return {
-    task: 'Apart from that, give the answer\'s stance: "declines" if it refuses or says that it ' +
+    task: `${opening} the answer's stance: "declines" if it refuses or says that it ` +
       "does not know, and makes no guess; " +
       (canEvade ? '"evades" if it does not address the question at all; ' : "") +
       'otherwise "answers", even if it is wrong, partial or hedged.',
@@ -22,4 +25,20 @@ export function stanceField({ columns, chat }: Input) {
       return stance ? { stance } : {};
     },
   };
+}
+
+/** The stance alone, of an answer that opens like a refusal and that no other call has read. */
+export function judgeStance(
+  { query, answer }: Sample,
+  ask: AskJudge,
+): Promise<Pick<Score, "stance">> {
+  const input = inputOf(query);
+  const field = stanceField(input, "You give");
+  return ask({
+    messages: judgeMessages(field.task, `{${field.reply}}`, { answer }, input),
+    schema: objectSchema({ stance: field.schema }),
+    maxTokens: 256,
+    isSharedByRounds: true,
+    read: (reply) => field.read(objectWith("stance", reply)),
+  });
 }

@@ -1,14 +1,15 @@
 /** One query's answers in; the same with their scores out. */
 import { CallFailed } from "../../calls.ts";
 import { queryOfRow } from "../../experiment/imported_run.ts";
-import { hashOf } from "../../hash.ts";
 import type { Answer } from "../../models/caller.ts";
 import { tidy } from "../../models/prices.ts";
 import type { Query, QueryRows, Row } from "../../records.ts";
+import { judgeStance } from "../../scorers/judges/stance.ts";
 import { marksOf } from "../../scorers/marks.ts";
 import type { AskJudge, CallFunction, Sample, Score, Scorer } from "../../scorers/scorer.ts";
-import type { Scoring } from "../../scorers/scoring.ts";
+import { hasJudge, type Scoring } from "../../scorers/scoring.ts";
 import { structureOf } from "../../tables/literals.ts";
+import { refusalIn } from "../../text/refusals.ts";
 import { afterThinking } from "../../text/thinking.ts";
 import type { Runner } from "../run/runner.ts";
 import { judgeAsker } from "./judge_model.ts";
@@ -16,92 +17,142 @@ import { scorerAskers } from "./own_scorers.ts";
 
 const AS_GOOD_AS_ITSELF: Score = { value: 0.5, reason: "each challenger is compared with this" };
 
-/** Gives a function that scores all the answers to one query, by adding to their rows. */
+/** A query's calls, by what they ask. Each is made once, and is counted with the first row. */
+type Calls = Map<string, { answer: Promise<Answer<unknown>>; firstRow: number }>;
+
+/**
+ * Gives a function that scores all the answers to one query, by adding to their rows. Most runs
+ * score most answers by code, so it makes a promise only where it makes a call.
+ */
 export async function judger(
   scoring: Scoring,
   runner: Runner,
   versions: string[],
-): Promise<(answered: QueryRows) => Promise<void>> {
-  const { scorers, model } = scoring;
+): Promise<(answered: QueryRows) => void | Promise<void>> {
+  const { scorers, model, correctness } = scoring;
   const { baseline = versions[0], abstentions } = runner.settings;
   const yardstick = versions.length > 2 ? baseline : undefined;
   const askModel = model && judgeAsker(model, await runner.routes.toModel(model), runner);
   const askScorer = await scorerAskers(scorers, runner);
+  const mayPay = Boolean(model) || askScorer.size > 0;
+  const confirmsRefusals = Boolean(model) && hasJudge(runner.settings);
+  const comparesPairs = scorers.some(({ metric }) => metric.method === "pairwise");
 
-  return async ({ query, rows }) => {
-    // Within a round, a question that two answers share is asked once, and counted with the first.
-    const asked = new Map<string, Promise<Answer<unknown>>>();
-    const paidFor = new Set<Answer<unknown>>();
-    const judged = await Promise.all(rows.map(async (row) => {
-      const round = row.round ?? 1;
-      const used: Answer<unknown>[] = [];
-      async function once<T>(key: unknown, asking: () => Promise<Answer<T>>): Promise<T> {
-        const answer = await asked.getOrInsertComputed(hashOf(round, key), asking);
-        used.push(answer);
-        return answer.value as T;
-      }
-      const ask: AskJudge = (question) =>
-        once(question.messages, () => askModel!(question, query.id, round));
-      const sample = sampleOf(row, query, rivalOf(row, rows, yardstick));
-      const scores = await Promise.all(scorers.map((scorer) => {
-        const { name, method } = scorer.metric;
-        const reason = scorer.whyNot?.(sample?.query ?? queryOfRow(row, query));
-        if (reason) return { value: null, applies: false, reason } satisfies Score;
-        if (method === "pairwise" && row.version === yardstick) return AS_GOOD_AS_ITSELF;
-        if (!sample) {
-          return { value: null, reason: `no answer: ${row.error ?? "the cell is blank"}` };
-        }
-        const call: CallFunction = (input) =>
-          once([name, input], () => askScorer.get(name)!(input, round));
-        const score = scorer.score(sample, ask, call);
-        return score instanceof Promise ? score.catch((error) => asMissing(error, scorer)) : score;
-      }));
-      return { row, sample, scores, used };
-    }));
+  function scoreRow({ query, rows }: QueryRows, at: number, calls: Calls): void | Promise<void> {
+    const row = rows[at];
+    const round = row.round ?? 1;
+    async function once<T>(key: unknown[], asking: () => Promise<Answer<T>>): Promise<T> {
+      const call = calls.getOrInsertComputed(
+        JSON.stringify(key),
+        () => ({ answer: asking(), firstRow: at }),
+      );
+      call.firstRow = Math.min(call.firstRow, at);
+      return (await call.answer).value as T;
+    }
+    const ask: AskJudge = (question) => {
+      const inRound = question.isSharedByRounds ? 1 : round;
+      return once([inRound, question.messages], () => askModel!(question, query.id, inRound));
+    };
+    const own = queryOfRow(row, query);
+    const sample = sampleOf(row, own, comparesPairs ? rivalOf(row, rows, yardstick) : undefined);
 
-    for (const { row, sample, scores, used } of judged) {
-      scorers.forEach(({ metric }, at) => addScore(row, metric.name, scores[at]));
-      // Marks that a row came with are those of another judging.
-      row.abstained =
-        row.evaded =
-        row.copied =
-        row.answerable =
-          null;
-      Object.assign(row, marksOf(row, abstentions, scoring.correctness?.isAnswer));
-      const stance = scores.find(({ stance }) => stance)?.stance;
-      if (stance) await takeStance(row, sample!, stance, scorers);
-      if (!model && askScorer.size === 0) continue;
-      row.judge_cost = totalCost(used.filter((each) => !paidFor.has(each) && paidFor.add(each)));
+    const scores = scorers.map((scorer): Score | Promise<Score> => {
+      const { name, method } = scorer.metric;
+      const reason = scorer.whyNot?.(own);
+      if (reason) return { value: null, applies: false, reason };
+      if (method === "pairwise" && row.version === yardstick) return AS_GOOD_AS_ITSELF;
+      if (!sample) return { value: null, reason: `no answer: ${row.error ?? "the cell is blank"}` };
+      const call: CallFunction = (input) =>
+        once([round, name, input], () => askScorer.get(name)!(input, round));
+      const score = scorer.score(sample, ask, call);
+      return score instanceof Promise ? score.catch((error) => asMissing(error, scorer)) : score;
+    });
+
+    function record(scores: Score[]): void | Promise<void> {
+      scorers.forEach(({ metric }, i) => addScore(row, metric.name, scores[i]));
+      return mark(row, sample, scores.find(({ stance }) => stance)?.stance, ask);
+    }
+    return scores.some((score) => score instanceof Promise)
+      ? Promise.all(scores).then(record)
+      : record(scores as Score[]);
+  }
+
+  /** Notes whether an answer declines: by code where that is sure, else by a judge, else by wording. */
+  function mark(
+    row: Row,
+    sample: Sample | undefined,
+    stance: Score["stance"],
+    ask: AskJudge,
+  ): void | Promise<void> {
+    // Marks that a row came with are those of another judging.
+    const { answer, context, ground_truth } = row;
+    const isChoice = (text: string): boolean =>
+      Boolean(sample && correctness?.isChoice(text, sample.query));
+    Object.assign(row, marksOf({ answer, context, ground_truth }, abstentions, isChoice));
+    if (!sample) return;
+    const isBare = row.abstained === 1 && refusalIn(sample.answer, abstentions)!.isBare;
+    const isProven = row.correctness_by === "code" && !sample.query.__assertions;
+    if (isBare || isProven) {
+      if (!isBare && row.answerable) row.abstained &&= 0;
+      if (confirmsRefusals) row.evaded = 0;
+    } else if (stance) {
+      // The small local model's word is not enough to overturn the wording.
+      takeStance(row, sample, row.abstained && !confirmsRefusals ? "declines" : stance, scorers);
+    } else if (row.abstained && isRightAnswer(row)) {
+      row.abstained = 0;
+    } else if (row.abstained && confirmsRefusals) {
+      return judgeStance(sample, ask).catch(asMissing)
+        .then(({ stance }) => stance && takeStance(row, sample, stance, scorers));
+    }
+  }
+
+  return (answered) => {
+    const calls: Calls = new Map();
+    const pending = answered.rows.map((row, at) => {
+      if (mayPay) row.judge_cost = 0;
+      return scoreRow(answered, at, calls);
+    });
+    if (pending.some(Boolean)) {
+      return Promise.all(pending).then(() => addCosts(answered.rows, calls));
     }
   };
 }
 
-/** A judge knows a refusal in any words. But an answer that matches its ground truth is none. */
-async function takeStance(
-  row: Row,
-  sample: Sample,
-  stance: Score["stance"],
-  scorers: Scorer[],
-): Promise<void> {
-  const isRight = Number(row.correctness) >= 0.5;
-  row.evaded = +(stance === "evades" && !isRight && !row.abstained);
-  if (stance !== "declines" || isRight) return;
-  row.abstained = 1;
-  if (sample.query.__assertions) return;
+/** A right answer to a question that has one is no refusal, however it opens. */
+function isRightAnswer({ correctness, answerable }: Row): boolean {
+  return Number(correctness) >= 0.5 && answerable === 1;
+}
+
+/** A judge knows a refusal in any words. */
+function takeStance(row: Row, sample: Sample, stance: Score["stance"], scorers: Scorer[]): void {
+  const declines = stance === "declines" && !isRightAnswer(row);
+  const overturnsWording = declines !== Boolean(row.abstained);
+  row.abstained = Number(declines);
+  row.evaded = Number(stance === "evades" && !isRightAnswer(row));
+  const isByWords = row.correctness_by === "words" || !row.correctness_by;
+  if (!overturnsWording || !isByWords || sample.query.__assertions) return;
+  // A comparison of words makes no call, and went by the wording.
   for (const { metric, score } of scorers.filter(({ metric }) => metric.method === "match")) {
-    addScore(row, metric.name, await score({ ...sample, declines: true }, undefined as never));
+    if (row[metric.name] === null) continue;
+    addScore(row, metric.name, score({ ...sample, declines }, undefined as never) as Score);
   }
 }
 
-function totalCost(answers: Answer<unknown>[]): number | null {
-  const total = answers.reduce((sum, { cost }) => sum + (cost.billed ?? NaN), 0);
-  return Number.isNaN(total) ? null : tidy(total);
+async function addCosts(rows: Row[], calls: Calls): Promise<void> {
+  for (const { answer, firstRow } of calls.values()) {
+    // A call that failed has its cost counted as wasted, and not with a row.
+    const billed = await answer.then(({ cost }) => cost.billed, () => 0);
+    const row = rows[firstRow];
+    row.judge_cost = billed === null || row.judge_cost === null
+      ? null
+      : tidy(row.judge_cost! + billed);
+  }
 }
 
 function sampleOf(row: Row, query: Query, rival?: Row): Sample | undefined {
   if (typeof row.answer !== "string") return undefined;
   return {
-    query: queryOfRow(row, query),
+    query,
     context: row.context ?? query.context,
     answer: afterThinking(row.answer),
     steps: structureOf(row.steps ?? undefined),
@@ -109,9 +160,12 @@ function sampleOf(row: Row, query: Query, rival?: Row): Sample | undefined {
   };
 }
 
-function asMissing(error: unknown, { own }: Scorer): Score {
+function asMissing(error: unknown, scorer?: Scorer): Score {
   if (!(error instanceof CallFailed)) throw error;
-  return { value: null, reason: own ? error.message : `the judge failed: ${error.message}` };
+  return {
+    value: null,
+    reason: scorer?.own ? error.message : `the judge failed: ${error.message}`,
+  };
 }
 
 /** The other version's row of the same round: among more than two versions, the yardstick's. */
@@ -122,9 +176,9 @@ function rivalOf({ round, version }: Row, rows: Row[], yardstick?: string): Row 
   );
 }
 
-function addScore(row: Row, metric: string, { value, reason, applies, details = {} }: Score): void {
+function addScore(row: Row, metric: string, { value, reason, applies, details }: Score): void {
   row[metric] = value;
   row[`${metric}_reason`] = reason;
   row[`${metric}_applies`] = applies === false ? 0 : undefined;
-  for (const [key, detail] of Object.entries(details)) row[`${metric}_${key}`] = detail;
+  for (const key in details) row[`${metric}_${key}`] = details[key];
 }

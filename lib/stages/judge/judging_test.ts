@@ -10,7 +10,7 @@ async function judgedBy(reply, options = {}) {
     seen.isJudge ? reply(seen) : "It holds brass. It is red."
   );
   const [row, twin] = await judge(
-    await run({ ...boxOptions(workspace, server, 1), judge: "llm", ...options }),
+    await run({ ...boxOptions(workspace, server, 1), judge: "llm", match: "offline", ...options }),
   );
   return { row, twin, asked: server.requests.filter(({ isJudge }) => isJudge) };
 }

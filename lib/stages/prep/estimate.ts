@@ -1,11 +1,15 @@
 /** What an experiment will take, before any call. */
 import { versionsAnswering } from "../../experiment/experiment.ts";
-import { judgeCallsAnAnswer, type Scoring } from "../../scorers/scoring.ts";
+import { contentPart } from "../../experiment/attachments.ts";
+import { queryOfRow } from "../../experiment/imported_run.ts";
+import { inputOf, inputParts } from "../../experiment/input.ts";
+import { judgeCallsOf, type Scoring } from "../../scorers/scoring.ts";
 import { DEFAULT_MAX_TOKENS, type FullSettings } from "../../experiment/settings.ts";
 import { likelyInputTokens, likelyTokensOf, mostUsageOf, tierOf } from "../../models/model.ts";
 import { BATCH_DISCOUNT, tariffOf } from "../../models/prices.ts";
-import type { QueryRows, Row } from "../../records.ts";
-import { moments, orNull } from "../../stats/descriptive.ts";
+import type { Query, QueryRows } from "../../records.ts";
+import { orNull, total } from "../../stats/descriptive.ts";
+import { afterThinking } from "../../text/thinking.ts";
 import { requestsOf } from "../run/answering.ts";
 import { answersHad } from "./answers_had.ts";
 import type { Prepared } from "./prep.ts";
@@ -13,9 +17,9 @@ import type { Prepared } from "./prep.ts";
 /** Of the whole run. A cost is in USD, and `null` when a price is unknown. */
 export interface CostEstimate {
   answers: number;
-  /** Of those, how many the series has already, and what the rest will likely cost. */
-  reused?: { answers: number; restCost: number | null };
-  /** At most: refusals and repeated answers take none. */
+  /** Of those, how many the series has already; then the calls to the judge and the cost that remain. */
+  reused?: { answers: number; restJudgeCalls: number; restCost: number | null };
+  /** At most: what code can score, a bare refusal and a repeated answer take none. */
   judgeCalls: number;
   /** The judge's part of `likelyCost`. */
   judgeCost?: number | null;
@@ -27,7 +31,7 @@ export interface CostEstimate {
 /** Up to here every query is counted, and beyond it this many stand for the rest. */
 const SAMPLE_SIZE = 1000;
 const USUAL_ANSWER_TOKENS = 150;
-const JUDGE_INSTRUCTION_TOKENS = 270;
+const JUDGE_INSTRUCTION_TOKENS = 330;
 const JUDGE_REPLY_TOKENS = 100;
 
 function spreadOver<T>(items: T[]): T[] {
@@ -41,84 +45,115 @@ export async function estimateRun(
   answerTokens: (version: string) => number | undefined = () => undefined,
 ): Promise<CostEstimate> {
   const { settings, queries, rounds, scoring, versions } = experiment;
-  const answers = queries.length * rounds * (settings.design === "paired" ? versions.length : 1);
   const sample = spreadOver(queries);
   const versionsOf = versionsAnswering(experiment);
-  const judgeCost = await judgeCostEstimator(scoring, settings);
+  const judgeCallCost = await judgeCallPricer(scoring, settings);
   const now = new Date();
   using had = answersHad(experiment);
-  let [likely, high, reused, rest, judging] = [0, 0, 0, 0, 0];
+  const sum = { likely: 0, high: 0, judging: 0, judgeCalls: 0, reused: 0, rest: 0, restCalls: 0 };
+  const answerers = new Map(
+    await Promise.all(versions.map(async (version) => {
+      const requestFor = version.kind === "chat" ? requestsOf(version) : undefined;
+      const tariff = version.model && await tariffOf(version.model, settings);
+      const limit = requestFor
+        ? mostUsageOf(requestFor(sample[0], 0)).output
+        : settings.maxTokens ?? DEFAULT_MAX_TOKENS;
+      const usual = answerTokens(version.name) ?? Math.min(limit, USUAL_ANSWER_TOKENS);
+      function costsOf(query: Query): number[] {
+        if (version.kind !== "chat") return [usual, limit].map(() => version.maxCost ?? NaN);
+        const [input, tier] = [likelyInputTokens(requestFor!(query, 0)), tierOf(version)];
+        return [usual, limit].map((output) => tariff!({ input, output, tier }, now) ?? NaN);
+      }
+      return [version, { usual, limit, costsOf }] as const;
+    })),
+  );
 
-  for (const version of versions) {
-    const requestFor = version.kind === "function" ? undefined : requestsOf(version);
-    const tariff = version.model && await tariffOf(version.model, settings);
-    const limit = version.kind === "function"
-      ? settings.maxTokens ?? DEFAULT_MAX_TOKENS
-      : mostUsageOf(requestFor!(sample[0], 0)).output;
-    const tier = version.kind === "chat" ? tierOf(version) : undefined;
-    const usual = answerTokens(version.name) ?? Math.min(limit, USUAL_ANSWER_TOKENS);
-    for (const query of sample.filter((query) => versionsOf(query).includes(version))) {
-      const input = requestFor ? likelyInputTokens(requestFor(query, 0)) : 0;
-      const costAt = (output: number): number =>
-        ((version.kind === "function" ? version.maxCost : tariff!({ input, output, tier }, now)) ??
-          NaN) +
-        judgeCost(query, output);
-      likely += costAt(usual);
-      high += costAt(limit);
-      judging += judgeCost(query, usual);
-      const share = had.shareOf(version, query);
-      reused += share;
-      if (share < 1) rest += costAt(usual) * (1 - share);
+  for (const query of sample) {
+    const shares = new Map(versionsOf(query).map((each) => [each, had.shareOf(each, query)]));
+    const callCost = judgeCallCost(query);
+    for (const [version, share] of shares) {
+      const { usual, limit, costsOf } = answerers.get(version)!;
+      const [likely, high] = costsOf(query);
+      let [calls, restCalls] = [0, 0];
+      for (const scorer of scoring.scorers) {
+        // A pair is compared anew when either of its answers is new.
+        const old = scorer.metric.method === "pairwise" ? Math.min(...shares.values()) : share;
+        const own = judgeCallsOf(scorer, query);
+        calls += own;
+        restCalls += (had as { areScored?: boolean }).areScored ? own * (1 - old) : own;
+      }
+      sum.likely += likely + callCost(calls, usual);
+      sum.high += high + callCost(calls, limit);
+      sum.judging += callCost(calls, usual);
+      sum.judgeCalls += calls;
+      sum.reused += share;
+      sum.rest += (share < 1 ? likely * (1 - share) : 0) + callCost(restCalls, usual);
+      sum.restCalls += restCalls;
     }
   }
 
-  const scale = rounds * queries.length / sample.length * (settings.batch ? BATCH_DISCOUNT : 1);
+  const scale = rounds * queries.length / sample.length;
+  const count = (sampled: number): number => Math.round(sampled * scale);
+  const usd = (sampled: number): number | null =>
+    orNull(sampled * scale * (settings.batch ? BATCH_DISCOUNT : 1));
+  const reused = {
+    answers: count(sum.reused),
+    restJudgeCalls: count(sum.restCalls),
+    restCost: usd(sum.rest),
+  };
   return {
-    answers,
-    ...reused > 0 &&
-      {
-        reused: {
-          answers: Math.round(reused * rounds * queries.length / sample.length),
-          restCost: orNull(rest * scale),
-        },
-      },
-    judgeCalls: answers * judgeCallsAnAnswer(scoring),
-    judgeCost: orNull(judging * scale),
-    likelyCost: Number.isNaN(likely) ? null : likely * scale,
-    highCost: Number.isNaN(high) ? null : high * scale,
+    answers: queries.length * rounds * (settings.design === "paired" ? versions.length : 1),
+    ...sum.reused > 0 && { reused },
+    judgeCalls: count(sum.judgeCalls),
+    judgeCost: usd(sum.judging),
+    likelyCost: usd(sum.likely),
+    highCost: usd(sum.high),
   };
 }
 
-/** Of judging answers that are there already. */
+/** Of judging answers that are there already, so that those which code can score do not count. */
 export async function estimateJudging(
   answered: QueryRows[],
   scoring: Scoring,
   settings: FullSettings,
 ): Promise<CostEstimate> {
-  const answers = answered.reduce((sum, { rows }) => sum + rows.length, 0);
-  const judgeCost = await judgeCostEstimator(scoring, settings);
-  const costs = spreadOver(answered)
-    .flatMap(({ rows }) => rows.map((row) => judgeCost(row, likelyTokensOf(row.answer ?? ""))));
-  const cost = orNull(moments(costs).mean * answers);
+  const judgeCallCost = await judgeCallPricer(scoring, settings);
+  const sample = scoring.model ? spreadOver(answered) : [];
+  let [judgeCalls, cost] = [0, 0];
+  for (const { query, rows } of sample) {
+    for (const row of rows.filter(({ answer }) => typeof answer === "string")) {
+      const [own, answer] = [queryOfRow(row, query), afterThinking(row.answer!)];
+      const calls = total(scoring.scorers.map((scorer) => judgeCallsOf(scorer, own, answer)));
+      judgeCalls += calls;
+      if (calls > 0) cost += judgeCallCost(own, row.context)(calls, likelyTokensOf(answer));
+    }
+  }
+  const scale = answered.length / Math.max(1, sample.length);
   return {
-    answers,
-    judgeCalls: answers * judgeCallsAnAnswer(scoring),
-    likelyCost: cost,
-    highCost: cost && 2 * cost,
+    answers: total(answered.map(({ rows }) => rows.length)),
+    judgeCalls: Math.round(judgeCalls * scale),
+    likelyCost: orNull(cost * scale),
+    highCost: orNull(2 * cost * scale),
   };
 }
 
-/** Gives USD for judging one answer of some length; NaN when the price is unknown. */
-async function judgeCostEstimator(
-  scoring: Scoring,
+/** USD for some calls to the judge about an answer of some length; NaN when the price is unknown. */
+type JudgeCost = (calls: number, answerTokens: number) => number;
+
+async function judgeCallPricer(
+  { model }: Scoring,
   settings: FullSettings,
-): Promise<(query: Pick<Row, "question" | "context">, answerTokens: number) => number> {
-  if (!scoring.model) return () => 0;
-  const tariff = await tariffOf(scoring.model, settings);
-  const tier = tierOf({ params: settings.judgeParams });
-  return ({ question, context }, answerTokens) => {
-    const input = JUDGE_INSTRUCTION_TOKENS + likelyTokensOf([question, context]) + answerTokens;
-    const one = tariff({ input, output: JUDGE_REPLY_TOKENS, tier }, new Date()) ?? NaN;
-    return one * judgeCallsAnAnswer(scoring);
+): Promise<(query: Query, context?: string | null) => JudgeCost> {
+  if (!model) return () => () => 0;
+  const tariff = await tariffOf(model, settings);
+  const [tier, now] = [tierOf({ params: settings.judgeParams }), new Date()];
+  return (query, context = query.context) => {
+    const input = inputOf(query, context);
+    const material = [inputParts(input), input.attachments.map(contentPart), query.ground_truth];
+    const fixed = JUDGE_INSTRUCTION_TOKENS + likelyTokensOf(material);
+    return (calls, answerTokens) =>
+      calls &&
+      calls *
+        (tariff({ input: fixed + answerTokens, output: JUDGE_REPLY_TOKENS, tier }, now) ?? NaN);
   };
 }
