@@ -1,141 +1,151 @@
 /**
- * Holds the default scores to the labels of real answers. Usage: labelled.ts DIR [--misses] [NAME…]
+ * Holds the default scores to the labels of real answers, with no judge and with one that replays
+ * the labels. Usage: labelled.ts DIR [--half tuning|held-back] [--misses] [--floors] [NAME…]
  *
- * DIR holds JSON Lines files with query_id, version, answer and label (0 or 1). The label is
- * correctness in a file with `ground_truth`, faithfulness in one with `context`, and else whether
- * the answer refuses. Each `task` of a file is an experiment of its own. NAMEs choose among the files.
+ * DIR is as in labelled_sets.ts. `--half` takes half of the queries, by a hash of their ids.
+ * `--misses` prints where code and the labels differ. `--floors` prints the leads that word overlap
+ * gives to a version which the labels put behind.
  */
-import { readdirSync, readFileSync } from "node:fs";
-import { join } from "node:path";
-import { decide, judge, type Options, type Row } from "../lib/mod.ts";
-import { correctnessFor } from "../lib/scorers/correctness/correctness.ts";
+import { parseArgs } from "node:util";
+import { numberOf } from "../lib/hash.ts";
+import { decide, type Row } from "../lib/mod.ts";
+import {
+  type Judge,
+  type Metric,
+  printTable,
+  readSets,
+  saysYes,
+  scored,
+  share,
+} from "./labelled_sets.ts";
 
-type Metric = "correctness" | "faithfulness" | "abstained";
-/** The winner by our scores and by the labels, and whether the labels put ours behind. */
-type Pair = { name: string; ours: string | null; theirs: string | null; isBehind: boolean };
-
-const [folder, ...names] = Deno.args.filter((arg) => arg !== "--misses");
-if (!folder) throw new Error("Usage: deno task bench:labelled DIR [--misses] [NAME…]");
-const showsMisses = Deno.args.includes("--misses");
-const scratch = Deno.makeTempDirSync();
-let runs = 0;
-const common = (): Options => ({ out: join(scratch, String(runs++)), quiet: true });
-
-/** The labels stay behind, as the product must not see them. */
-async function scored(rows: Row[], metric: Metric): Promise<Row[]> {
-  const results = rows.map(({ label: _label, task: _task, ...row }) =>
-    metric === "abstained" ? { ...row, ground_truth: "unused" } : row
-  );
-  const options: Options = metric === "faithfulness" ? { judge: "lexical" } : {};
-  return [...await judge({ results, ...options, ...common() })];
+/** Two versions: the winner by our scores and by the labels, and our lead against the labels. */
+interface Pair {
+  name: string;
+  ours: string | null;
+  theirs: string | null;
+  isWrong: boolean;
+  isWrongBet: boolean;
+  /** The lead of the version that the labels put behind, for each answer that words scored. */
+  wrongLead: number;
 }
 
-function pairsOf(name: string, rows: Row[], scores: Row[], metric: Metric): Pair[] {
+const { positionals: [folder, ...names], values: flags } = parseArgs({
+  allowPositionals: true,
+  options: { half: { type: "string" }, misses: { type: "boolean" }, floors: { type: "boolean" } },
+});
+if (!folder) throw new Error("Usage: deno task bench:labelled DIR [--half H] [--misses] [NAME…]");
+
+function isTaken({ query_id }: Row): boolean {
+  return !flags.half || (numberOf("half", query_id) % 2 === 0) === (flags.half === "tuning");
+}
+
+/** It finds a request's row by the texts in it. */
+function replaying(rows: Row[]): Judge {
+  const inTag = (tag: string, text: string): string =>
+    text.match(new RegExp(`<${tag}>\n([^<]*)\n</${tag}>`))?.[1].replaceAll("&lt;", "<") ?? "";
+  const keyOf = (question = "", answer = ""): string => `${question.trim()}\0${answer.trim()}`;
+  const labels = new Map(rows.map((row) => [keyOf(row.question ?? "", row.answer!), row.label]));
+  return (_, user) => ({
+    score: labels.get(keyOf(inTag("question", user), inTag("answer", user))),
+    stance: "answers",
+  });
+}
+
+function pairsOf(task: string, rows: Row[], scores: Row[], metric: Metric): Pair[] {
   const versions = [...new Set(rows.map((row) => row.version))];
-  const pairs: Pair[] = [];
-  for (const pair of versions.flatMap((a, i) => versions.slice(i + 1).map((b) => [a, b]))) {
-    const inPair = (row: Row) => pair.includes(row.version);
-    const results = scores.filter(inPair);
-    const ours = decide(results, { metric });
+  return versions.flatMap((a, i) => versions.slice(i + 1).map((b) => [a, b])).map((pair) => {
+    const inPair = (row: Row): boolean => pair.includes(row.version);
+    const ours = decide(scores.filter(inPair), { metric });
     const labels = rows.filter(inPair)
       .map(({ query_id, version, label }) => ({ query_id, version, label }));
     const theirs = decide(labels, { metric: "label" });
-    const meanOf = (version: string) => theirs.versions[version].mean!;
-    pairs.push({
-      name: `${name}: ${pair.join(", ")}`,
+    const [behind, ahead] = pair.toSorted((a, b) =>
+      theirs.versions[a].mean! - theirs.versions[b].mean!
+    );
+    const differ = theirs.versions[behind].mean! < theirs.versions[ahead].mean!;
+    const byWords = Math.max(...pair.map((version) => {
+      const own = scores.filter((row) => row.version === version);
+      return own.filter((row) => row.correctness_by !== "code").length / own.length;
+    }));
+    const lead = ours.versions[behind].mean! - ours.versions[ahead].mean!;
+    return {
+      name: `${task}: ${pair.join(", ")}`,
       ours: ours.winner,
       theirs: theirs.winner,
-      isBehind: pair.some((other) => ours.winner && meanOf(ours.winner) < meanOf(other)),
-    });
-  }
-  return pairs;
-}
-
-/** CPU seconds to score 10,000 answers like those of the version that writes the most. */
-function secondsFor(rows: Row[]): number {
-  const lengthOf = (some: Row[]) => some.reduce((sum, row) => sum + row.answer!.length, 0);
-  const [longest] = [...Map.groupBy(rows, (row) => row.version).values()]
-    .sort((a, b) => lengthOf(b) - lengthOf(a));
-  const samples = Array.from({ length: 10_000 }, (_, i) => {
-    const { question, ground_truth, answer } = longest[i % longest.length];
-    const query = { id: String(i), question: question ?? undefined, ground_truth: ground_truth! };
-    return { query, answer: answer! };
+      isWrong: differ && ours.winner === behind,
+      isWrongBet: differ && (ours as { bet?: string }).bet === behind && behind !== ours.baseline,
+      wrongLead: differ && byWords > 0 ? lead / byWords : 0,
+    };
   });
-  const before = process.cpuUsage();
-  samples.forEach(correctnessFor(samples.map(({ query }) => query), { match: "auto" }).score);
-  const { user, system } = process.cpuUsage(before);
-  return (user + system) / 1e6;
 }
 
-const share = (part: number, whole: number) =>
-  `${(100 * part / whole).toFixed(1)}% (${part} of ${whole})`;
-const table: [string, string][] = [];
-const pairs = { correctness: [] as Pair[], faithfulness: [] as Pair[] };
-const refusals: { label: unknown; found: boolean }[] = [];
-const times: typeof table = [];
+function describePairs(pairs: Pair[]): string[] {
+  const won = pairs.filter(({ theirs }) => theirs);
+  return [
+    `${pairs.filter(({ isWrong }) => isWrong).length} of ${pairs.length}`,
+    `${pairs.filter(({ isWrongBet }) => isWrongBet).length}`,
+    `${won.filter(({ ours, theirs }) => ours === theirs).length} of ${won.length}`,
+  ];
+}
 
-for (const file of readdirSync(folder).filter((file) => file.endsWith(".jsonl")).sort()) {
-  const name = file.replace(/\.jsonl$/, "");
-  if (names.length > 0 && !names.some((part) => name.includes(part))) continue;
-  const all: Row[] = readFileSync(join(folder, file), "utf8").trim().split("\n")
-    .map((line) => JSON.parse(line));
-  const metric = all[0].ground_truth
-    ? "correctness"
-    : all[0].context
-    ? "faithfulness"
-    : "abstained";
-  let agreed = 0;
-  for (const [task, rows] of Map.groupBy(all, (row) => String(row.task ?? name))) {
-    const scores = await scored(rows, metric);
-    rows.forEach(({ label, query_id, version, ground_truth, answer }, i) => {
-      const found = Number(scores[i][metric]) >= 0.5;
-      if (metric === "abstained") refusals.push({ label, found });
-      if (Number(found) === label) agreed++;
-      else if (showsMisses) {
-        const reason = scores[i][`${metric}_reason`];
-        console.log(JSON.stringify({ query_id, version, label, ground_truth, answer, reason }));
-      }
-    });
-    if (metric !== "abstained") pairs[metric].push(...pairsOf(task, rows, scores, metric));
+const tables: Record<Metric, unknown[][]> = { correctness: [], faithfulness: [], abstained: [] };
+const allPairs: Pair[] = [];
+
+for (const { name, metric, rows: all } of readSets(folder, names)) {
+  const results: { row: Row; offline: Row; replayed?: Row }[] = [];
+  const pairs: Pair[] = [];
+  for (const [task, rows] of Map.groupBy(all.filter(isTaken), (row) => String(row.task ?? name))) {
+    const offline = await scored(rows, metric);
+    const replayed = metric === "correctness" ? await scored(rows, metric, replaying(rows)) : [];
+    results.push(...rows.map((row, i) => ({ row, offline: offline[i], replayed: replayed[i] })));
+    if (metric !== "abstained") pairs.push(...pairsOf(task, rows, offline, metric));
   }
-  if (metric !== "correctness") continue;
-  table.push([`Answers scored as labelled: ${name}`, share(agreed, all.length)]);
-  times.push([
-    `10,000 answers of the wordiest version: ${name}`,
-    `${secondsFor(all).toFixed(2)} s`,
-  ]);
-}
-Deno.removeSync(scratch, { recursive: true });
+  allPairs.push(...pairs);
+  // An answer with no score disagrees with any label.
+  const agrees = (row: Row, score: Row): boolean =>
+    score[metric] !== null && Number(saysYes(score, metric, false)) === row.label;
+  const agreement = (some: typeof results, by: "offline" | "replayed" = "offline"): string =>
+    share(some.filter((each) => agrees(each.row, each[by]!)).length, some.length);
+  const byCode = results.filter(({ offline }) => offline.correctness_by === "code");
 
-const wrong = (some: Pair[]) => some.filter((pair) => pair.isBehind).length;
-const agreeing = (some: Pair[]) => some.filter(({ ours, theirs }) => ours === theirs).length;
-const { correctness, faithfulness } = pairs;
-if (correctness.length > 0) {
-  table.push(
-    [
-      "Correctness: pairs with the labels' verdict",
-      share(agreeing(correctness), correctness.length),
-    ],
-    ["Correctness: wrong winners", `${wrong(correctness)} of ${correctness.length}`],
-  );
-}
-if (faithfulness.length > 0) {
-  const won = faithfulness.filter(({ theirs }) => theirs);
-  table.push(
-    ["`lexical`: wrong winners", `${wrong(faithfulness)} of ${faithfulness.length}`],
-    ["`lexical`: people's winners found", `${agreeing(won)} of ${won.length}`],
-  );
-}
-for (const [label, title] of [[1, "Refusals found"], [0, "Refusals: false alarms"]] as const) {
-  const some = refusals.filter((row) => row.label === label);
-  if (some.length) table.push([title, share(some.filter((row) => row.found).length, some.length)]);
-}
-table.push(...times);
-
-if (showsMisses) {
-  for (const pair of [...correctness, ...faithfulness]) {
-    if (pair.ours !== pair.theirs) console.log(JSON.stringify(pair));
+  if (metric === "correctness") {
+    const kept = share(byCode.length, results.length);
+    const agreements = [agreement(byCode), agreement(results, "replayed"), agreement(results)];
+    tables[metric].push([name, kept, ...agreements, ...describePairs(pairs)]);
+  } else if (metric === "faithfulness") {
+    tables[metric].push([name, agreement(results), ...describePairs(pairs)]);
+  } else {
+    const marked = [1, 0].map((label) => results.filter(({ row }) => row.label === label))
+      .map((some) => share(some.filter(({ offline }) => offline.abstained).length, some.length));
+    tables[metric].push([name, ...marked]);
+  }
+  for (const { row, offline } of flags.misses ? byCode : []) {
+    if (!agrees(row, offline)) {
+      console.log(JSON.stringify({ ...row, reason: offline.correctness_reason }));
+    }
   }
 }
-console.log("| With default settings | Result |\n| --- | --: |");
-for (const [name, result] of table) console.log(`| ${name} | ${result} |`);
+
+const OF_PAIRS = ["Wrong winners", "Wrong bets", "Winners found"];
+const HEADERS: Record<Metric, string[]> = {
+  correctness: [
+    "Kept by code",
+    "Of those, right",
+    "With replayed labels",
+    "With no judge",
+    ...OF_PAIRS,
+  ],
+  faithfulness: ["`lexical` agrees", ...OF_PAIRS],
+  abstained: ["Refusals found by wording", "False alarms"],
+};
+for (const [metric, rows] of Object.entries(tables)) {
+  if (rows.length > 0) printTable(["Set", ...HEADERS[metric as Metric]], rows);
+}
+if (flags.floors) {
+  const worst = allPairs.sort((a, b) => b.wrongLead - a.wrongLead).slice(0, 10);
+  printTable(
+    ["Pair", "Wrong lead"],
+    worst.map(({ name, wrongLead }) => [name, wrongLead.toFixed(3)]),
+  );
+}
