@@ -74,7 +74,7 @@ function pairsOf(task: string, rows: Row[], scores: Row[], metric: Metric): Pair
       ours: ours.winner,
       theirs: theirs.winner,
       isWrong: differ && ours.winner === behind,
-      isWrongBet: differ && (ours as { bet?: string }).bet === behind && behind !== ours.baseline,
+      isWrongBet: differ && ours.bet === behind && behind !== ours.baseline,
       wrongLead: differ && byWords > 0 ? lead / byWords : 0,
     };
   });

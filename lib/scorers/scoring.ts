@@ -8,7 +8,7 @@ import { asksModel, declared, MEASUREMENTS, type Metric, scoreMetric } from "../
 import { revisionOf } from "../models/app/revision.ts";
 import type { Model } from "../models/model.ts";
 import type { Query } from "../records.ts";
-import { CHECK_NAMES } from "../stats/metric_checks.ts";
+import { CHECK_NAMES } from "../stats/guardrails.ts";
 import { ANSWER_COLUMNS } from "../store/run.ts";
 import { assertionScorer, rubricsOf } from "./assertions.ts";
 import { betterScorer } from "./better.ts";

@@ -243,5 +243,5 @@ Deno.test("the verdict tells of a scorer that failed, although it does not decid
   await using server = fakeServer(({ prompt }) => boxAnswer(prompt));
   const scorers = { broken: { function: () => Promise.reject(new Error("no index")) } };
   const { facts } = await runAbTest({ ...boxOptions(workspace, server, 3), scorers });
-  assert.deepEqual(facts.notes, ["6 answers got no broken: the function threw: no index."]);
+  assert.deepEqual(facts.errors, ["6 answers got no broken: the function threw: no index."]);
 });
