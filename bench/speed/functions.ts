@@ -110,6 +110,6 @@ async function hashing({ folder, runs, scale }: Bench): Promise<void> {
   }
   const added = timings[1].seconds - timings[0].seconds;
   printSection("A run of an app", timings, [
-    target("Seconds that the files add", added, "at most", 2),
+    target("What the files add", added, "at most", 2, " s"),
   ]);
 }

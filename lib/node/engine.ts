@@ -1,5 +1,6 @@
 /** Carries out one call of the Node library, and asks that process whenever a closure is needed. */
 import process from "node:process";
+import { setImmediate } from "node:timers";
 import { InputError, RunError } from "../errors.ts";
 import { Timed } from "../models/app/user_code.ts";
 import { Requests } from "../models/subprocess.ts";
@@ -23,8 +24,19 @@ const FUNCTIONS: Record<string, (...args: never[]) => unknown> = {
   decide,
 };
 
-const send = (message: string): unknown => process.stdout.write(`${message}\n`);
 const requests = new Requests(send);
+let unsent = "";
+
+/** The messages of one turn go out together, as each write wakes the other process. */
+function send(message: string): void {
+  if (!unsent) setImmediate(flush);
+  unsent += `${message}\n`;
+}
+
+function flush(then?: () => void): void {
+  process.stdout.write(unsent, then);
+  unsent = "";
+}
 
 function resultOf(analysis: Analysis): Result {
   const { verdict, out, incomplete } = analysis;
@@ -66,4 +78,4 @@ await readLines(process.stdin, (line) => {
   carryOut(line);
 });
 // Nobody waits for a run any more. What has been written, such as a verdict, must still get out.
-setTimeout(() => process.stdout.write("", () => Deno.exit()));
+setImmediate(flush, () => Deno.exit());

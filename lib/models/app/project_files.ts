@@ -18,7 +18,7 @@ const LOG_OR_NOTEBOOK = /\.(log(\.[\d-]+)?|ipynb(_checkpoints)?)$/;
 const LEFT_OUT_MARKS = ["pyvenv.cfg", "conda-meta", "CACHEDIR.TAG", "journal.sqlite"];
 /** What experiments share lies beside their folders. The lock shows that these names are ours. */
 const HISTORY_LOCK = ".history.lock";
-const BESIDE_RESULTS = /^(\.history\.lock|history\.csv)$|.\.(tries|history\.html|labels\.[\w-]+)$/;
+const BESIDE_RESULTS = /^(\.history\.lock|history\.csv)$|.\.(tries|attachments|labels\.[\w-]+)$/;
 const ENV_FILE = /^\.env(\.|$)/;
 
 /** Every file under `root` that is not left out, through symlinks. `undefined` for too many. */
