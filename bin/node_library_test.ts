@@ -46,7 +46,8 @@ Deno.test("a Node project that installs promptab", needs(findProgram("npm")), as
   async function failsWithTheVerdict(...command) {
     const { code, stdout, stderr } = await exit(...command);
     assert.equal(code, 1, stdout + stderr);
-    assert.match(stdout + stderr, /not-worse`? failed/);
+    assert.match(stdout + stderr, /not-worse failed/);
+    assert.match(stdout + stderr, /charge-abroad/);
     return stdout + stderr;
   }
 
@@ -100,7 +101,11 @@ Deno.test("a Node project that installs promptab", needs(findProgram("npm")), as
 
   await t.step("fails both with the verdict, once the prompt is worse", async () => {
     project.write("prompt.md", project.read("prompt.md").replace(/Refunds.*/, ""));
-    await failsWithTheVerdict("vitest", "run", "prompt");
+    const message = await failsWithTheVerdict("vitest", "run", "prompt");
+    assert.match(
+      message,
+      /charge-abroad\s+- question: Why was I.*\n- expected: billing\n- main: billing\n- branch: account/,
+    );
     await failsWithTheVerdict(...pytest);
   });
 });

@@ -4,21 +4,23 @@ const STOP_SIGNALS: Deno.Signal[] = Deno.build.os === "windows"
   : ["SIGINT", "SIGTERM"];
 
 /** One Ctrl-C arrives twice when a launcher passes on what the terminal sent to both. */
-const ECHO_MS = 250;
+const DUPLICATE_MS = 250;
 
-/** Until it is disposed of, such a signal calls `first`, and a later one `again`, and ends nothing. */
+/** Until it is disposed of, a signal does not end the process: it calls `first`, or later `again`. */
 export function onStopSignals(first: () => void, again: () => void): Disposable {
   let firstAt: number | undefined;
   function listener(): void {
     if (firstAt === undefined) {
       first();
       firstAt = performance.now();
-    } else if (performance.now() - firstAt > ECHO_MS) again();
+    } else if (performance.now() - firstAt > DUPLICATE_MS) again();
   }
   for (const name of STOP_SIGNALS) Deno.addSignalListener(name, listener);
   function remove(): void {
     for (const name of STOP_SIGNALS) Deno.removeSignalListener(name, listener);
   }
-  // An echo that found no listener would end the process before it had said why it stopped.
-  return { [Symbol.dispose]: () => firstAt === undefined ? remove() : setTimeout(remove, ECHO_MS) };
+  // A duplicate that found no listener would end the process before it had said why it stopped.
+  return {
+    [Symbol.dispose]: () => firstAt === undefined ? remove() : setTimeout(remove, DUPLICATE_MS),
+  };
 }

@@ -52,7 +52,7 @@ export function serviceOf(where: string, own: VersionSettings): Service {
 }
 
 export interface Body {
-  /** Those of its texts. */
+  /** One for each text in the body. */
   templates: Template[];
   fill(query: Query, settings: AppSettings & { seed: number }): unknown;
 }
@@ -69,7 +69,8 @@ export function compileBody({ body, params }: Pick<VersionSettings, "body" | "pa
       templates.push(template);
       // A list or a number keeps its type, where it has the whole text to itself.
       const isBare = template.lone && !part.includes(":");
-      return (values) => (isBare ? typed(template.lone!, values) : null) ?? template.fill(values);
+      return (values) =>
+        (isBare ? structuredValue(template.lone!, values) : null) ?? template.fill(values);
     }
     if (typeof part !== "object" || part === null) return () => part;
     const fields = Object.entries(part).map(([key, value]) => [key, compile(value)] as const);
@@ -88,7 +89,7 @@ export function compileBody({ body, params }: Pick<VersionSettings, "body" | "pa
 }
 
 /** A spreadsheet holds a list as its text, but a question that looks like one is still text. */
-function typed(path: string, values: TemplateValues): unknown {
+function structuredValue(path: string, values: TemplateValues): unknown {
   if (!/^[\p{L}\p{N}_ .[\]-]+$/u.test(path)) return undefined;
   const value = valueAt(path, values);
   return value === values.question || value === values.context ? value : structureOf(value);

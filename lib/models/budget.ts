@@ -3,15 +3,15 @@ export class BudgetReached extends Error {
   override name = "BudgetReached";
 }
 
-/** Holds back the most that each call could cost, so that calls in flight never overspend. */
+/** Reserves the most that each call could cost, so that calls in flight never overspend. */
 export class Budget {
   #held = 0;
   #inFlight = 0;
-  /** How far a bill has passed its bound, as when a router adds to the list price. */
+  /** The largest ratio of a bill to its reservation. A router may add to the list price. */
   #markUp = 1;
   #settled = Promise.withResolvers<void>();
 
-  /** Both in USD. `spent` starts at what earlier runs of the experiment paid. */
+  /** Both in USD. `spent` starts at what this try paid before it was resumed. */
   constructor(readonly limit: number, public spent: number) {}
 
   /** Waits until `most` fits. Throws when it cannot, even once every other call has settled. */

@@ -6,8 +6,6 @@ import { truncate } from "../../text/format.ts";
 import { readUsage } from "../http/completion.ts";
 import type { PipelineResult } from "./types.ts";
 
-export type * from "./types.ts";
-
 /** A scorer's reply is the JSON of its score and its reason. */
 export function asAnswer(result: unknown, environment: Environment): PipelineResult {
   const { score, reason, usage, cost, model } = isRecord(result)
@@ -15,7 +13,7 @@ export function asAnswer(result: unknown, environment: Environment): PipelineRes
     : { score: result } as never;
   // JSON would turn NaN into null, which means something else.
   const kept = typeof score === "number" && !Number.isFinite(score) ? `${score}` : score;
-  const answer = environment.mask(JSON.stringify({ score: kept, reason }));
+  const answer = maskedJson({ score: kept, reason }, environment);
   return { answer, usage, cost, model } as PipelineResult;
 }
 
@@ -45,11 +43,14 @@ export function replyOf(
     reportedCost: Number.isFinite(reportedCost) ? reportedCost : undefined,
     latencySec,
     appModel: typeof model === "string" && model ? asText(model) : undefined,
-    steps: steps
-      ? environment.mask(JSON.stringify([steps].flat().flatMap(withoutEnvelope)))
-      : undefined,
+    steps: steps ? maskedJson([steps].flat().flatMap(withoutEnvelope), environment) : undefined,
     metrics: isRecord(metrics) ? numbersIn(metrics) : undefined,
   };
+}
+
+/** Only its strings are masked, so that it stays JSON. */
+function maskedJson(value: unknown, environment: Environment): string {
+  return JSON.stringify(value).replace(/"[^"\\]*(\\.[^"\\]*)*"/g, (text) => environment.mask(text));
 }
 
 /** Reads the counts of OpenAI's two APIs, of Anthropic's, of the `ai` package and of LangChain. */

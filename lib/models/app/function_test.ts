@@ -227,3 +227,12 @@ Deno.test("tokens that were written to a cache, or spent on reasoning, count too
     );
   }
 });
+
+Deno.test("steps stay JSON when they are masked", () => {
+  const environment = new Environment({ CHANNEL: "1234567890123456", PATHS: '["a/b/c","d/e/f"]' });
+  const steps = [{ id: 1234567890123456, in: ["a/b/c", "d/e/f"], 'to "1234567890123456"': 1 }];
+  assert.deepEqual(
+    JSON.parse(replyOf({ answer: "Yes.", steps }, 0, environment).steps),
+    [{ id: 1234567890123456, in: ["a/b/c", "d/e/f"], 'to "[CHANNEL]"': 1 }],
+  );
+});

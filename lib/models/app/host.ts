@@ -18,7 +18,7 @@ export interface Traits {
   takesSettings: boolean;
 }
 
-/** The function did not return in time, and its process is otherwise well. */
+/** The function did not return in time, although its process still responds. */
 export class Hung extends CallFailed {
   constructor(seconds: number) {
     super(`the function did not return within ${seconds} s; --timeout allows more`);
@@ -110,7 +110,7 @@ export class Host {
     }
   }
 
-  /** The oldest call is the likeliest to have run away. A slow leak costs one call each time too. */
+  /** The oldest call is the likeliest cause. A slow leak also fails one call at each restart. */
   async #checkMemory(most: number): Promise<void> {
     if (this.#calls.size === 0 || await megabytesOf(this.#process.pid) <= most) return;
     const [oldest] = this.#calls;

@@ -47,12 +47,12 @@ export function serviceSender(
 
   async function post(body: string, signal: AbortSignal): Promise<Reply | Fault> {
     const start = performance.now();
-    const arrived = await fetchFrom(service.url, { method: "POST", headers, body, signal })
+    const received = await fetchFrom(service.url, { method: "POST", headers, body, signal })
       .then(async (response) => ({ response, text: await response.text() }))
       .catch(connectionFault);
     const seconds = (performance.now() - start) / 1000;
-    if ("complaint" in arrived) return masked(arrived);
-    const { response, text } = arrived;
+    if ("complaint" in received) return masked(received);
+    const { response, text } = received;
     const content = contentOf(response, text);
     if (response.ok) return replyOf(resultIn(content, service), seconds, environment);
     const fault = faultOf(response.status, content ?? text, response.headers);
@@ -64,7 +64,9 @@ export function serviceSender(
     const { status = 0, meaning } = fault;
     const said = describeFault(fault);
     if (status >= 300 && status < 400) {
-      return new RunError(`${host} redirects ${name}, and its headers stay behind (${said}).`);
+      return new RunError(
+        `${host} redirects ${name}, and its headers are not sent elsewhere (${said}).`,
+      );
     }
     if (status === 401) return new RunError(`${host} refused the headers of ${name} (${said}).`);
     if (status === 405) return new RunError(`The url of ${name} takes no POST (${said}).`);

@@ -37,7 +37,7 @@ interface Arguments {
   settings?: object;
 }
 
-/** A function's result and its own time. One that stands in for another process's returns this. */
+/** A result, and the time that it took. A stand-in for a closure on Node returns this itself. */
 export class Timed {
   constructor(readonly value: unknown, readonly seconds: number) {}
 }
@@ -142,7 +142,10 @@ export class UserFunction {
 
   #start(): Host {
     this.#closed.signal.throwIfAborted();
-    for (const host of this.#hosts) if (host.isGone) this.#hosts.delete(host) && host.close();
+    for (const gone of this.#hosts.values().filter(({ isGone }) => isGone)) {
+      this.#hosts.delete(gone);
+      gone.close();
+    }
     const { path, name } = splitTarget(this.#code as string);
     const target = { url: pathToFileURL(path).href, name };
     const host = new Host(this.#launch!, target, this.#options, this.#print);

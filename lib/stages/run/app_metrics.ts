@@ -19,10 +19,10 @@ export function metricColumns(numbers: Record<string, number>, scoring: Scoring)
 }
 
 export function appMetricsIn(row: Row): string[] {
-  return describedIn(row).filter(isOfApp).map(({ name }) => name);
+  return describedIn(row).filter(comesFromApp).map(({ name }) => name);
 }
 
-function isOfApp({ method }: Metric): boolean {
+function comesFromApp({ method }: Metric): boolean {
   return method === "measurement";
 }
 
@@ -37,8 +37,10 @@ export function checkAppMetrics(returned: string[], scoring: Scoring, deciding?:
       `${twice} is among the numbers that a version returned. Rename the scorer.`,
     );
   }
-  const isAwaited = scoring.metrics.some((metric) => metric.name === deciding && isOfApp(metric));
-  if (!isAwaited || returned.includes(deciding!)) return;
+  const mustBeReturned = scoring.metrics.some((metric) =>
+    metric.name === deciding && comesFromApp(metric)
+  );
+  if (!mustBeReturned || returned.includes(deciding!)) return;
   const known = [...scoring.scorers.map(({ metric }) => metric.name), ...returned];
   throw new InputError(
     `--metric ${deciding} is not among this experiment's metrics` +
