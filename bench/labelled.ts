@@ -111,7 +111,21 @@ for (const { name, metric, rows: all } of readSets(folder, names)) {
 
   if (metric === "correctness") {
     const kept = share(byCode.length, results.length);
-    const agreements = [agreement(byCode), agreement(results, "replayed"), agreement(results)];
+    // No scorer can meet labels that reject the reference itself, or that differ for one text.
+    const sameText = Map.groupBy(results, ({ row }) => `${row.query_id}\0${row.answer}`);
+    const isSound = ({ row }: { row: Row }): boolean =>
+      (row.label === 1 || row.answer !== row.ground_truth) &&
+      sameText.get(`${row.query_id}\0${row.answer}`)!.every((other) =>
+        other.row.label === row.label
+      );
+    const sound = results.filter(isSound);
+    const agreements = [
+      agreement(byCode.filter(isSound)),
+      agreement(sound, "replayed"),
+      results.length - sound.length,
+      agreement(results, "replayed"),
+      agreement(results),
+    ];
     tables[metric].push([name, kept, ...agreements, ...describePairs(pairs)]);
   } else if (metric === "faithfulness") {
     tables[metric].push([name, agreement(results), ...describePairs(pairs)]);
@@ -133,6 +147,8 @@ const HEADERS: Record<Metric, string[]> = {
     "Kept by code",
     "Of those, right",
     "With replayed labels",
+    "Labels left out of those two",
+    "Replayed, all labels",
     "With no judge",
     ...OF_PAIRS,
   ],

@@ -2,6 +2,7 @@
 import { InputError } from "../errors.ts";
 import { chooseModel, isLocal, judgeChoice, modelNameOf } from "../experiment/choose_models.ts";
 import { BETTER } from "../experiment/criteria.ts";
+import { inputOf, inputParts } from "../experiment/input.ts";
 import type { FullSettings } from "../experiment/settings.ts";
 import type { ScorerSettings } from "../experiment/version_settings.ts";
 import { asksModel, declared, MEASUREMENTS, type Metric, scoreMetric } from "../metrics.ts";
@@ -94,7 +95,9 @@ export async function chooseScoring(
     // An app has faithfulness only if it brings a context, which shows once it runs.
     const hasScores = scorers.length > (judge && !queries.some((query) => query.context) ? 1 : 0);
     if (isAskedFor) scorers.unshift(betterScorer(settings, false));
-    else if (!hasScores && !settings.metric && settings.design === "paired") {
+    else if (
+      !hasScores && !settings.metric && settings.design === "paired" && queries.some(hasInput)
+    ) {
       scorers.push(betterScorer(settings, scorers.length > 0));
     }
   }
@@ -109,6 +112,12 @@ export async function chooseScoring(
     queries.some((query) => rubricsOf(query).length > 0);
   const model = callsJudge ? await chooseModel(judgeChoice(settings), settings) : null;
   return { judge, correctness, model, scorers, metrics };
+}
+
+/** With no input, a judge could only compare two answers to nothing. */
+function hasInput(query: Query): boolean {
+  const input = inputOf(query);
+  return inputParts(input).length > 0 || input.attachments.length > 0;
 }
 
 /** Whether a model that can judge was named, or serves the run already. A key alone is neither. */

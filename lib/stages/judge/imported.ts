@@ -68,7 +68,12 @@ export async function judgeImported(run: Run, given: Settings): Promise<Judged> 
   }
 
   const estimate = await estimateJudging(answered, scoring, settings);
-  await announceScoring({ settings, scoring }, rows.length, estimate.likelyCost);
+  await announceScoring(
+    { settings, scoring },
+    rows.length,
+    estimate.likelyCost,
+    estimate.judgeCalls,
+  );
   using journal = new Journal(out);
   if (settings.fresh) journal.startGeneration("judge");
   const unscored = new Map(answered.map(({ query, rows }) => [query.id, rows]));

@@ -33,21 +33,23 @@ export function withPlan(experiment: Prepared, costs: CostEstimate): Prepared {
 export async function announcePlan(experiment: Prepared, origin?: Prepared): Promise<CostEstimate> {
   const costs = await estimateRun(experiment);
   const blocks = planBlocks(experiment, costs);
-  const isOld = origin &&
-    (plansSeen.get(origin) === JSON.stringify(blocks) || costs.reused?.answers === costs.answers);
+  const isPaidFor = costs.reused?.answers === costs.answers && costs.reused.restJudgeCalls === 0;
+  const isOld = origin && (plansSeen.get(origin) === JSON.stringify(blocks) || isPaidFor);
   if (!experiment.settings.quiet && !isOld) await announce(blocks);
   return costs;
 }
 
-/** For a `judge` that runs alone. `cost` is that of judging every answer. */
+/** For a `judge` that runs alone. The cost and the calls are those of judging every answer. */
 export async function announceScoring(
   { settings, scoring }: Pick<Prepared, "settings" | "scoring">,
   answers: number,
   cost: number | null,
+  judgeCalls?: number,
 ): Promise<void> {
   if (settings.quiet) return;
+  const calls = judgeCalls === undefined ? "" : `: at most ${counted(judgeCalls, "call")}`;
   const price = cost ? `, for about ${formatUsd(cost)} if none is scored yet` : "";
-  const model = scoring.model ? `, on ${scoring.model.name}${price}` : "";
+  const model = scoring.model ? `, on ${describeModel(scoring.model)}${calls}${price}` : "";
   await announce([
     paragraph(`Scoring ${counted(answers, "answer")} with ${describeScoring(scoring)}${model}.`),
   ]);
@@ -57,7 +59,7 @@ export function planBlocks(experiment: Prepared, costs: CostEstimate): Block[] {
   const { name, out, settings, queries, versions, rounds, scoring, warnings } = experiment;
   const { reused } = costs;
   const answers = costs.answers - (reused?.answers ?? 0);
-  const judgeCalls = Math.round(costs.judgeCalls * answers / costs.answers);
+  const judgeCalls = reused?.restJudgeCalls ?? costs.judgeCalls;
   const likelyCost = reused ? reused.restCost : costs.likelyCost;
   const facts = [
     ...versions.map((version) => [`Version ${version.name}`, describeVersion(version)]),
@@ -80,12 +82,16 @@ export function planBlocks(experiment: Prepared, costs: CostEstimate): Block[] {
     ...scoring.metrics.some(({ name }) => name === BETTER) && !settings.scorers?.[BETTER]
       ? [["Criterion", settings.criterion ?? GENERAL_CRITERION]]
       : [],
-    ...reused ? [["Reused", describeReuse(reused.answers, costs)]] : [],
+    ...reused
+      ? [["Reused", `${counted(reused.answers, "answer")}, unless the model has changed`]]
+      : [],
     [
       "Calls",
       `${settings.earlyStop ? "at most " : ""}${counted(answers, "answer")}` +
       (judgeCalls > 0
-        ? `, and at most ${formatCount(judgeCalls)} to the judge, retries apart`
+        ? `, and at most ${
+          formatCount(judgeCalls)
+        } to the judge, apart from retries and checks of refusals`
         : ""),
     ],
     [
@@ -123,16 +129,6 @@ function doubts(
     metric === "cost" && likelyCost === null &&
     "A price is unknown. Unless the server reports costs, --metric cost needs it under prices.",
   ].filter((doubt) => typeof doubt === "string");
-}
-
-/** Answers from a `run` alone have no scores yet. */
-function describeReuse(reused: number, { answers, judgeCost }: CostEstimate): string {
-  const scoring = judgeCost
-    ? `; to score them all would cost about ${formatUsd(judgeCost * reused / answers)}`
-    : "";
-  return `${
-    counted(reused, "answer")
-  } and any scores they have, unless the model has changed${scoring}`;
 }
 
 /** So that a column which the judge would lack is noticed before it is paid. */
