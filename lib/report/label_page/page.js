@@ -58,6 +58,7 @@ function drawCard(card, before) {
   const input = inputElement(card.input, card.files);
   const unfold = Object.assign(keyed("c", "Whole context", toggleContext), { id: "unfold" });
   input.querySelector(".part:has(> details)")?.prepend(unfold);
+  for (const viewer of input.querySelectorAll(".file details")) viewer.open = true;
   byId("input").replaceChildren(input);
   const isLong = input.textContent.length > LONG_CHARS || card.input.some(({ file }) => file);
   byId("card").classList.toggle("long", isLong);

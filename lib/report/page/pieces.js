@@ -114,8 +114,13 @@ function fileView(name, dataUrl) {
   if (type !== "application/pdf") {
     return element("div", "file", Object.assign(element("img"), { src, alt: name }), link);
   }
-  const frame = Object.assign(element("iframe"), { src, title: name, loading: "lazy" });
-  return element("div", "file", navigator.pdfViewerEnabled && frame, link);
+  // A viewer is heavy, so it loads only once it is unfolded.
+  const viewer = folded("Show it here");
+  viewer.ontoggle = () => {
+    viewer.append(Object.assign(element("iframe"), { src: `${src}#navpanes=0`, title: name }));
+    viewer.ontoggle = null;
+  };
+  return element("div", "file", link, navigator.pdfViewerEnabled && viewer);
 }
 
 function passageView({ text, bears }) {

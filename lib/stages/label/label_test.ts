@@ -237,5 +237,5 @@ Deno.test("the column that decides a log is not shown as its input", async () =>
     .map(({ correctness: _, ...row }, at) => ({ ...row, helpful: at % 3 / 2, plan: `plan ${at}` }));
   await using page = await label({ results, metric: "helpful", out: workspace.path("out") });
   const { card } = await viewAt(page.url);
-  assert.deepEqual(Object.keys(partsOf(card)), ["plan", "ground_truth", "question"]);
+  assert.deepEqual(Object.keys(partsOf(card)), ["plan", "question", "ground_truth"]);
 });

@@ -56,7 +56,7 @@ testInBrowsers("labelling a run whose judge favours the worse version", async (b
 
   await test.step("a long context shows what bears on the answers, and the rest by keyboard", async () => {
     await open(page.url, { height: 500 });
-    assert.match((await texts("#input .part > .text"))[0], /^Box \d+ holds \d+ nails\.$/);
+    assert.match((await texts("#input .part > .text"))[1], /^Box \d+ holds \d+ nails\.$/);
     assert.ok(await evaluate(`${box("#input")}.right <= ${box("#answers")}.left`));
     await browser.press("c");
     assert.equal((await texts("#input details[open]")).length, 2);

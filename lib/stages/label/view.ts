@@ -7,13 +7,18 @@ import { type Criterion, wordFor } from "./criterion.ts";
 import { passagesOf } from "./passages.ts";
 import { itemsOf, type Worklist } from "./worklists.ts";
 
+/** The question comes before these, which stand nearest to the answers that are held against them. */
+const LAST_PARTS = ["ground_truth", "context"];
+
 /** `next` is the item that the next key labels. Of several pairs, only that one is shown. */
 export function cardView(card: Card, next: Item, criterion: Criterion): object {
   const asked = card.filter(({ preset }) => !preset);
   const isPair = criterion.about === "pair";
   const items = isPair ? [next] : asked;
   const inputs = items.map((item) => shownWith(item, criterion));
-  const parts = inputs.map(inputView);
+  const parts = inputs.map((input) =>
+    inputView(input).sort((a, b) => LAST_PARTS.indexOf(a.name) - LAST_PARTS.indexOf(b.name))
+  );
   const isShared = ({ name, text }: PartView): boolean =>
     parts.every((own) => own.some((part) => part.name === name && part.text === text));
   const withPassages = (part: PartView, shown: Item[]): PartView => {
