@@ -26,7 +26,7 @@ export async function labelUntilFinished(start: Start): Promise<Analysis | null>
   else if (!exported) {
     console.log(
       `Labelled so far: ${formatCount(labelled)} of ${formatCount(total)}. That does not settle ` +
-        "it yet. Do label to go on, or analyze for the verdict so far.",
+        "it yet. Run label again to go on, or analyze for the verdict so far.",
     );
   }
   return null;

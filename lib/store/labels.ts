@@ -27,7 +27,7 @@ export interface Label {
 }
 
 /** What a label is about. It names no version and no query's id. */
-export interface Labelled {
+export interface LabelTarget {
   /** The question asked, by its kind and the user's own words. Ours may improve, and are left out. */
   criterion: unknown[];
   /** The cells that the person had to go by. An attached file stands there as its hash. */
@@ -35,7 +35,7 @@ export interface Labelled {
   answers: string[];
 }
 
-export interface StoredLabel extends Label, Labelled {
+export interface StoredLabel extends Label, LabelTarget {
   id: string;
   /** ISO 8601, UTC. */
   at: string;

@@ -3,13 +3,13 @@ import { Workspace } from "../testing/workspace.ts";
 import { addLabelLines, labelsIn, readLabelLines, stampAfter } from "./labels.ts";
 import { readSqliteLabels } from "./labels_sqlite.ts";
 
-const SUBJECT = {
+const TARGET = {
   criterion: ["correct"],
   query: { question: "Why?" },
   answers: ["So."],
   order: [],
 };
-const line = (id, year, score) => ({ id, at: `${year}-01-01T00:00:00.000Z`, score, ...SUBJECT });
+const line = (id, year, score) => ({ id, at: `${year}-01-01T00:00:00.000Z`, score, ...TARGET });
 
 Deno.test("labels are in the order of their times, once each, less those taken back", async () => {
   using workspace = new Workspace();
@@ -19,7 +19,7 @@ Deno.test("labels are in the order of their times, once each, less those taken b
   const lines = await readLabelLines([path]);
   assert.deepEqual(labelsIn(lines), [line("a", 2020, 0), odd, line("c", 2999, 1)]);
   addLabelLines(path, [{ ...stampAfter(lines), undoes: "b" }, {
-    ...SUBJECT,
+    ...TARGET,
     ...stampAfter(lines),
     score: 0.5,
   }]);

@@ -86,7 +86,7 @@ function draw(before) {
   byId("finish").disabled = isFinished;
   const target = isAsking() && nextLook > labelled ? nextLook : total;
   byId("standing").textContent = `${labelled} of ${total} ${unit}.` +
-    (target < total ? ` Next look at ${target}.` : "");
+    (target < total ? ` A verdict may come at ${target}.` : "");
   Object.assign(byId("progress"), { max: target, value: isAsking() ? labelled : target });
   byId("last").hidden = !last;
   byId("last").textContent = last && `Last: ${capitalized(last.given)}, for “${last.text}”`;

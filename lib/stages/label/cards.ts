@@ -5,7 +5,7 @@ import { inputOf } from "../../experiment/input.ts";
 import { hashOf } from "../../hash.ts";
 import { type Input, type Query, type QueryRows, type Row, truthsOf } from "../../records.ts";
 import { describeAssertion } from "../../scorers/assertions.ts";
-import type { Label, Labelled } from "../../store/labels.ts";
+import type { Label, LabelTarget } from "../../store/labels.ts";
 import { afterThinking } from "../../text/thinking.ts";
 import type { Criterion } from "./criterion.ts";
 import { normalized, textsToHash } from "./order.ts";
@@ -13,7 +13,7 @@ import { normalized, textsToHash } from "./order.ts";
 /** What takes one label: an answer, or two that are compared. */
 export interface Item {
   key: string;
-  subject: Labelled;
+  target: LabelTarget;
   asks: string;
   /** The query as these answers had it, which for an app includes the context it retrieved. */
   query: Query;
@@ -106,11 +106,11 @@ function itemOf(shared: Query, rows: Row[], words: string | undefined, layout: C
   const given = rows.map((row) => normalized(afterThinking(row.answer ?? "")));
   const criterion = words ? [...kind, words] : kind;
   const { key, answers } = shuffled(criterion, query, columns, given);
-  const subject = { criterion, query: pick(cells, columns), answers };
+  const target = { criterion, query: pick(cells, columns), answers };
   const inOrder = answers[0] === given[0] ? rows : rows.toReversed();
   const item: Item = {
     key,
-    subject,
+    target,
     asks: words ?? asks!,
     query,
     rows: inOrder.map((row) => [row]),
@@ -127,8 +127,8 @@ function firstAnswered(rows: Row[]): Row {
 }
 
 /** What the person is shown of the query: its input, and the ground truth where that helps. */
-export function shownWith({ query, subject }: Item, { about }: Criterion): Input {
-  const input = inputOf(query, subject.query.context);
+export function shownWith({ query, target }: Item, { about }: Criterion): Input {
+  const input = inputOf(query, target.query.context);
   const truth = about === "context" ? "" : cellsOf(query).ground_truth;
   return truth ? { ...input, columns: { ...input.columns, ground_truth: truth } } : input;
 }

@@ -2,7 +2,7 @@
 import { inputColumns } from "../../experiment/identity.ts";
 import { hashOf } from "../../hash.ts";
 import type { QueryRows } from "../../records.ts";
-import type { Labelled, LabelLine, StoredLabel } from "../../store/labels.ts";
+import type { LabelLine, LabelTarget, StoredLabel } from "../../store/labels.ts";
 import { readSqliteLabels } from "../../store/labels_sqlite.ts";
 import type { Prepared } from "../prep/prep.ts";
 import { type Item, pick, shuffled } from "./cards.ts";
@@ -31,14 +31,14 @@ export function formerColumns(queries: QueryRows[], experiment?: Prepared): stri
 export interface FormerKey {
   key: string;
   /** With the answers in the order in which they were shown then. */
-  subject: Labelled;
+  target: LabelTarget;
   /** A column that the key was made without. */
   addedSince?: string;
 }
 
 /** The keys that an item had, also if one of `columns` has come since. */
 export function formerKeys(
-  { subject, query }: Item,
+  { target, query }: Item,
   { kind, template, about }: Criterion,
   columns: string[],
 ): FormerKey[] {
@@ -49,9 +49,9 @@ export function formerKeys(
   return [undefined, ...filled.length > 1 ? filled : []].map((addedSince) => {
     const without = (names: string[]): string[] => names.filter((name) => name !== addedSince);
     const hashed = without([...usual, ...columns]);
-    const { key, answers } = shuffled(criterion, query, hashed, subject.answers);
-    const kept = pick(subject.query, without(Object.keys(subject.query)));
-    return { key, subject: { ...subject, query: kept, answers }, addedSince };
+    const { key, answers } = shuffled(criterion, query, hashed, target.answers);
+    const kept = pick(target.query, without(Object.keys(target.query)));
+    return { key, target: { ...target, query: kept, answers }, addedSince };
   });
 }
 
@@ -64,12 +64,12 @@ export function migratedLabels(
 ): StoredLabel[] {
   const labels = readSqliteLabels(path);
   const ids = new Set(lines.map(({ id }) => id));
-  return keys.flatMap(({ key, subject, addedSince }) => {
+  return keys.flatMap(({ key, target, addedSince }) => {
     const label = labels.get(key);
     // Two branches that both migrate a label then write the same line.
     const id = label && hashOf(key, label.at);
     if (!id || ids.has(id)) return [];
     ids.add(id);
-    return { id, ...label, ...subject, order: order.filter((name) => name !== addedSince) };
+    return { id, ...label, ...target, order: order.filter((name) => name !== addedSince) };
   });
 }

@@ -13,14 +13,7 @@ import { servePage } from "./server.ts";
 import { exportSheet, importSheet } from "./sheet.ts";
 import { Session } from "./session.ts";
 import { ownFile, ownLines, storedLines } from "./stored.ts";
-import {
-  decidingList,
-  itemsOf,
-  unitsThatCount,
-  type Worklists,
-  worklistsOf,
-  worklistsWith,
-} from "./worklists.ts";
+import { decidingList, itemsOf, unitsThatCount, type Worklists, worklistsOf } from "./worklists.ts";
 
 /** What `label` gives. Disposing of it closes the page. */
 export interface Labelling extends AsyncDisposable {
@@ -95,7 +88,7 @@ async function fromFile(path: string, start: Start): Promise<Labelling> {
   const before = await worklistsOf(scored);
   let unmatched = 0;
   if (path.endsWith(".sqlite") && await isFile(path)) {
-    await worklistsWith(scored, path);
+    await worklistsOf(scored, path);
   } else if (path.endsWith(".jsonl")) {
     const had = new Set((await ownLines(out)).map(({ id }) => id));
     const theirs = await readLabelLines([shownPath(path)]);

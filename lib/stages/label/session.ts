@@ -108,7 +108,7 @@ export class Session {
       throw new InputError("That is no label of this run. Load the page again.");
     }
     const stamp = stampAfter(await storedLines(out));
-    addLabelLines(ownFile(out), [{ ...stamp, ...label, ...item.subject, order }]);
+    addLabelLines(ownFile(out), [{ ...stamp, ...label, ...item.target, order }]);
     this.#reopened = undefined;
     this.#hasChangedLabels = true;
   }

@@ -7,8 +7,8 @@ import { hashOf } from "../../hash.ts";
 import type { Input } from "../../records.ts";
 import {
   type Label,
-  type Labelled,
   type LabelLine,
+  type LabelTarget,
   stampAfter,
   type StoredLabel,
 } from "../../store/labels.ts";
@@ -48,12 +48,12 @@ export async function exportSheet(path: string, { criterion, units }: Worklist):
   const columns = new Set<string>();
   const rows = new Map<string, Record<string, string | number | undefined>>();
   for (const item of itemsOf(units)) {
-    const { key, subject, asks, preset, label } = item;
+    const { key, target, asks, preset, label } = item;
     if (preset || rows.has(key)) continue;
     const input = inputCells(shownWith(item, criterion))
       .map(([name, text]) => [own.has(nameKey(name)) ? `query's ${name}` : name, text]);
     for (const [name] of input) columns.add(name);
-    const texts = [...input, ...subject.answers.map((text, at) => [answers[at], text])]
+    const texts = [...input, ...target.answers.map((text, at) => [answers[at], text])]
       .map(([name, text]) => [name, truncate(plainText(text), MOST_CELL_CHARS)]);
     rows.set(key, {
       ...Object.fromEntries(texts),
@@ -117,14 +117,14 @@ export async function importSheet(
   worklists: Worklists,
   lines: LabelLine[],
 ): Promise<SheetLabels> {
-  const byKey = new Map<string, { criterion: Criterion; item: Item; subject: Labelled }>();
+  const byKey = new Map<string, { criterion: Criterion; item: Item; target: LabelTarget }>();
   for (const list of worklists.lists) {
     for (const item of itemsOf(list.units)) {
       const { criterion } = list;
-      for (const { key, subject } of worklists.formerKeys(item, list)) {
-        byKey.getOrInsert(key, { criterion, item, subject });
+      for (const { key, target } of worklists.formerKeys(item, list)) {
+        byKey.getOrInsert(key, { criterion, item, target });
       }
-      byKey.set(item.key, { criterion, item, subject: item.subject });
+      byKey.set(item.key, { criterion, item, target: item.target });
     }
   }
   const labelsOf = labelFinder(lines);
@@ -136,16 +136,16 @@ export async function importSheet(
       read.unmatched++;
       continue;
     }
-    const { criterion, item, subject } = found;
+    const { criterion, item, target } = found;
     const score = scoreIn(row.cell, criterion, row.where);
     if (score === undefined) continue;
     const isRepeat = seen.has(row.key);
     if (seen.getOrInsert(row.key, score) !== score) {
       throw new InputError(`${row.where()}: an earlier row gives the same answer another label.`);
     }
-    const label = !isRepeat && changedLabel(score, row, labelsOf({ ...item, subject }));
+    const label = !isRepeat && changedLabel(score, row, labelsOf({ ...item, target }));
     if (label) {
-      read.labels.push({ ...stampAfter(lines), ...label, ...subject, order: worklists.order });
+      read.labels.push({ ...stampAfter(lines), ...label, ...target, order: worklists.order });
     }
   }
   if (seen.size > 0 || read.unmatched === 0) return read;

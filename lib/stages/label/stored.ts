@@ -4,10 +4,10 @@ import { dirname, join } from "node:path";
 import { isSameQuery } from "../../experiment/identity.ts";
 import { seriesFile } from "../../experiment/series.ts";
 import {
-  type Labelled,
   type LabelLine,
   LABELS_FILE,
   labelsIn,
+  type LabelTarget,
   readLabelLines,
   type StoredLabel,
 } from "../../store/labels.ts";
@@ -42,16 +42,16 @@ export function ownLines(out: string): Promise<LabelLine[]> {
 /** Finds an item's labels, the oldest first, with the scores turned to its order of the answers. */
 export function labelFinder(lines: LabelLine[]): (item: Item) => StoredLabel[] {
   const labels = labelsIn(lines);
-  const topic = ({ criterion, answers }: Labelled): string =>
+  const topic = ({ criterion, answers }: LabelTarget): string =>
     JSON.stringify([criterion, answers.toSorted()]);
   const byTopic = Map.groupBy(labels, topic);
   const columns = [...new Set(labels.flatMap(({ query }) => Object.keys(query)))];
-  return ({ subject, query }) => {
-    const candidates = byTopic.get(topic(subject));
+  return ({ target, query }) => {
+    const candidates = byTopic.get(topic(target));
     if (!candidates) return [];
     const cells = pick(cellsOf(query), columns);
     return candidates.filter((label) => isSameQuery(label.query, cells)).map((label) => {
-      const isTurned = label.answers[0] !== subject.answers[0] && label.score !== null;
+      const isTurned = label.answers[0] !== target.answers[0] && label.score !== null;
       return isTurned ? { ...label, score: 1 - label.score! } : label;
     });
   };

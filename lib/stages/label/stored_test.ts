@@ -106,16 +106,19 @@ Deno.test("a label belongs to an attached file's content, whatever its name", as
   assert.deepEqual([await counting(withScan("b.gif")), await counting(withScan("c.gif"))], [3, 0]);
 });
 
-Deno.test("labels follow the queries to a file of another name", async () => {
+Deno.test("labels follow a log's queries to a file of another name, or with a context", async () => {
   const lines = misjudged(30).map((row) => JSON.stringify(row)).join("\n");
-  using workspace = new Workspace({ "a.jsonl": lines, "b.jsonl": lines });
+  const wider = lines.replaceAll('{"', '{"context":"Boxes.","');
+  using workspace = new Workspace({ "a.jsonl": lines, "b.jsonl": lines, "wider.jsonl": wider });
   const named = (name) => ({
     results: workspace.path(`${name}.jsonl`),
     out: workspace.path(`outputs/${name}-0123abcd`),
   });
   await using page = await label(named("a"));
   await labelAt(page.url, isRight, until(5));
-  assert.equal((await analyze(named("b"))).verdict.labels.queries, 5);
+  for (const options of [named("b"), { ...named("a"), results: workspace.path("wider.jsonl") }]) {
+    assert.equal((await analyze(options)).verdict.labels.queries, 5);
+  }
 });
 
 Deno.test("git merges two branches' labels, as --import does, and the latest counts", async () => {

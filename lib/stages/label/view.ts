@@ -23,7 +23,7 @@ export function cardView(card: Card, next: Item, criterion: Criterion): object {
     parts.every((own) => own.some((part) => part.name === name && part.text === text));
   const withPassages = (part: PartView, shown: Item[]): PartView => {
     if (part.name !== "context" || !part.text) return part;
-    const texts = shown.flatMap(({ subject, query }) => [...subject.answers, query.question ?? ""]);
+    const texts = shown.flatMap(({ target, query }) => [...target.answers, query.question ?? ""]);
     return { ...part, passages: passagesOf(part.text, texts) };
   };
   return {
@@ -37,7 +37,7 @@ export function cardView(card: Card, next: Item, criterion: Criterion): object {
       key: item.key,
       // What this answer was given and another was not, such as a retrieved context.
       input: parts[at].filter((part) => !isShared(part)).map((part) => withPassages(part, [item])),
-      answers: item.subject.answers,
+      answers: item.target.answers,
       given: item.label && item !== next ? wordFor(criterion, item.label.score) : null,
     })),
   };
@@ -49,7 +49,7 @@ export function lastLabelView({ units, criterion }: Worklist, lines: LabelLine[]
   const item = byLine.get(lines.findLast(({ id }) => byLine.has(id))?.id ?? "");
   if (!item?.label) return null;
   const { id, score } = item.label;
-  const [first, second] = item.subject.answers;
+  const [first, second] = item.target.answers;
   const text = truncate(oneLine(score === 0 ? second ?? first : first), 80);
   return { id, given: wordFor(criterion, score), text };
 }

@@ -10,7 +10,7 @@ import type { Query, QueryRows } from "../../records.ts";
 import { ownMetric } from "../../scorers/scoring.ts";
 import { versionsOf } from "../../stats/baseline.ts";
 import { INAPPLICABLE } from "../../stats/table.ts";
-import { addLabelLines, type Label, type LabelLine, labelsIn } from "../../store/labels.ts";
+import { addLabelLines, type LabelLine, labelsIn } from "../../store/labels.ts";
 import { SQLITE_LABELS_FILE } from "../../store/labels_sqlite.ts";
 import type { Run } from "../../store/run.ts";
 import { isBlank } from "../../tables/cells.ts";
@@ -27,7 +27,7 @@ import {
   migratedLabels,
 } from "./former_keys.ts";
 import { rankOf, unitsInOrder } from "./order.ts";
-import { attachLabels, hasStoredLabels, ownFile, ownLines, storedLines } from "./stored.ts";
+import { attachLabels, ownFile, ownLines, storedLines } from "./stored.ts";
 
 /** Marking an answer is slow, and tells nothing of the metrics or the units. */
 const UNMARKED = { answer: null, answerable: 1 };
@@ -51,7 +51,7 @@ export interface Worklists {
   /** The deciding metric's name. It has no list if a person cannot score it. */
   decides: string;
   lists: Worklist[];
-  /** The columns from which the order was drawn. */
+  /** The filled columns from which the order was drawn. */
   order: string[];
   formerKeys(item: Item, list: Worklist): FormerKey[];
 }
@@ -78,7 +78,7 @@ export function unitsThatCount({ units }: Worklist): number {
 }
 
 /** The lists with their stored labels. Those of a `labels.sqlite` first become lines. */
-export async function worklistsWith(
+export async function worklistsOf(
   subject: Subject,
   sqlite = seriesFile(subject.run.out, SQLITE_LABELS_FILE),
 ): Promise<Worklists> {
@@ -94,7 +94,7 @@ export async function worklistsWith(
   const keys = worklists.lists.flatMap((list) =>
     itemsOf(list.units).flatMap((item) => worklists.formerKeys(item, list))
   );
-  const migrated = migratedLabels(sqlite, keys, order, lines);
+  const migrated = migratedLabels(sqlite, keys, worklists.order, lines);
   if (migrated.length === 0) return worklists;
   addLabelLines(ownFile(out), migrated);
   return await worklistsUnder(subject, await storedLines(out), order);
@@ -156,7 +156,9 @@ async function worklistsUnder(
   return {
     decides: settings.metric ?? (scored[0] ?? begun ?? metrics[0]).name,
     lists,
-    order,
+    order: order.filter((column) =>
+      queries.some(({ query, rows }) => !isBlank((experiment ? query : rows[0])[column]))
+    ),
     formerKeys: (item, { criterion }) => formerKeys(item, criterion, former),
   };
 }
@@ -223,20 +225,4 @@ function unscoredMetrics(settings: Settings, queries: QueryRows[], scored: Metri
 /** Results made elsewhere do not say that the column which `--metric` names is no input. */
 function isOfMetric(column: string, metrics: Metric[]): boolean {
   return metrics.some(({ name }) => column === name || column.startsWith(`${name}_`));
-}
-
-/** For `calibrate`, until it reads each item's own label. */
-export function storeOf({ run }: Subject): { read(): Map<string, Label> } {
-  return { read: () => new Map(hasStoredLabels(run.out) ? [["", { score: null }]] : []) };
-}
-
-export async function worklistsOf(
-  subject: Subject,
-  byKey?: Map<string, Label>,
-): Promise<Worklists> {
-  const worklists = await worklistsWith(subject);
-  for (const { key, label } of worklists.lists.flatMap(({ units }) => itemsOf(units))) {
-    if (label) byKey?.set(key, label);
-  }
-  return worklists;
 }
