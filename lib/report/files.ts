@@ -41,7 +41,10 @@ export async function writeReports(outDir: string, input: ReportInput): Promise<
   const title = `A/B test: ${input.facts.name}`;
   const write = (name: string, text: Iterable<string>) => writeAtomically(join(outDir, name), text);
   await Promise.all([
-    write("ab_test_results.md", toMarkdown([heading(title), ...summaryBlocks(input)])),
+    write(
+      "ab_test_results.md",
+      toMarkdown([heading(title), ...summaryBlocks(input, { quoteErrors: false })]),
+    ),
     write("ab_test_report.md", toMarkdown([heading(title, 1), ...blocks], linkedFile)),
     write("report.html", toPage(title, sections, input)),
     ...CHART_NAMES.map((name) => updateChart(outDir, name, charts.find((c) => c.name === name))),

@@ -83,6 +83,26 @@ Deno.test("a label outlives added columns, and belongs to its truth only if it i
   }
 });
 
+Deno.test("labels that overturn the judge hold its verdict back until added queries are labelled", async () => {
+  using workspace = new Workspace();
+  const options = { out: workspace.folder, baseline: "careful", require: "win" };
+  const standing = async (count) => {
+    const { outcome, winner, gate } =
+      (await analyze({ ...options, results: misjudged(count) })).verdict;
+    return [winner ?? outcome, gate.passed];
+  };
+  async function labelUpTo(count, labelled) {
+    await using page = await label({ ...options, results: misjudged(count) });
+    return (await labelAt(page.url, isRight, until(labelled))).shown.length;
+  }
+  assert.deepEqual(await standing(60), ["bluffer", true]);
+  await labelUpTo(60, 30);
+  assert.deepEqual(await standing(60), ["careful", false]);
+  assert.deepEqual(await standing(75), ["inconclusive", false]);
+  assert.ok(await labelUpTo(75, 30) <= 2 * 15);
+  assert.deepEqual(await standing(75), ["careful", false]);
+});
+
 Deno.test("a label belongs to an attached file's content, whatever its name", async () => {
   using workspace = new Workspace({
     "a.gif": "GIF89a one",
