@@ -1,7 +1,7 @@
 /** Notices that an experiment's files were edited after it was read. One that is gone is not. */
 import { hash } from "node:crypto";
 import { InputError } from "../errors.ts";
-import { isFile, shownPath } from "./folders.ts";
+import { isFile, NOTEBOOK_SETTINGS, shownPath } from "./folders.ts";
 import { rereadPromptFiles } from "./prompt_files.ts";
 import type { Settings } from "./settings.ts";
 
@@ -18,13 +18,15 @@ export interface Edits {
 }
 
 export async function editsTo(settings: Settings): Promise<Edits> {
-  const { settingsFile, settingsHash, queriesFile, queriesHash } = settings;
+  const { settingsFile, settingsHash, notebookHash, queriesFile, queriesHash } = settings;
   const differs = async (path?: string, was?: string): Promise<boolean> =>
     (await hashOfFile(path) ?? was) !== was;
-  const ofSettings = await differs(settingsFile, settingsHash);
+  const editedSettings = notebookHash && await differs(NOTEBOOK_SETTINGS, notebookHash)
+    ? NOTEBOOK_SETTINGS
+    : await differs(settingsFile, settingsHash) && settingsFile;
   const ofQueries = await differs(queriesFile, queriesHash);
   // Release 0.1.0 stored no hash, so its query file may well be the same.
-  const paths = [ofSettings && settingsFile, ofQueries && queriesHash && queriesFile];
+  const paths = [editedSettings, ofQueries && queriesHash && queriesFile];
 
   const versions = { ...settings.versions };
   for (const [name, version] of Object.entries(versions)) {
@@ -36,10 +38,10 @@ export async function editsTo(settings: Settings): Promise<Edits> {
     paths: [...new Set(paths)].flatMap((path) => path ? shownPath(path) : []),
     ofQueries,
     current() {
-      if (!ofSettings) return { ...settings, versions };
+      if (!editedSettings) return { ...settings, versions };
       throw new InputError(
-        `${shownPath(settingsFile!)} has been edited since this experiment was read from it. ` +
-          "Name the file again, to use it as it is now.",
+        `${shownPath(editedSettings)} has been edited since this experiment was read from it. ` +
+          "Name the file again, to use it as it is now: in a notebook, run the cell with prep again.",
       );
     },
   };

@@ -103,13 +103,12 @@ export async function loadExperiment(
   const wanted = await withDefaults(reshape(current));
 
   // A stage does not need the code that it will not call, which may be gone or in another process.
-  const known = asksVersions ? undefined : origin
-    ? Object.fromEntries(
-      origin.versions.flatMap((v) => v.kind === "chat" ? [] : [[v.name, v.revision]]),
-    )
-    : given.versions
+  const storedRevisions = given.versions ? undefined : stored?.revisions.versions;
+  const known = asksVersions
     ? undefined
-    : stored?.revisions.versions;
+    : origin
+    ? appRevisionsOf(origin.versions)
+    : storedRevisions;
   const name = wanted.name ?? stemOf(wanted.queriesFile ?? "experiment");
   const placed = async (settings: FullSettings): Promise<Placed> => {
     const versions = await Promise.all(
@@ -152,6 +151,12 @@ export async function loadExperiment(
     ],
   };
   return { experiment, stored };
+}
+
+/** Of the apps, by name. */
+function appRevisionsOf(versions: Version[]): Record<string, string> {
+  const apps = versions.filter((version) => version.kind !== "chat");
+  return Object.fromEntries(apps.map(({ name, revision }) => [name, revision]));
 }
 
 type Placed = Pick<Experiment, "settings" | "versions" | "out">;

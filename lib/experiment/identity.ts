@@ -111,6 +111,11 @@ export function hashOfVersions(versions: Version[]): string {
   return hashOf(versions.map((version) => [version.name, hashOfVersion(version)]));
 }
 
+/** Two versions on one design, whichever of them is the baseline. */
+export function hashOfComparison(pair: Version[], design: string): string {
+  return hashOf(pair.map(hashOfVersion).sort(), design);
+}
+
 /** What a try asks of its versions. */
 export interface TryDesign {
   settings: FullSettings;

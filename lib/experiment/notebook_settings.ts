@@ -6,6 +6,7 @@ import { dirname, resolve } from "node:path";
 import { InputError } from "../errors.ts";
 import { isRecord } from "../tables/cells.ts";
 import { readText } from "../tables/text.ts";
+import { hashOfFile } from "./edits.ts";
 import { NOTEBOOK_SETTINGS, shownPath } from "./folders.ts";
 import { checkSettings } from "./load_settings.ts";
 import { respelt } from "./setting_values.ts";
@@ -33,6 +34,7 @@ export async function overNotebookSettings(
     given: {
       ...below,
       ...above,
+      notebookHash: await hashOfFile(NOTEBOOK_SETTINGS),
       flagged: [0, 1].map((at) => ({ ...below.flagged?.[at], ...above.flagged?.[at] })),
     },
   };

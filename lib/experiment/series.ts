@@ -1,5 +1,5 @@
 /** A series: the experiments of one name in the default folders, or the tries in one `--out`. */
-import { existsSync } from "node:fs";
+import { existsSync, readdirSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
 import { hashOf } from "../hash.ts";
 import { projectFolder } from "./folders.ts";
@@ -23,10 +23,37 @@ export function seriesFile(out: string, file: string): string {
   return name === undefined ? join(out, file) : join(dirname(out), `${name}.${file}`);
 }
 
-/** The folders of this one's series, itself among them. */
+/** The folders of this one's series, itself first. */
 export function seriesFolders(out: string): string[] {
-  const name = nameIn(out);
-  if (name === undefined || !existsSync(dirname(out))) return [out];
-  const beside = [...Deno.readDirSync(dirname(out))].map((entry) => join(dirname(out), entry.name));
-  return [...new Set([out, ...beside.filter((folder) => nameIn(folder) === name).sort()])];
+  return foldersBeside(out).filter((folder) => nameIn(folder) === nameIn(out));
+}
+
+/**
+ * The folders whose answers this one may reuse, itself first. A name says nothing of the queries, so
+ * those of every series in `outputs/` count. A folder that the user chose stands alone.
+ */
+export function foldersBeside(out: string): string[] {
+  return [...new Set([out, ...entriesBeside(out).filter((path) => nameIn(path) !== undefined)])];
+}
+
+export function triesFolder(out: string): string {
+  return seriesFile(out, "tries");
+}
+
+/** The records whose tries may count against this folder's, its own first. */
+export function triesFoldersBeside(out: string): string[] {
+  const others = entriesBeside(out).filter((path) => path.endsWith(".tries"));
+  return [...new Set([triesFolder(out), ...others])];
+}
+
+/** The file that is locked by whoever counts and records a try among those. */
+export function triesLockFile(out: string): string {
+  return nameIn(out) === undefined
+    ? join(triesFolder(out), ".lock")
+    : join(dirname(out), ".tries.lock");
+}
+
+function entriesBeside(out: string): string[] {
+  if (nameIn(out) === undefined || !existsSync(dirname(out))) return [];
+  return readdirSync(dirname(out)).sort().map((name) => join(dirname(out), name));
 }

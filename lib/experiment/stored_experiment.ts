@@ -27,7 +27,7 @@ const IN_THE_LIBRARY = "(a function passed to the library)";
 /** The settings that outlast a command, as plain JSON, with `change` applied to their paths. */
 export function lastingSettings(settings: Settings, change: (path: string) => string): Settings {
   const lasting = JSON.stringify(
-    { ...withoutScope(settings, "command"), environment: undefined },
+    { ...withoutScope(settings, "command"), environment: undefined, notebookHash: undefined },
     (_, value) => typeof value === "function" ? IN_THE_LIBRARY : value,
   );
   return mapPaths(JSON.parse(lasting), (path) => path === IN_THE_LIBRARY ? path : change(path));

@@ -6,7 +6,7 @@ import type { Budget } from "./budget.ts";
 import { type Call, CallFailed, callId, NoReply, type Reply } from "../calls.ts";
 import type { Entry, Filing, Found, Journal, Purpose } from "../store/journal.ts";
 import { type Cost, costOf, type Tariff } from "./prices.ts";
-import { requestKey, type Reuse } from "./reuse.ts";
+import { requestKey, type Reuse, type Source } from "./reuse.ts";
 
 /** Where requests of one kind go, and what they cost there. */
 export interface Route<Request> {
@@ -40,11 +40,17 @@ export interface Answer<T> {
   cost: Cost;
   /** ISO 8601. */
   at: string;
+  /** The id of its call in the journal. */
+  call: number;
 }
 
+type Reading<T> = Omit<Answer<T>, "call">;
+
 /** One attempt's end, for progress and logs. */
-export interface CallEvent extends Entry {
+export interface CallEvent {
   purpose: Purpose;
+  version?: string;
+  entry: Entry;
   cost: number | null;
   replayed: boolean;
 }
@@ -84,7 +90,9 @@ export class Caller {
     const asking = this.#ask(question);
     this.#unsettled.add(asking);
     try {
-      return await asking;
+      const answer = await asking;
+      this.#options.reuse?.noteUsed(sourceOf(question), answer.reply, answer.at);
+      return answer;
     } finally {
       this.#unsettled.delete(asking);
     }
@@ -102,41 +110,55 @@ export class Caller {
     // A local model's request holds its path, whereas the identity names it without one.
     const logicalRequest = { ...request, model: undefined };
     const key = hashOf(purpose, identity, logicalRequest, query, round, version ?? scorer);
-    const inSeries = reuse && version !== undefined
-      ? requestKey({ identity, request, query, round }, reuse.scope)
-      : key;
-    const { accepted: own, ...found } = journal.find(key, purpose);
-    const filed = { key, purpose, request: inSeries, ...found };
+    const { accepted: own, generation, attempts } = journal.find(key, purpose);
+    const source = sourceOf(question);
+    const filing = (): Filing => ({
+      key,
+      purpose,
+      request: reuse && version !== undefined
+        ? requestKey({ identity, request, query, round }, reuse.scope)
+        : key,
+    });
 
-    const ask = (): Promise<Answer<T>> => this.#askAnew(question, filed);
-    const replay = async (entry: Entry): Promise<Answer<T>> => {
-      const answer = readReply(question, entry.reply!, entry.at);
-      if (answer instanceof Error) return await ask();
-      // The try keeps a copy, so that its folder stands alone and a rerun replays the very same.
-      if (entry !== own?.entry) await journal.record(filed, entry, "reused");
-      else if (!own.request) await journal.adopt(own.id, filed, entry);
-      noteAnswer(this.#standingOf(question));
-      onCall({ ...entry, version, purpose, cost: answer.cost.billed, replayed: true });
+    const ask = (filed: Filing): Promise<Answer<T>> => {
+      const answer = this.#askAnew(question, filed, { generation, attempts });
+      reuse?.noteAsking(source.route, answer);
       return answer;
     };
+    const replay = async (entry: Entry): Promise<Answer<T>> => {
+      const reading = readReply(question, entry.reply!, entry.at);
+      if (reading instanceof Error) return await ask(filing());
+      if (entry === own?.entry && !own.request) await journal.adopt(own.id, filing(), entry);
+      // The try keeps a copy, so that its folder stands alone and a rerun replays the very same.
+      const call = entry === own?.entry ? own.id : await journal.record(filing(), entry, "reused");
+      noteAnswer(this.#standingOf(question));
+      onCall({ purpose, version, entry, cost: reading.cost.billed, replayed: true });
+      return { ...reading, call };
+    };
+
     const isTimed = purpose === "answer" && reuse?.scope.isTimed;
-    if (own && !(own.reused && isTimed)) return await replay(own.entry);
-    if (!reuse || isTimed) return await ask();
-    const candidate = reuse.candidate(filed, version);
-    return await reuse.unlessChanged(servedAt(question), candidate, { reuse: replay, ask });
+    const kept = own?.reused && isTimed ? undefined : own?.entry;
+    if (kept && !reuse?.seemsReplaced(source, kept)) return await replay(kept);
+    const filed = filing();
+    const candidate = kept ?? (isTimed ? undefined : reuse?.candidate(filed, version));
+    if (!candidate) return await ask(filed);
+    return await reuse!.ifStillServed(source.route, candidate, {
+      reuse: () => replay(candidate),
+      ask: () => ask(filed),
+    });
   }
 
   #standingOf({ version, scorer }: { version?: string; scorer?: string }): Standing {
-    const asked = JSON.stringify([version, scorer]);
+    const asked = version ? `version ${version}` : `scorer ${scorer ?? ""}`;
     return this.#standings.getOrInsertComputed(asked, () => ({ answers: 0, failed: new Set() }));
   }
 
   async #askAnew<Request, T>(
     question: Question<Request, T>,
-    filed: Filing & Found,
+    filed: Filing,
+    { generation, attempts }: Found,
   ): Promise<Answer<T>> {
     const { purpose, request } = question;
-    const { key, generation, attempts } = filed;
     const standing = this.#standingOf(question);
     const answersBefore = standing.answers;
     if (purpose === "judge" && standing.answers === 0 && standing.failed.size >= HOPELESS_QUERIES) {
@@ -144,7 +166,7 @@ export class Caller {
     }
     let rejected: Reply | undefined;
     for (let attempt = 1;; attempt++) {
-      const id = callId({ key, generation, attempt: attempts + attempt });
+      const id = callId({ key: filed.key, generation, attempt: attempts + attempt });
       const call = { id, request: question.reword?.(rejected) ?? request };
       const { outcome, reply } = await this.#attempt(filed, question, call);
       if (!(outcome instanceof Error)) {
@@ -186,23 +208,29 @@ export class Caller {
         ? reply ? costOf(reply, route.tariff, new Date(at)).billed : null
         : outcome.cost.billed;
       // What may have been billed, at a price that nobody told us, counts at its bound.
-      charge = cost ?? (reply || sent instanceof NoReply ? most : 0);
+      // An app may have paid for a model before it failed.
+      charge = cost ?? (reply || sent instanceof NoReply || isApp(question) ? most : 0);
 
       const error = failed ? outcome.message : undefined;
       const entry = { query, round, version, at, reply, error };
-      await journal.record(filed, entry, charge);
-      if (reply) reuse?.noteServed(servedAt(question), reply.model);
-      onCall({ ...entry, purpose, cost, replayed: false });
-      return { outcome, reply };
+      const id = await journal.record(filed, entry, charge);
+      if (reply) reuse?.noteServed(sourceOf(question).route, reply);
+      onCall({ purpose, version, entry, cost, replayed: false });
+      return { outcome: failed ? outcome : { ...outcome, call: id }, reply };
     } finally {
       budget?.settle(most, charge);
     }
   }
 }
 
+function isApp<Request, T>({ request }: Question<Request, T>): boolean {
+  return !("messages" in Object(request));
+}
+
 /** Versions on one model share a server, whereas each of the user's apps may call a model of its own. */
-function servedAt<Request, T>({ route, request, version, scorer }: Question<Request, T>): string {
-  return "messages" in Object(request) ? route.identity : `${route.identity} ${version ?? scorer}`;
+function sourceOf<Request, T>(question: Question<Request, T>): Source {
+  const { route: { identity }, purpose, version, scorer } = question;
+  return { route: isApp(question) ? `${identity} ${version ?? scorer}` : identity, purpose };
 }
 
 function noteAnswer(standing: Standing): void {
@@ -227,7 +255,7 @@ function readReply<Request, T>(
   { route, read, scorer }: Question<Request, T>,
   reply: Reply,
   at: string,
-): Answer<T> | Error {
+): Reading<T> | Error {
   if (reply.finishReason === "content_filter") {
     return new CallFailed("the provider's content filter withheld the reply");
   }

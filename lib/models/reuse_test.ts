@@ -56,7 +56,10 @@ for (const change of ["model", "day"]) {
     await series.paidFor(inSeries(2), "Guess.", "Edit 2.", { queries: boxQueries(10) });
     if (change === "model") series.model = "m-2";
     else for (const number of [1, 2]) series.age(inSeries(number), 25);
-    assert.equal(await series.paidFor(inSeries(2), "Guess.", "Edit 2."), 20);
+    // Another model also makes the try's own first answers stale.
+    const calls = change === "model" ? 40 : 20;
+    assert.equal(await series.paidFor(inSeries(2), "Guess.", "Edit 2."), calls);
+    assert.equal(await series.paidFor(inSeries(2), "Guess.", "Edit 2."), 0);
   });
 }
 

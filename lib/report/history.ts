@@ -1,4 +1,5 @@
 /** What `history` finds, and how it reads. */
+import type { InputPart } from "../experiment/input.ts";
 import type { TriedVersion, Try } from "../store/tries.ts";
 import {
   counted,
@@ -13,30 +14,43 @@ import {
   UNKNOWN,
 } from "../text/format.ts";
 import { type Block, heading, list, paragraph, table, type Text } from "./blocks.ts";
-import { toHtml } from "./html.ts";
+import { escapeHtml, toHtml } from "./html.ts";
 import { possible } from "./metric_format.ts";
-import { promptDiff } from "./page/prompt_diff.ts";
+import { inputHtml, sidesHtml } from "./page/pieces.ts";
 import { offlinePage } from "./page/shell.ts";
 
 /** A query that an edit took from wrong to right, or back. Each pair is before, then after. */
 export interface Flip {
   id: string;
   question: string | null;
+  input: InputPart[];
   answers: [string | null, string | null];
   /** The metric that moved, or `answering`. */
   metric: string;
   scores: [number, number];
 }
 
-/** A try, and the edit that it tested. */
-export interface HistoryStep
-  extends Omit<Try, "id" | "chances" | "checked" | "queries" | "scoresOf"> {
-  queries: number;
-  /** What its challenger was made from: the challenger of the try before, or its own baseline. */
-  from: { try: number; version: TriedVersion };
-  edit: string;
+export interface Flips {
+  /** The queries that both sides answered, and that were not edited between them. */
+  compared: number;
   fixed: Flip[];
   broke: Flip[];
+}
+
+/** A version of a try, against the nearest text that was tried before or that is its baseline. */
+export interface Edit extends Flips {
+  version: TriedVersion;
+  from: { try: number; version: TriedVersion };
+  /** Empty where nothing differs. */
+  edit: string;
+}
+
+/** A try, with the edit of the challenger that its verdict is about. */
+export interface HistoryStep extends Omit<Try, "chances" | "queries">, Edit {
+  queries: number;
+  /** Those that no earlier try of the series had. */
+  newQueries: number;
+  otherEdits: Edit[];
 }
 
 export interface History {
@@ -82,33 +96,57 @@ function triesTable(tries: HistoryStep[]): Block {
         `${step.number}${challengers.length === 1 ? "" : ` ${version.name}`}${
           isMixed ? ` (${step.metric.name})` : ""
         }`,
-        formatScore(baseline.mean),
+        formatScore(version.baselineMean ?? baseline.mean),
         formatScore(version.mean),
         signed(version.difference),
         formatInterval(version.interval, (end) => signed(possible(step.metric, end!))),
         checksOf(version),
-        ...at === 0 ? [outcomeOf(step), formatUsd(step.paid)] : ["", ""],
+        ...at === 0
+          ? [outcomeOf(step), step.paid === null ? "unknown" : formatUsd(step.paid)]
+          : ["", ""],
       ]);
     }),
   );
 }
 
-function flipsPhrase(verb: string, flips: Flip[]): string {
-  if (flips.length === 0) return `${verb} none`;
-  const [{ id, question }] = flips;
-  const first = oneLine(truncate(question ?? id, 50));
-  return `${verb} ${formatCount(flips.length)} ("${first}"${
-    flips.length > 1 ? " and others" : ""
-  })`;
+function firstWords({ id, question, input }: Flip): string {
+  return oneLine(truncate(question ?? input.at(-1)?.text ?? id, 50));
 }
 
-function editSentence({ number, from, edit, fixed, broke, queries }: HistoryStep): Text {
-  const against = from.try === number ? "its baseline" : `try ${from.try}`;
-  return [
-    { strong: `Try ${number}` },
-    `, on ${counted(queries, "query")}, against ${against}: ${edit || "no change"}. ` +
-    `It ${flipsPhrase("fixed", fixed)} and ${flipsPhrase("broke", broke)}.`,
-  ];
+function flipsPhrase(verb: string, flips: Flip[]): string {
+  if (flips.length === 0) return `${verb} none`;
+  const first = firstWords(flips[0]);
+  const more = flips.length > 1 ? " and others" : "";
+  return `${verb} ${formatCount(flips.length)} ("${first}"${more})`;
+}
+
+function editSentence(
+  step: HistoryStep,
+  { version, from, edit, compared, fixed, broke }: Edit,
+): string {
+  const isNamesake = from.version.name === version.name;
+  const source = from.try === step.number
+    ? "its baseline"
+    : `${isNamesake ? "" : `${from.version.name} of `}try ${from.try}`;
+  if (!edit) return `${version.name} is the same as ${isNamesake ? "in " : ""}${source}.`;
+  const change = `${version.name} against ${source}: ${edit}.`;
+  if (compared === 0) return `${change} No query has an answer of both.`;
+  const subject = compared < step.queries ? `On ${counted(compared, "unchanged query")} it` : "It";
+  return `${change} ${subject} ${flipsPhrase("fixed", fixed)} and ${flipsPhrase("broke", broke)}.`;
+}
+
+function queriesPhrase({ queries, newQueries }: HistoryStep, isFirst: boolean): string {
+  const news = isFirst || newQueries === 0 ? "" : `, ${formatCount(newQueries)} of them new`;
+  return `on ${counted(queries, "query")}${news}`;
+}
+
+function editsOf(step: HistoryStep): Edit[] {
+  return [step, ...step.otherEdits];
+}
+
+function stepSentences(step: HistoryStep, at: number): Text {
+  const edits = editsOf(step).map((edit) => editSentence(step, edit)).join(" ");
+  return [{ strong: `Try ${step.number}` }, `, ${queriesPhrase(step, at === 0)}. ${edits}`];
 }
 
 function title({ name, tries }: History): string {
@@ -122,52 +160,49 @@ export function historyBlocks(history: History, chart?: Block | null): Block[] {
     heading(title(history)),
     triesTable(tries),
     ...chart ? [chart] : [],
-    list(tries.map(editSentence)),
+    list(tries.map(stepSentences)),
   ];
 }
 
-function flipsBlocks(verb: string, flips: Flip[]): Block[] {
+function flipsHtml(verb: string, flips: Flip[]): string[] {
   if (flips.length === 0) return [];
-  const short = (text: string | null): string => oneLine(truncate(text ?? UNKNOWN, 300));
   const shown = flips.slice(0, FLIPS_ON_THE_PAGE);
+  const count = paragraph(
+    { strong: `${verb} ${counted(flips.length, "query")}` },
+    shown.length < flips.length ? ` (the first ${shown.length} are shown)` : "",
+  );
+  return [toHtml([count]), ...shown.map(flipHtml)];
+}
+
+function flipHtml(flip: Flip): string {
+  const { id, input, answers, metric, scores } = flip;
+  const sides = ["Before", "After"].map((when, at) => (
+    { title: `${when}: ${metric} ${formatScore(scores[at])}`, text: answers[at] }
+  ));
+  return `<details><summary>${escapeHtml(`${id}: ${firstWords(flip)}`)}</summary>` +
+    `${inputHtml(input)}${sidesHtml(sides, "answers")}</details>`;
+}
+
+function editHtml(step: HistoryStep, edit: Edit): string[] {
+  const { from, version } = edit;
+  const prompts = [
+    { title: `${from.version.name} of try ${from.try}`, text: from.version.prompt },
+    { title: `${version.name} of try ${step.number}`, text: version.prompt },
+  ];
+  const differ = prompts.every(({ text }) => text) && prompts[0].text !== prompts[1].text;
   return [
-    paragraph(
-      { strong: `${verb} ${counted(flips.length, "query")}` },
-      shown.length < flips.length ? ` (the first ${shown.length} are shown)` : "",
-    ),
-    table(
-      ["Id", "Question", "Before", "After", "Score"],
-      shown.map(({ id, question, answers, metric, scores }) => [
-        short(id),
-        short(question),
-        ...answers.map(short),
-        `${metric} ${formatInterval(scores)}`,
-      ]),
-    ),
+    toHtml([paragraph(editSentence(step, edit))]),
+    differ ? sidesHtml(prompts, "prompts") : "",
+    ...flipsHtml("Broke", edit.broke),
+    ...flipsHtml("Fixed", edit.fixed),
   ];
 }
 
-async function stepHtml(step: HistoryStep): Promise<string> {
-  const [before, after] = [step.from.version.prompt, step.versions[1].prompt];
-  const sides = before && after && before !== after ? await promptDiff(before, after) : [];
-  return [
-    toHtml([
-      heading(`Try ${step.number}, ${step.at.slice(0, 16).replace("T", " ")} UTC`, 3),
-      paragraph(...editSentence(step)),
-    ]),
-    `<div class="sides">${
-      sides.map((html) => `<div class="side"><pre tabindex="0"><code>${html}</code></pre></div>`)
-        .join("")
-    }</div>`,
-    toHtml([...flipsBlocks("Broke", step.broke), ...flipsBlocks("Fixed", step.fixed)]),
-  ].join("\n");
-}
-
-export async function historyPage(
-  history: History,
-  chart: Block | null,
-): Promise<Iterable<string>> {
-  const steps = await Promise.all(history.tries.toReversed().map(stepHtml));
+export function historyPage(history: History, chart: Block | null): Iterable<string> {
+  const steps = history.tries.toReversed().flatMap((step) => [
+    toHtml([heading(`Try ${step.number}, ${step.at.slice(0, 16).replace("T", " ")} UTC`, 3)]),
+    ...editsOf(step).flatMap((edit) => editHtml(step, edit)),
+  ]);
   return offlinePage(title(history), {
     Progress: toHtml([...chart ? [chart] : [], triesTable(history.tries)]),
     Edits: [toHtml([heading("Edits, the latest first")]), ...steps].join("\n"),

@@ -3,25 +3,26 @@ import { join } from "node:path";
 import { isFile } from "../experiment/folders.ts";
 import { importedRun } from "../experiment/imported_run.ts";
 import { overlay } from "../experiment/load_settings.ts";
-import { seriesFile } from "../experiment/series.ts";
 import type { Settings } from "../experiment/settings.ts";
 import { readStoredExperiment } from "../experiment/stored_experiment.ts";
 import type { Row } from "../records.ts";
 import { recordsTable, withDisplay } from "../report/notebook.ts";
 import { Journal } from "../store/journal.ts";
-import { LABELS_FILE } from "../store/labels.ts";
 import { type Progress, type RowSource, SCORED_CSV, storedRows } from "../store/run.ts";
 import { type Analysis, analyzeRun, type Background, scoresElsewhere } from "./analyze/analyze.ts";
-import { backgroundOf } from "./analyze/background.ts";
+import { backgroundOf as factsOf } from "./analyze/background.ts";
+import { lockTries, tryInSeries } from "./history/record.ts";
 import { judgeImported } from "./judge/imported.ts";
 import { labelCommand } from "./label/command.ts";
 import { canBeUnscored, PREFERENCE } from "./label/criterion.ts";
 import { type Labelled, withStoredLabels } from "./label/labelled_run.ts";
+import { hasStoredLabels } from "./label/stored.ts";
 import type { Subject } from "./label/worklists.ts";
 import { announcePlan, announceScoring, withPlan } from "./prep/announce.ts";
 import { estimateRun } from "./prep/estimate.ts";
 import { prepare, type Prepared, storePrepared } from "./prep/prep.ts";
-import { rowsInFileOrder, runExperiment, scoredRun } from "./run/experiment_run.ts";
+import { rowsInFileOrder, scoredRun } from "./run/experiment_rows.ts";
+import { runExperiment } from "./run/experiment_run.ts";
 
 /** What a stage starts from. */
 export interface Start {
@@ -63,7 +64,12 @@ export async function callingStage(
   const estimate =
     await (stage === "run" ? announcePlan(experiment, origin) : estimateRun(experiment));
   if (stage === "judge" && experiment.scoring.model && (held ?? storedRows(journal)).progress) {
-    await announceScoring(experiment, estimate.answers, estimate.judgeCost ?? null);
+    await announceScoring(
+      experiment,
+      estimate.answers,
+      estimate.judgeCost ?? null,
+      estimate.judgeCalls,
+    );
   }
   // With nothing to score, the answers are ready for a verdict by preference.
   const work = stage === "run" && experiment.scoring.scorers.length === 0 ? "both" : stage;
@@ -88,6 +94,7 @@ export async function analyzeScored(
 ): Promise<Analysis> {
   const { run, settings, labelsInLooks, notes } = labelled ?? await withStoredLabels(scored);
   const about = { labelsInLooks, notes, labelCommand: labelCommand(run, given) };
+  using _lock = scored.background && await lockTries(run.out);
   return await analyzeRun(run, settings, scored.background, about);
 }
 
@@ -118,7 +125,7 @@ export async function openScored(
     const usual = scoresElsewhere(imported);
     const needsNoScores = canBeUnscored(imported) &&
       (purpose || imported.metric === PREFERENCE ||
-        await isFile(seriesFile(usual.out, LABELS_FILE)));
+        hasStoredLabels(usual.out));
     const run = needsNoScores ? scoresElsewhere(imported, purpose ? ["answer"] : []) : usual;
     return { run, settings: imported, [Symbol.dispose]() {} };
   }
@@ -144,5 +151,13 @@ async function judgedInFolder(given: Settings): Promise<Settings | undefined> {
   return {
     ...overlay(stored?.settings ?? {}, given, stored?.decides),
     results: join(out, SCORED_CSV),
+  };
+}
+
+/** Only until `background.ts` calls `tryInSeries`. */
+function backgroundOf(experiment: Prepared, progress: Progress, journal: Journal): Background {
+  return {
+    ...factsOf(experiment, progress, journal),
+    ...tryInSeries(experiment, progress, journal),
   };
 }

@@ -1,13 +1,16 @@
 /** An experiment's record: a log of calls that only grows, and named JSON documents. */
+import { statSync } from "node:fs";
 import { join } from "node:path";
 import { nextTick } from "node:process";
-import type { SQLInputValue } from "node:sqlite";
-import { InputError } from "../errors.ts";
+import { InputError, RunError } from "../errors.ts";
 import type { Reply } from "../calls.ts";
 import { parseJson } from "../text/json.ts";
 import { type Access, JournalFile } from "./journal_file.ts";
 
 const IS_CURRENT = "generation = CASE purpose WHEN 'answer' THEN ? ELSE ? END";
+
+/** A call of an older format is charged to the first try of its versions, whichever that is. */
+const IS_CHARGED_TO = "coalesce(try = ?, versions = ?, 1)";
 
 export type Purpose = "answer" | "judge";
 
@@ -29,6 +32,14 @@ export interface Document {
   value: unknown;
 }
 
+/** The hashes under which a try's calls are stored. */
+export interface TryKeys {
+  /** Tries of the same versions replay each other's calls, however old those are. */
+  versions: string;
+  /** Each try has its own budget. */
+  try: string;
+}
+
 /** Where a call is filed. */
 export interface Filing {
   key: string;
@@ -42,11 +53,11 @@ export interface Found {
   generation: number;
   /** The calls of every try, whether accepted or not. */
   attempts: number;
-  /** That of the current try. With no `request`, it was stored by release 0.1.0. */
+  /** That of the current versions. With no `request`, it was stored by release 0.1.0. */
   accepted?: { id: number; entry: Entry; request: string | null; reused: number };
 }
 
-/** By generation and key: how many calls there are, and the row of this try's last if it was accepted. */
+/** By generation and key: how many calls there are, and the row of these versions' last if it was accepted. */
 type CallIndex = Map<string, { attempts: number; acceptedId?: number }>;
 type IndexedCall = Record<"id" | "generation" | "accepted" | "isOwn", number> & { key: string };
 
@@ -60,11 +71,27 @@ export function journalPath(folder: string): string {
   return join(folder, "journal.sqlite");
 }
 
+/** Whether the folder's journal was written from this time on, in milliseconds. It opens nothing. */
+export function wasWrittenSince(folder: string, time: number): boolean {
+  return ["", "-wal"].some((suffix) =>
+    statSync(journalPath(folder) + suffix, { throwIfNoEntry: false })?.mtimeMs! >= time
+  );
+}
+
+/** Another folder's journal. One that is damaged, too new or locked has nothing to offer. */
+export function openIfPossible(folder: string, access: Access): Journal | undefined {
+  try {
+    return new Journal(folder, access);
+  } catch (error) {
+    if (!(error instanceof InputError || error instanceof RunError)) throw error;
+  }
+}
+
 export class Journal {
   #file: JournalFile;
   #generations: Record<Purpose, number>;
   /** The try that calls are found and recorded for. */
-  #try = "";
+  #keys: TryKeys = { versions: "", try: "" };
   #index?: CallIndex;
   #committed?: Promise<void>;
   #commitCalls?: () => void;
@@ -76,6 +103,10 @@ export class Journal {
     opening.move();
   }
 
+  get tryKey(): string {
+    return this.#keys.try;
+  }
+
   get generations(): Record<Purpose, number> {
     return { ...this.#generations };
   }
@@ -85,8 +116,11 @@ export class Journal {
     this.#generations[purpose]++;
   }
 
-  enterTry(id: string): void {
-    [this.#try, this.#index] = [id, undefined];
+  enterTry(keys: TryKeys): void {
+    this.#keys = keys;
+    this.#index = undefined;
+    const sql = `UPDATE calls SET try = ? WHERE try IS NULL AND ${IS_CHARGED_TO}`;
+    this.#file.change(sql, keys.try, keys.try, keys.versions);
   }
 
   find(key: string, purpose: Purpose): Found {
@@ -101,76 +135,93 @@ export class Journal {
 
   /** A damaged entry is none: it costs one call, and not the run. */
   acceptedCall(id: number): Found["accepted"] {
-    const [{ json, request, reused }] = this.#file.query<
-      { json: string; request: string | null; reused: number }
-    >("SELECT entry AS json, request, reused FROM calls WHERE id = ?", id);
-    const entry = parseJson(json) as Entry | undefined;
+    const [call] = this.#file.query<{ json: string; request: string | null; reused: number }>(
+      "SELECT entry AS json, request, reused FROM calls WHERE id = ?",
+      id,
+    );
+    const entry = call && parseJson(call.json) as Entry | undefined;
     const isWhole = typeof entry?.reply?.text === "string" && Date.parse(entry.at);
-    return isWhole ? { id, entry, request, reused } : undefined;
+    return isWhole ? { id, entry, request: call.request, reused: call.reused } : undefined;
   }
 
-  /** The current accepted calls that were made from this time on, or that one try has. */
-  acceptedSince(at: string, orOfTry?: string): { id: number; request: string; at: string }[] {
-    return this.#current(
-      "id, request, at",
-      "accepted AND (at >= ? OR try = ?)",
+  /** The current accepted calls that were made from this time on, or by these versions. */
+  acceptedSince(at: string, versions?: string): { id: number; request: string; at: string }[] {
+    return this.#file.query(
+      `SELECT id, request, at FROM calls
+       WHERE ${IS_CURRENT} AND accepted AND (at >= ? OR versions = ?)`,
+      this.#generations.answer,
+      this.#generations.judge,
       at,
-      orOfTry ?? null,
+      versions ?? null,
     );
   }
 
   /**
-   * Resolves once the call is committed. `charge` is what it counts against a budget, in USD.
+   * Gives the call's id once it is committed. `charge` is what it counts against a budget, in USD.
    * Replies that arrive together share a commit, which is made before any further request goes out.
    */
   record(
     { key, purpose, request }: Filing,
     entry: Entry,
     charge: number | "reused",
-  ): Promise<void> {
+  ): Promise<number> {
     const committed = this.#committed ??= this.#beginCalls();
-    const [generation, accepted] = [this.#generations[purpose], entry.error === undefined ? 1 : 0];
+    const generation = this.#generations[purpose];
+    const accepted = entry.error === undefined ? 1 : 0;
     const index = this.#indexed();
     const { lastInsertRowid } = this.#file.change(
-      `INSERT INTO calls (key, purpose, generation, accepted, entry, request, at, try, charge, reused)
-       VALUES (?,?,?,?,?,?,?,?,?,?)`,
-      ...[key, purpose, generation, accepted, JSON.stringify(entry), request, entry.at, this.#try],
-      ...charge === "reused" ? [0, 1] : [charge, 0],
+      `INSERT INTO calls
+       (key, purpose, generation, accepted, entry, request, at, versions, try, charge, reused)
+       VALUES (?,?,?,?,?,?,?,?,?,?,?)`,
+      key,
+      purpose,
+      generation,
+      accepted,
+      JSON.stringify(entry),
+      request,
+      entry.at,
+      this.#keys.versions,
+      this.#keys.try,
+      charge === "reused" ? 0 : charge,
+      charge === "reused" ? 1 : 0,
     );
-    addTo(index, { id: Number(lastInsertRowid), key, generation, accepted, isOwn: 1 });
-    return committed;
+    const id = Number(lastInsertRowid);
+    addTo(index, { id, key, generation, accepted, isOwn: 1 });
+    return committed.then(() => id);
   }
 
-  /** A call that release 0.1.0 stored belongs to the first try that asks for it. */
+  /** A call that release 0.1.0 stored belongs to the first versions that ask for it. */
   adopt(id: number, { request }: Filing, { at }: Entry): Promise<void> {
     const committed = this.#committed ??= this.#beginCalls();
-    const sql = "UPDATE calls SET request = ?, at = ?, try = ? WHERE id = ?";
-    this.#file.change(sql, request, at, this.#try, id);
+    const sql = "UPDATE calls SET request = ?, at = ?, versions = ? WHERE id = ?";
+    this.#file.change(sql, request, at, this.#keys.versions, id);
     return committed;
   }
 
-  /** USD charged in the current generations, by every try. */
-  charged(): number {
-    return this.#current<{ total: number }>("total(charge) AS total", "1")[0].total;
-  }
-
-  /** USD that a try was charged: in every generation, and for current calls that gave nothing usable. */
-  chargedTo(id: string): { ever: number; wasted: number } {
-    return this.#file.query<{ ever: number; wasted: number }>(
-      `SELECT total(charge) AS ever, total(charge * (NOT accepted AND ${IS_CURRENT})) AS wasted
-       FROM calls WHERE try = ? OR try IS NULL`,
-      ...[this.#generations.answer, this.#generations.judge, id],
+  /** USD that a try was charged: in all, since its last `--fresh`, and of that for nothing usable. */
+  charges(keys: TryKeys = this.#keys): Record<"ever" | "current" | "wasted", number> {
+    return this.#file.query<ReturnType<Journal["charges"]>>(
+      `SELECT total(charge) AS ever, total(charge * isCurrent) AS current,
+         total(charge * isCurrent * (NOT accepted)) AS wasted
+       FROM (SELECT charge, accepted, ${IS_CURRENT} AS isCurrent FROM calls WHERE ${IS_CHARGED_TO})`,
+      this.#generations.answer,
+      this.#generations.judge,
+      keys.try,
+      keys.versions,
     )[0];
   }
 
-  /** `onSize` hears how many characters the document has. */
-  read<T>(kind: string, name = "", onSize?: (chars: number) => void): T | undefined {
+  /** Only until `background.ts` calls `tryInSeries`. */
+  chargedTo(versions: string): Record<"ever" | "wasted", number> {
+    return this.charges({ ...this.#keys, versions });
+  }
+
+  read<T>(kind: string, name = ""): T | undefined {
     const [found] = this.#file.query<{ json: string }>(
       "SELECT json FROM documents WHERE kind = ? AND name = ?",
       kind,
       JSON.stringify(name),
     );
-    if (found) onSize?.(found.json.length);
     const value = found && parseJson(found.json);
     if (found && value === undefined) throw this.damaged(kind);
     return value as T | undefined;
@@ -190,17 +241,11 @@ export class Journal {
     let changes = 0;
     for (const document of documents) changes += this.#put(document);
     if (changes > 0 && ifChanged) this.#put(ifChanged);
-    this.#file.change("COMMIT");
+    this.#file.commit();
   }
 
   [Symbol.dispose](): void {
     this.#file[Symbol.dispose]();
-  }
-
-  #current<T>(columns: string, where: string, ...values: SQLInputValue[]): T[] {
-    const { answer, judge } = this.#generations;
-    const sql = `SELECT ${columns} FROM calls WHERE ${IS_CURRENT} AND ${where}`;
-    return this.#file.query<T>(sql, answer, judge, ...values);
   }
 
   /** Kept in memory: an index of random keys in the file would double the writes of each commit. */
@@ -208,8 +253,8 @@ export class Journal {
     if (this.#index) return this.#index;
     const index: CallIndex = new Map();
     const sql =
-      "SELECT id, key, generation, accepted, coalesce(try = ?, 1) AS isOwn FROM calls ORDER BY id";
-    for (const call of this.#file.query<IndexedCall>(sql, this.#try)) addTo(index, call);
+      "SELECT id, key, generation, accepted, coalesce(versions = ?, 1) AS isOwn FROM calls ORDER BY id";
+    for (const call of this.#file.query<IndexedCall>(sql, this.#keys.versions)) addTo(index, call);
     return this.#index = index;
   }
 
@@ -218,7 +263,7 @@ export class Journal {
     const { promise, resolve } = Promise.withResolvers<void>();
     this.#commitCalls = () => {
       this.#committed = this.#commitCalls = undefined;
-      resolve(Promise.try(() => void this.#file.change("COMMIT")));
+      resolve(Promise.try(() => this.#file.commit()));
     };
     // A tick runs after the promises that are ready now, and before the event loop's next turn.
     nextTick(() => this.#commitCalls?.());

@@ -14,6 +14,8 @@ import { MIGRATIONS } from "./migrations.ts";
 const FORMAT_VERSION = MIGRATIONS.length + 1;
 /** "prab", which marks the file as ours. */
 const APPLICATION_ID = 0x70726162;
+/** Each checkpoint waits for the disk, and that wait counts as the model's latency. */
+const CHECKPOINT_MS = 250;
 
 // Format 1, which the migrations bring up to date. Text is stored as JSON, because SQLite cuts a string at NUL.
 const SCHEMA = `
@@ -38,6 +40,7 @@ export class JournalFile {
   #lock?: Deno.FsFile;
   #database!: DatabaseSync;
   #statements = new Map<string, StatementSync>();
+  #checkpoint?: ReturnType<typeof setTimeout>;
 
   constructor(readonly path: string, access: Access) {
     try {
@@ -52,7 +55,7 @@ export class JournalFile {
       });
       if (this.#format() < FORMAT_VERSION) this.#migrate();
       this.#database.exec("PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL");
-      // Each checkpoint waits for the disk, and that wait would count as the model's latency.
+      // Checkpoints go by the clock, in `commit`. This only bounds the log while a timer cannot fire.
       this.#database.exec("PRAGMA wal_autocheckpoint = 10000");
       // A long series is many open files, each of which would keep 2 MB of its pages.
       if (access === "follow") this.#database.exec("PRAGMA cache_size = 16");
@@ -64,8 +67,22 @@ export class JournalFile {
   }
 
   [Symbol.dispose](): void {
+    clearTimeout(this.#checkpoint);
     this.#database?.close();
     this.#lock?.close();
+  }
+
+  /** A checkpoint soon follows, so that after a kill the file holds the calls even without its log. */
+  commit(): void {
+    this.change("COMMIT");
+    this.#checkpoint ??= setTimeout(() => {
+      this.#checkpoint = undefined;
+      try {
+        this.query("PRAGMA wal_checkpoint(PASSIVE)");
+      } catch {
+        // The log still has the commits, and the next write reports a full disk.
+      }
+    }, CHECKPOINT_MS);
   }
 
   /** 0 for a new file. */

@@ -207,7 +207,7 @@ Deno.test("the journal can be read while a run writes it", async () => {
   const counts = [];
   await using server = fakeServer(() => {
     using journal = new Journal(workspace.path("out"), "read");
-    counts.push(journal.charged() > 0);
+    counts.push(journal.acceptedSince("").length > 0);
     return "Nails.";
   });
   await workspace.ab(["run", ...experimentIn(workspace, server, 1, { concurrency: 1 })]);

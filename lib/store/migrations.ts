@@ -21,4 +21,18 @@ export const MIGRATIONS: string[] = [
   ALTER TABLE calls ADD COLUMN at TEXT;
   ALTER TABLE calls ADD COLUMN try TEXT;
   ALTER TABLE calls ADD COLUMN reused INTEGER NOT NULL DEFAULT 0`,
+  // Format 3 names the try that a call is charged to, and its rows may point at their calls for the
+  // text of their answers. Older rows hold that text themselves, and are read as they are.
+  // Two defaults changed with it: the match `auto` asked no judge, and a key gave apps the llm judge.
+  `ALTER TABLE calls RENAME COLUMN try TO versions;
+  ALTER TABLE calls ADD COLUMN try TEXT;
+  UPDATE documents SET json = json_set(json, '$.settings.match', 'offline')
+    WHERE kind = 'experiment' AND json_valid(json) AND json ->> '$.settings.match' = 'auto';
+  UPDATE documents SET json = json_insert(json, '$.settings.judge', 'llm')
+    WHERE kind = 'experiment' AND json_valid(json)
+      AND (json ->> '$.settings.hadOpenAiKey'
+        OR coalesce(json ->> '$.settings.baseUrl', json ->> '$.settings.apiKeyEnv') IS NOT NULL)
+      AND json ->> '$.settings.versions' IS NOT NULL
+      AND NOT EXISTS (SELECT 1 FROM json_each(documents.json, '$.settings.versions')
+        WHERE coalesce(value ->> '$.function', value ->> '$.url') IS NULL)`,
 ];

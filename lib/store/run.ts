@@ -1,4 +1,5 @@
 /** A run, wherever its rows are; and how the journal holds them. */
+import type { Reply } from "../calls.ts";
 import type { Query, QueryRows, Row } from "../records.ts";
 import type { Look } from "../stats/verdict.ts";
 import type { Document, Journal } from "./journal.ts";
@@ -47,6 +48,10 @@ export interface Progress {
   appMetrics?: string[];
   /** When an earlier command began to ask a service that has no revision. ISO 8601. */
   resumedFrom?: string;
+  /** The try's `hashOfDesign`. Journals of format 2 have neither this nor `answerTimes`. */
+  design?: string;
+  /** By version: when its first few answers came. They tell a resumed try from one asked anew. */
+  answerTimes?: Record<string, string[]>;
 }
 
 /** An experiment's finished rows, and how far they go. */
@@ -56,24 +61,40 @@ export interface RowSource {
 }
 
 const QUERIES_A_COMMIT = 200;
-const MOST_KEPT_CHARS = 16e6;
+/** The rows that stay in memory, since the exports, the verdict and the page all want them. */
+const MOST_KEPT_ROWS = 20_000;
 
-/** Stores rows, many queries to a transaction. A change voids the progress until it is stored anew. */
-export class RowWriter {
+/** Marks a row with the call that answered. A symbol, so that no scorer takes it for a column. */
+export const CALL = Symbol("call");
+export type AnsweredRow = Row & { [CALL]?: { id: number; reply: Reply } };
+
+/** `__call` stands for the answer, the steps and a retrieved context, which the journal has already. */
+type StoredRow = Row & { __call?: [id: number, answerStart: number, answerEnd: number] };
+
+/** A journal's rows. A change to them voids the progress until that is stored anew. */
+export class StoredRows implements RowSource {
   #waiting: Document[] = [];
+  #kept = new Map<string, Row[]>();
 
   constructor(private readonly journal: Journal) {}
 
-  /** The query's own columns are stored only with the query. */
+  get progress(): Progress | null {
+    return this.journal.read<Progress | null>("progress") ?? null;
+  }
+
+  rowsOf = (query: Query): Row[] => {
+    const kept = this.#kept.get(query.id);
+    if (kept) return kept;
+    const stored = this.journal.read<StoredRow[]>("rows", query.id);
+    if (!Array.isArray(stored)) throw this.journal.damaged("rows");
+    return this.#keep(query, withQuery(stored.map((row) => this.#withTexts(row)), query));
+  };
+
+  /** Many queries share a transaction. */
   add({ query, rows }: QueryRows): void {
-    const value = rows.map((row) => {
-      const own = { ...row };
-      for (const column of QUERY_COLUMNS) {
-        if (own[column] === query[column]) own[column] = undefined;
-      }
-      return own;
-    });
+    const value = rows.map((row) => withoutTexts(row, query, this.#callOf(row)));
     this.#waiting.push({ kind: "rows", name: query.id, value });
+    this.#keep(query, rows);
     if (this.#waiting.length >= QUERIES_A_COMMIT) this.#flush();
   }
 
@@ -85,24 +106,56 @@ export class RowWriter {
   #flush(): void {
     this.journal.write(this.#waiting.splice(0), { kind: "progress", value: null });
   }
+
+  #keep({ id }: Query, rows: Row[]): Row[] {
+    if (this.#kept.size * rows.length < MOST_KEPT_ROWS) this.#kept.set(id, rows);
+    return rows;
+  }
+
+  /** A row that is scored again has the call that it was stored with. */
+  #callOf(row: AnsweredRow): AnsweredRow[typeof CALL] {
+    if (row[CALL] || typeof row.answer !== "string") return row[CALL];
+    const [id] = this.journal.read<StoredRow[]>("rows", row.query_id)
+      ?.find(({ version, round }) => version === row.version && round === row.round)?.__call ?? [];
+    const reply = id === undefined ? undefined : this.journal.acceptedCall(id)?.entry.reply;
+    return reply && { id: id!, reply };
+  }
+
+  #withTexts({ __call: call, ...row }: StoredRow): Row {
+    if (!call) return row;
+    const [id, start, end] = call;
+    const reply = this.journal.acceptedCall(id)?.entry.reply;
+    if (!reply) throw this.journal.damaged("calls");
+    row.answer = reply.text.slice(start, end);
+    row.context = reply.context;
+    if (reply.steps) row.steps = reply.steps;
+    return row;
+  }
 }
 
-/** The first rows are read only once, since the CSV files, the verdict and the page all want them. */
-export function storedRows(journal: Journal): RowSource {
-  const kept = new Map<string, Row[]>();
-  let keptChars = 0;
-  return {
-    get progress() {
-      return journal.read<Progress | null>("progress") ?? null;
-    },
-    rowsOf(query) {
-      if (kept.has(query.id)) return kept.get(query.id)!;
-      const rows = journal.read<Row[]>("rows", query.id, (chars) => keptChars += chars);
-      if (!Array.isArray(rows)) throw journal.damaged("rows");
-      if (keptChars < MOST_KEPT_CHARS) kept.set(query.id, rows);
-      return withQuery(rows, query);
-    },
-  };
+/** Leaves out what the query and the call hold, unless a caller has edited it. */
+function withoutTexts(row: Row, query: Query, call: AnsweredRow[typeof CALL]): StoredRow {
+  const own: StoredRow = withoutQuery(row, query);
+  if (!call) return own;
+  const { text, context = query.context, steps } = call.reply;
+  const start = text.lastIndexOf(row.answer!);
+  if (start < 0 || row.context !== context || row.steps !== steps) return own;
+  own.__call = [call.id, start, start + row.answer!.length];
+  own.answer = own.context = own.steps = undefined;
+  return own;
+}
+
+/** A copy of a row that lacks the columns which `withQuery` gives back. */
+export function withoutQuery(row: Row, query: Query): Row {
+  const own = { ...row };
+  for (const column of QUERY_COLUMNS) {
+    if (own[column] === query[column]) own[column] = undefined;
+  }
+  return own;
+}
+
+export function storedRows(journal: Journal): StoredRows {
+  return new StoredRows(journal);
 }
 
 /** Gives rows their query's columns, in place. A context that a function retrieved stays. */

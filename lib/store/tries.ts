@@ -1,15 +1,22 @@
-/** The record of a series' tries: for each, a JSON file and its scored rows. None is ever rewritten. */
-import { existsSync } from "node:fs";
+/**
+ * The record of a series' tries: for each analysis a JSON file, beside its scored rows. No file is
+ * rewritten, and no two people's files share a name, so git can merge the records.
+ */
+import { existsSync, readdirSync } from "node:fs";
+import { rm } from "node:fs/promises";
 import { join } from "node:path";
 import { InputError } from "../errors.ts";
+import { hashOf } from "../hash.ts";
 import type { Metric } from "../metrics.ts";
 import type { VerdictOutcome } from "../stats/verdict.ts";
 import { writeAtomically } from "../tables/write.ts";
 import { parseJson } from "../text/json.ts";
 
-const FORMAT = 1;
-/** A try's number, then that of its analysis. */
-const RECORD = /^(\d+)-(\d+)\.json$/;
+const FORMAT = 2;
+/** A try's number when it was recorded, that of its analysis, and from format 2 on a hash. */
+const RECORD = /^(\d+)-(\d+)(-[\da-f]+)?\.json$/;
+/** All that `history` makes in the folder can be made again, and would only conflict. */
+const GIT_IGNORES = ".lock\nhistory.html\n*/\n";
 
 export interface TriedVersion {
   name: string;
@@ -19,7 +26,8 @@ export interface TriedVersion {
   prompt: string | null;
   temperature: number | null;
   mean: number | null;
-  /** Against the baseline, which has none of these. */
+  /** Against the baseline, which has none of these. The difference is `mean` less `baselineMean`. */
+  baselineMean?: number | null;
   difference?: number | null;
   interval?: [number, number] | null;
   checks?: { name: string; status: string }[];
@@ -29,48 +37,52 @@ export interface TriedVersion {
 export interface Findings {
   /** ISO 8601: when its last answer came. */
   at: string;
-  /** A hash of its versions. */
-  id: string;
+  /** ISO 8601: when it was first analysed, which is its place in the count. */
+  recordedAt: string;
   /** The name of its folder. */
   folder: string;
-  /** Each challenger with its baseline, queries and answers, hashed: one chance to be lucky. */
+  /** One id for each challenger's comparison with the baseline: each is a chance to be lucky. */
   chances: string[];
   /** The chances that were spent before it. */
   earlierTries: number;
   metric: Metric;
   /** The other scores that its checks hold it to. */
   checked: Metric[];
-  /** A hash of how it was scored. */
+  /** Hashes of how it was scored, and of what people's labels said. */
   scoresOf: string | null;
+  labelsOf?: string;
   outcome: VerdictOutcome;
   winner: string | null;
   recommended: string | null;
   noiseFloor: number | null;
   /** The baseline, then the challenger that the verdict is about, then any others. */
   versions: TriedVersion[];
-  /** USD, judge included, that was spent anew on it. */
-  paid: number;
-  /** Its queries' contents, hashed. */
+  /** USD, judge included, that was spent anew on it; `null` where a price is unknown. */
+  paid: number | null;
+  /** The `gistOf` each query. */
   queries: string[];
 }
 
 export interface Try extends Findings {
+  /** Its place in the record. Merging another's record may move it on. */
   number: number;
-  /** The CSV file of its scored rows. */
+  /** The file of its scored rows: JSON Lines, or in format 1 CSV. */
   rows: string;
+}
+
+interface RecordFile {
+  /** As in the file's name. */
+  number: number;
+  analysis: number;
+  record: Try;
 }
 
 /** In order, each as it was last analysed. */
 export function readTries(folder: string): Try[] {
-  return [...latestAnalyses(folder)].map(([number, analysis]) => {
-    const path = join(folder, `${number}-${analysis}.json`);
-    const record = parseJson(Deno.readTextFileSync(path)) as Try & { format: number } | undefined;
-    if (record?.format === FORMAT) return { ...record, rows: join(folder, record.rows) };
-    throw new InputError(
-      record?.format! > FORMAT
-        ? `${path} was written by a newer promptab. Upgrade, or choose another --out.`
-        : `${path} is damaged. Remove it to go on without that record.`,
-    );
+  let last = 0;
+  return latestAnalyses(folder).map(({ number, record }) => {
+    last = Math.max(last + 1, number);
+    return { ...record, number: last };
   });
 }
 
@@ -81,35 +93,51 @@ export function isSameTry(
   return one.chances.join() === other.chances.join();
 }
 
-/** Adds a try, or a further analysis of one if that differs, and gives its number. */
+/** Adds a try, or a further analysis of one if that differs. The caller holds the record's lock. */
 export async function recordTry(
   folder: string,
   findings: Findings,
-  csvPath: string,
-): Promise<number> {
+  writeRows: (path: string) => Promise<void>,
+): Promise<void> {
+  const before = latestAnalyses(folder).find(({ record }) => isSameTry(record, findings));
+  if (before && hashOf(before.record) === hashOf({ ...before.record, ...findings })) return;
+  const number = before?.number ?? (readTries(folder).at(-1)?.number ?? 0) + 1;
+  const name = `${number}-${(before?.analysis ?? 0) + 1}-${hashOf(findings).slice(0, 8)}`;
   await Deno.mkdir(folder, { recursive: true });
-  // Two tries of a series may end at the same moment.
-  using lock = await Deno.open(join(folder, ".lock"), { write: true, create: true });
-  await lock.lock(true);
-  const tries = readTries(folder);
-  const before = tries.find((each) => isSameTry(each, findings));
-  if (before && JSON.stringify(before) === JSON.stringify({ ...before, ...findings })) {
-    return before.number;
+  if (!existsSync(join(folder, ".gitignore"))) {
+    await Deno.writeTextFile(join(folder, ".gitignore"), GIT_IGNORES);
   }
-  const number = before?.number ?? (tries.at(-1)?.number ?? 0) + 1;
-  const name = `${number}-${(latestAnalyses(folder).get(number) ?? 0) + 1}`;
-  // A try still counts where its CSV file has been removed.
-  if (existsSync(csvPath)) await Deno.copyFile(csvPath, join(folder, `${name}.csv`));
-  const record = { format: FORMAT, number, rows: `${name}.csv`, ...findings };
-  await writeAtomically(join(folder, `${name}.json`), `${JSON.stringify(record)}\n`);
-  return number;
+  await writeRows(join(folder, `${name}.jsonl`));
+  const record = JSON.stringify({ format: FORMAT, ...findings });
+  await writeAtomically(join(folder, `${name}.json`), `${record}\n`);
+  // Only the last analysis is ever shown, and the one before holds the same answers.
+  if (before?.record.rows.endsWith(".jsonl")) await rm(before.record.rows, { force: true });
 }
 
-function latestAnalyses(folder: string): Map<number, number> {
-  const names = existsSync(folder) ? [...Deno.readDirSync(folder)] : [];
-  const pairs = names.flatMap(({ name }): [number, number][] => {
-    const found = RECORD.exec(name);
-    return found ? [[Number(found[1]), Number(found[2])]] : [];
-  });
-  return new Map(pairs.sort((a, b) => a[0] - b[0] || a[1] - b[1]));
+function latestAnalyses(folder: string): RecordFile[] {
+  const all = (existsSync(folder) ? readdirSync(folder).sort() : []).flatMap((name) => {
+    const [, number, analysis] = RECORD.exec(name)?.map(Number) ?? [];
+    return number ? [{ number, analysis, record: readRecord(join(folder, name)) }] : [];
+  }).sort((a, b) => a.analysis - b.analysis);
+  const latest = new Map(all.map((each) => [each.record.chances.join(), each]));
+  return [...latest.values()].sort((a, b) => a.number - b.number || byTime(a.record, b.record));
+}
+
+export function byTime(one: Findings, other: Findings): number {
+  return Date.parse(one.recordedAt) - Date.parse(other.recordedAt);
+}
+
+function readRecord(path: string): Try {
+  const { format, ...record } = Object(parseJson(Deno.readTextFileSync(path)));
+  if (format === FORMAT) return { ...record, rows: path.replace(/json$/, "jsonl") };
+  if (format === 1) {
+    // Format 1 wrote 0 for an unknown price.
+    const paid = record.paid || null;
+    return { ...record, recordedAt: record.at, paid, rows: path.replace(/json$/, "csv") };
+  }
+  throw new InputError(
+    format > FORMAT
+      ? `${path} was written by a newer promptab. Upgrade, or choose another --out.`
+      : `${path} is damaged. Remove it to go on without that record.`,
+  );
 }

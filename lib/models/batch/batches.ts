@@ -152,7 +152,7 @@ export class Batches {
   }
 
   async #submit(lane: Lane, file: Map<Waiter, string>): Promise<void> {
-    const { ledger } = this.#options;
+    const { journal, ledger } = this.#options;
     const fileId = await lane.api.upload([...file.values()]);
     const submission: Submission = {
       tag: crypto.randomUUID(),
@@ -160,7 +160,8 @@ export class Batches {
       model: lane.model,
       at: Date.now(),
       wording: lane.wording.latest,
-      generations: ledger.generations,
+      generations: journal.generations,
+      try: journal.tryKey,
       calls: Object.fromEntries(
         file.keys().map((
           { call, most },

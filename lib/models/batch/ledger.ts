@@ -2,7 +2,7 @@
 import { hashOf } from "../../hash.ts";
 import type { Budget } from "../budget.ts";
 import { type ChatRequest, partsOfCallId, type Reply } from "../../calls.ts";
-import type { Document, Journal, Purpose } from "../../store/journal.ts";
+import { type Document, type Journal, openIfPossible, type Purpose } from "../../store/journal.ts";
 import type { Endpoint } from "../model.ts";
 
 /** One batch. It is written before the provider is asked to create it. */
@@ -16,6 +16,8 @@ export interface Submission {
   /** How many refusals its wording had learnt from. */
   wording: number;
   generations: Record<Purpose, number>;
+  /** The try whose budget it counts against. Journals of format 2 do not say. */
+  try?: string;
   /** By call id: the request's hash, the most that it can cost in USD, and what its wording lacks. */
   calls: Record<string, [hash: string, most: number, omitsTemperature?: boolean]>;
   id?: string;
@@ -24,6 +26,34 @@ export interface Submission {
 }
 
 const PURPOSES = ["answer", "judge"] as const;
+
+function submissionsIn(journal: Journal): Submission[] {
+  return (journal.read<string[]>("batches") ?? []).map((tag) => journal.read("batch", tag)!);
+}
+
+/** A run under `--fresh` that stopped before its batch gave a reply is still the current one. */
+export function resumeGenerations(journal: Journal): void {
+  for (const { generations } of submissionsIn(journal)) {
+    for (const purpose of PURPOSES) {
+      while (journal.generations[purpose] < generations[purpose]) journal.startGeneration(purpose);
+    }
+  }
+}
+
+/** By call id, the batches that these folders submitted and that `journal` has never had. */
+export function batchesElsewhere(journal: Journal, folders: string[]): Map<string, Submission> {
+  const byCall = new Map<string, Submission>();
+  for (const folder of folders) {
+    using other = openIfPossible(folder, "read");
+    for (const submission of other ? submissionsIn(other) : []) {
+      if (journal.read("batch", submission.tag) !== undefined) continue;
+      const { generations } = journal;
+      const copy = { ...submission, generations, collected: false, try: submission.try ?? "" };
+      for (const id in copy.calls) byCall.set(id, copy);
+    }
+  }
+  return byCall;
+}
 
 export class BatchLedger {
   #journal: Journal;
@@ -36,30 +66,17 @@ export class BatchLedger {
   constructor(journal: Journal, budget?: Budget) {
     this.#journal = journal;
     this.#budget = budget;
-    for (const tag of journal.read<string[]>("batches") ?? []) {
-      const submission = journal.read<Submission>("batch", tag)!;
-      this.#index(submission);
-      // A run under --fresh that stopped before its first reply is still that run.
-      for (const purpose of PURPOSES) {
-        while (this.generations[purpose] < submission.generations[purpose]) {
-          journal.startGeneration(purpose);
-        }
-      }
-    }
+    resumeGenerations(journal);
+    for (const submission of submissionsIn(journal)) this.#index(submission);
     if (!budget) return;
-    const current = Object.values(this.generations);
-    for (const [id, { calls }] of this.#byCall) {
-      if (!current.includes(partsOfCallId(id).generation) || isRecorded(this.#journal, id)) {
-        continue;
-      }
+    const current = Object.values(journal.generations);
+    for (const [id, { calls, try: tryKey = journal.tryKey }] of this.#byCall) {
+      const isOwn = tryKey === journal.tryKey && current.includes(partsOfCallId(id).generation);
+      if (!isOwn || isRecorded(journal, id)) continue;
       const [hash, most] = calls[id];
       this.#committed.set(hash, most);
       budget.spent += most;
     }
-  }
-
-  get generations(): Record<Purpose, number> {
-    return this.#journal.generations;
   }
 
   /** The batches whose results are still with the provider. */

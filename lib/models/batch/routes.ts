@@ -1,14 +1,19 @@
 /** Puts batches between the routes and the caller: under `--batch`, and after a run that had it. */
 import { InputError } from "../../errors.ts";
 import type { Batches, BatchOptions } from "./batches.ts";
-import { BatchLedger } from "./ledger.ts";
+import { batchesElsewhere, BatchLedger, type Submission } from "./ledger.ts";
 import type { Budget } from "../budget.ts";
 import type { ChatRequest } from "../../calls.ts";
 import type { Route } from "../caller.ts";
 import type { Endpoint, Model } from "../model.ts";
 import { BATCH_DISCOUNT } from "../prices.ts";
 
-type Options = Omit<BatchOptions, "ledger" | "isBusy"> & { batch?: boolean; budget?: Budget };
+type Options = Omit<BatchOptions, "ledger" | "isBusy"> & {
+  batch?: boolean;
+  budget?: Budget;
+  /** The other folders whose batches may hold calls of this run. */
+  holders?: string[];
+};
 
 export class BatchRoutes {
   #options: Options;
@@ -16,10 +21,13 @@ export class BatchRoutes {
   #batches?: Promise<Batches>;
   #servers: { endpoint: Endpoint; model: string }[] = [];
   #pipelineCalls = 0;
+  #elsewhere: Map<string, Submission>;
+  #collecting = new Map<Submission, Promise<void>>();
 
   constructor(options: Options) {
     this.#options = options;
     this.#ledger = new BatchLedger(options.journal, options.budget);
+    this.#elsewhere = batchesElsewhere(options.journal, options.holders ?? []);
   }
 
   async forModel(model: Model, direct: Route<ChatRequest>): Promise<Route<ChatRequest>> {
@@ -37,8 +45,20 @@ export class BatchRoutes {
     return {
       ...route,
       mostCost: (request) => ledger.release(request) || route.mostCost(request),
-      send: async (call, signal) => ledger.replyTo(call.id) ?? await route.send(call, signal),
+      send: async (call, signal) => {
+        const holder = this.#elsewhere.get(call.id);
+        if (holder) {
+          await this.#collecting.getOrInsertComputed(holder, () => this.#takeOver(holder));
+        }
+        return ledger.replyTo(call.id) ?? await route.send(call, signal);
+      },
     };
+  }
+
+  /** Collects another folder's batch, as when a prompt was edited while it held the baseline's calls. */
+  async #takeOver(submission: Submission): Promise<void> {
+    this.#ledger.save(submission);
+    await (await this.#start()).collect([submission]);
   }
 
   /** The user's function is not batched, but the judge's batch waits for all its answers. */
@@ -55,6 +75,7 @@ export class BatchRoutes {
   }
 
   async close(): Promise<void> {
+    await Promise.allSettled(this.#collecting.values());
     await (await this.#batches)?.close();
     this.#ledger.tidy();
   }

@@ -9,7 +9,7 @@ import type {
   Server,
 } from "../../runtimes/queue/protocol.ts";
 import { type Call, CallFailed, NoReply, type Reply, type Transport } from "../../calls.ts";
-import type { Journal } from "../../store/journal.ts";
+import { type Journal, openIfPossible } from "../../store/journal.ts";
 import { isRecorded } from "../batch/ledger.ts";
 import type { Model } from "../model.ts";
 import { lineOf, QueueLink, queueServer } from "./link.ts";
@@ -31,6 +31,23 @@ const TIDYING_MS = 2000;
 
 /** The journal's note of a queue that may hold its jobs: the address, without the password. */
 const IN_USE = "queue in use";
+const OWNER = "queue owner";
+
+/**
+ * Takes on the jobs that a run in one of these folders left behind, as when a prompt was edited after
+ * a kill. The same call then has the same job's id. A run that is still under way keeps its own.
+ */
+export function takeOverQueue(journal: Journal, folders: string[]): void {
+  for (const folder of folders) {
+    if (journal.read(IN_USE)) return;
+    using reader = openIfPossible(folder, "follow");
+    const address = reader?.read(IN_USE);
+    using other = address ? openIfPossible(folder, "write") : undefined;
+    if (!other) continue;
+    journal.write([{ kind: OWNER, value: other.read(OWNER) }, { kind: IN_USE, value: address }]);
+    other.write([{ kind: IN_USE, value: null }]);
+  }
+}
 
 /** The queue in which an earlier run left jobs, as a killed one does. */
 export function abandonedQueue(journal: Journal, environment: Environment): Server | undefined {
@@ -52,8 +69,8 @@ export class Coordinator {
   constructor(server: Server, { journal, timeout, signal, environment, log }: QueueOptions) {
     this.#server = server;
     this.#journal = journal;
-    this.#owner = journal.read<string>("queue owner") ?? crypto.randomUUID();
-    journal.write([{ kind: "queue owner", value: this.#owner }]);
+    this.#owner = journal.read<string>(OWNER) ?? crypto.randomUUID();
+    journal.write([{ kind: OWNER, value: this.#owner }]);
     this.#link = new QueueLink("coordinator", environment, log);
     this.#connected = this.#link.ask("connect", server, timeout).then(() => {
       const address = Object.assign(new URL(server.url), { password: "" }).href;

@@ -1,13 +1,15 @@
 /** A verdict between any two tries, from their recorded rows. It calls no model. */
 import { join } from "node:path";
 import { InputError } from "../../errors.ts";
-import { byQuery } from "../../experiment/imported_run.ts";
 import type { Settings } from "../../experiment/settings.ts";
-import type { Row } from "../../records.ts";
+import { describedIn, scaleColumns } from "../../metrics.ts";
+import type { QueryRows, Row } from "../../records.ts";
 import type { Run } from "../../store/run.ts";
 import type { TriedVersion, Try } from "../../store/tries.ts";
-import { type Analysis, analyzeRun, scoresElsewhere } from "../analyze/analyze.ts";
+import { type Analysis, analyzeRun } from "../analyze/analyze.ts";
+import { isRelative } from "./edits.ts";
 import type { Series } from "./history.ts";
+import { isUnchanged, readTryRows } from "./rows.ts";
 
 interface Side {
   tried: Try;
@@ -24,16 +26,9 @@ export async function compareTries(series: Series, settings: Settings): Promise<
   }
   const [before, after] = sides;
   const { metric = after.tried.metric.name } = settings;
-  const [earlier, later] = await Promise.all(sides.map(rowsOf));
-  const [was, is] = [earlier, later].map(([row]) => String(row[`${metric}_scale`]).split(" ")[0]);
-  if (before.tried !== after.tried && (was !== is || is === "pairwise")) {
-    throw new InputError(`${before.name} and ${after.name} were not scored alike on ${metric}.`);
-  }
-  // An id may stand for another question in another file.
-  const shared = byQuery([...earlier, ...later]).filter(({ query, rows }) =>
-    rows[0].version !== rows.at(-1)!.version && (query.question || !rows[0].question)
-  );
+  const shared = await sharedQueries(before, after);
   if (shared.length === 0) throw new InputError(`${before.name} and ${after.name} share no query.`);
+  if (before.tried !== after.tried) makeComparable(before, after, metric, shared);
 
   const name = `${after.name} against ${before.name}`;
   const run: Run = {
@@ -43,7 +38,7 @@ export async function compareTries(series: Series, settings: Settings): Promise<
     versions: [before.name, after.name],
     eachRow(visit) {
       for (const { rows } of shared) rows.forEach(visit);
-      return Promise.resolve(Object.keys(later[0]));
+      return Promise.resolve(Object.keys(shared[0].rows.at(-1)!));
     },
     queries: (ids) => Promise.resolve(shared.filter(({ query }) => ids.has(query.id))),
   };
@@ -69,7 +64,7 @@ export async function compareTries(series: Series, settings: Settings): Promise<
         ],
       }),
     record: () => Promise.resolve(),
-  });
+  }, { labelsInLooks: Boolean(before.tried.labelsOf && after.tried.labelsOf) });
 }
 
 function sideOf(choice: string, { tries }: Series): Side {
@@ -93,10 +88,43 @@ function sideOf(choice: string, { tries }: Series): Side {
   };
 }
 
-async function rowsOf({ tried, version, name }: Side): Promise<Row[]> {
-  const rows: Row[] = [];
-  await scoresElsewhere({ results: tried.rows }).eachRow((row) => {
-    if (row.version === version.name) rows.push({ ...row, version: name });
+/** The queries that both sides answered and that were not edited between them, with those rows. */
+async function sharedQueries(before: Side, after: Side): Promise<QueryRows[]> {
+  const [earlier, later] = await Promise.all([readTryRows(before.tried), readTryRows(after.tried)]);
+  const rowsOf = ({ version, name }: Side, rows: Row[]): Row[] =>
+    rows.filter((row) => row.version === version.name).map((row) => ({ ...row, version: name }));
+  return [...later.values()].flatMap(({ query, rows }) => {
+    const old = earlier.get(query.id);
+    if (!old || !isUnchanged(old.query, query)) return [];
+    const sides = [rowsOf(before, old.rows), rowsOf(after, rows)];
+    return sides.every(({ length }) => length > 0) ? { query, rows: sides.flat() } : [];
   });
-  return rows;
+}
+
+/** Two challengers' shares against one baseline are compared as plain scores. */
+function makeComparable(before: Side, after: Side, name: string, shared: QueryRows[]): void {
+  const { rows } = shared[0];
+  const [was, is] = [rows[0], rows.at(-1)!].map((row) => describedIn(row));
+  const [first, second] = [was, is].map((metrics) => metrics.find((each) => each.name === name));
+  const both = `${before.name} and ${after.name}`;
+  if (first?.method !== second?.method) {
+    throw new InputError(`${both} were not scored alike on ${name}.`);
+  }
+  const meetOneBaseline = before.tried.versions[0].hash === after.tried.versions[0].hash &&
+    [before, after].every(({ tried, version }) => version !== tried.versions[0]);
+  if (second && isRelative(second) && !meetOneBaseline) {
+    throw new InputError(
+      `${name} sets a challenger against its baseline, and ${both} did not meet the same one. ` +
+        "Run the two against each other.",
+    );
+  }
+  const scales = scaleColumns(
+    is.filter(({ method }) => method === "pairwise")
+      .map((metric) => ({
+        ...metric,
+        method: "rubric",
+        better: meetOneBaseline ? "higher" : null,
+      })),
+  );
+  for (const row of shared.flatMap(({ rows }) => rows)) Object.assign(row, scales);
 }

@@ -1,100 +1,91 @@
 /** The queries that an edit fixed and broke, by every metric that the verdict holds it to. */
-import { existsSync } from "node:fs";
-import type { Metric } from "../../metrics.ts";
-import type { Row } from "../../records.ts";
-import type { Flip } from "../../report/history.ts";
-import type { Try } from "../../store/tries.ts";
-import { truncate } from "../../text/format.ts";
-import { scoresElsewhere } from "../analyze/analyze.ts";
+import { inputOf, inputParts } from "../../experiment/input.ts";
+import { type Metric, scoreMetric } from "../../metrics.ts";
+import type { QueryRows, Row } from "../../records.ts";
+import type { Flips } from "../../report/history.ts";
+import { isUnchanged } from "./rows.ts";
 
-const ANSWER_CHARS = 1000;
-const ANSWERING = { name: "answering", range: [0, 1], better: "higher" } as Metric;
+const ANSWERING = scoreMetric("answering", "measurement");
 
-/** One version's rows for one query. */
-interface Replies {
-  question: string | null;
-  /** The first. */
-  answer: string | null;
-  /** By metric, a value for each round that has one. */
-  scores: Record<string, number[]>;
+/** One version in one try. */
+export interface Side {
+  version: string;
+  queries: Map<string, QueryRows>;
 }
 
-export async function flipsBetween(
-  before: { tried: Try; version: string },
-  after: { tried: Try; version: string },
-): Promise<{ fixed: Flip[]; broke: Flip[] }> {
-  const metrics = [after.tried.metric, ...after.tried.checked];
-  const [earlier, later] = await Promise.all(
-    [before, after].map((side) => repliesOf(side, metrics)),
-  );
-  const flips = { fixed: [] as Flip[], broke: [] as Flip[] };
-  for (const [id, is] of later) {
-    const was = earlier.get(id);
-    if (was?.question !== is.question) continue;
-    const isGood = (replies: Replies): boolean => !metrics.some((each) => isPoor(replies, each));
-    const moved = (sign: number, good: Replies): Metric | undefined =>
-      // To refuse in place of a wrong answer breaks nothing, and the reverse fixes nothing.
-      [...metrics, ...isGood(good) ? [ANSWERING] : []].find((each) =>
-        gainOf(was, is, each) === sign
-      );
-    const fell = moved(-1, was);
-    const metric = fell ?? (isPoor(is, ANSWERING) ? undefined : moved(1, is));
-    if (!metric) continue;
-    flips[fell ? "broke" : "fixed"].push({
-      ...{ id, question: is.question, metric: metric.name },
-      answers: [was.answer, is.answer],
-      scores: [meanOf(was, metric), meanOf(is, metric)],
+/** A query's mean on one metric, before and after. NaN where there is no score. */
+interface Move {
+  metric: Metric;
+  scores: [number, number];
+}
+
+export function flipsBetween(before: Side, after: Side, metrics: Metric[]): Flips {
+  const flips: Flips = { compared: 0, fixed: [], broke: [] };
+  for (const [id, later] of after.queries) {
+    const earlier = before.queries.get(id);
+    if (!earlier || !isUnchanged(earlier.query, later.query)) continue;
+    const was = earlier.rows.filter(({ version }) => version === before.version);
+    const is = later.rows.filter(({ version }) => version === after.version);
+    if (was.length === 0 || is.length === 0) continue;
+    flips.compared++;
+
+    const moves = metrics.map((metric) => moveOf(was, is, metric));
+    const answering = moveOf(was, is, ANSWERING);
+    // To refuse in place of a wrong answer breaks nothing, and the reverse fixes nothing.
+    const withAnswering = (side: 0 | 1): Move[] =>
+      moves.some((move) => isPoor(move, side)) ? moves : [...moves, answering];
+    const fall = withAnswering(0).find((move) => gainOf(move) < 0);
+    const rise = isPoor(answering, 1)
+      ? undefined
+      : withAnswering(1).find((move) => gainOf(move) > 0);
+    const move = fall ?? rise;
+    if (!move) continue;
+    flips[fall ? "broke" : "fixed"].push({
+      id,
+      question: later.query.question ?? null,
+      input: inputParts(inputOf(later.query)),
+      answers: [firstAnswer(was), firstAnswer(is)],
+      metric: move.metric.name,
+      scores: move.scores,
     });
   }
   return flips;
 }
 
-/** NaN where there is no score. */
-function meanOf({ scores }: Replies, { name }: Metric): number {
-  return scores[name].reduce((sum, score) => sum + score, 0) / scores[name].length;
+function firstAnswer(rows: Row[]): string | null {
+  return rows.find(({ answer }) => answer)?.answer ?? null;
 }
 
-function isPoor(replies: Replies, metric: Metric): boolean {
-  const { range, better } = metric;
-  const aboveMiddle = range ? meanOf(replies, metric) - (range[0] + range[1]) / 2 : 0;
-  return better === "lower" ? aboveMiddle > 0 : aboveMiddle < 0;
-}
-
-/** 1, -1, or 0 for a move of under half the range, such as one round of three going the other way. */
-function gainOf(was: Replies, is: Replies, metric: Metric): number {
-  const [{ range, better }, before, after] = [metric, meanOf(was, metric), meanOf(is, metric)];
-  const least = (range ? range[1] - range[0] : Math.max(Math.abs(before), Math.abs(after))) / 2;
-  if (!(Math.abs(after - before) >= least)) return 0;
-  return Math.sign(better === "lower" ? before - after : after - before);
+/** People's labels stand in for the judge's scores where both sides have them. */
+function moveOf(was: Row[], is: Row[], metric: Metric): Move {
+  const meansOf = (score: (row: Row) => unknown): Move["scores"] =>
+    [was, is].map((rows) => {
+      const scores = rows.map(score).filter((each) => typeof each === "number");
+      return scores.reduce((sum, each) => sum + each, 0) / scores.length;
+    }) as Move["scores"];
+  if (metric === ANSWERING) return { metric, scores: meansOf(answeringOf) };
+  const labels = meansOf((row) => row[`${metric.name}_label`]);
+  return {
+    metric,
+    scores: labels.some(Number.isNaN) ? meansOf((row) => row[metric.name]) : labels,
+  };
 }
 
 /** 1 or 0; `null` where to decline is right. */
-function answering(row: Row): number | null {
+function answeringOf(row: Row): number | null {
   if (row.answerable === 0) return null;
   const declines = (row.abstained || row.evaded) && !(Number(row.correctness) >= 0.5);
   return Number(Boolean(row.answer) && !declines && !row.copied);
 }
 
-async function repliesOf(
-  { tried, version }: { tried: Try; version: string },
-  metrics: Metric[],
-): Promise<Map<string, Replies>> {
-  const byId = new Map<string, Replies>();
-  if (!existsSync(tried.rows)) return byId;
-  const names = [...metrics, ANSWERING].map(({ name }) => name);
-  await scoresElsewhere({ results: tried.rows }).eachRow((row) => {
-    if (row.version !== version) return;
-    // A copy, because each text is a view of its piece of the file, and would keep it in memory.
-    const { scores } = byId.getOrInsertComputed(row.query_id, () =>
-      structuredClone({
-        question: row.question ?? null,
-        answer: row.answer ? truncate(row.answer, ANSWER_CHARS) : null,
-        scores: Object.fromEntries(names.map((name) => [name, []])),
-      }));
-    for (const name of names) {
-      const score = name === ANSWERING.name ? answering(row) : row[name];
-      if (typeof score === "number") scores[name].push(score);
-    }
-  });
-  return byId;
+function isPoor({ metric: { range, better }, scores }: Move, side: 0 | 1): boolean {
+  const aboveMiddle = range ? scores[side] - (range[0] + range[1]) / 2 : 0;
+  return better === "lower" ? aboveMiddle > 0 : aboveMiddle < 0;
+}
+
+/** 1, -1, or 0 for a move of under half the range, such as one round of three going the other way. */
+function gainOf({ metric: { range, better }, scores: [before, after] }: Move): number {
+  const least = (range ? range[1] - range[0] : Math.max(Math.abs(before), Math.abs(after))) / 2;
+  if (!(Math.abs(after - before) >= least)) return 0;
+  return Math.sign(better === "lower" ? before - after : after - before);
 }

@@ -4,10 +4,9 @@ import { basename, join } from "node:path";
 import { InputError } from "../../errors.ts";
 import { stemOf } from "../../experiment/experiment.ts";
 import { projectFolder, shownPath } from "../../experiment/folders.ts";
-import { defaultOut } from "../../experiment/series.ts";
+import { defaultOut, triesFolder } from "../../experiment/series.ts";
 import type { Settings } from "../../experiment/settings.ts";
 import { progressChart } from "../../report/charts/progress.ts";
-import { editBetween } from "../../report/edits.ts";
 import {
   type History,
   historyBlocks,
@@ -15,10 +14,9 @@ import {
   type HistoryStep,
 } from "../../report/history.ts";
 import { withDisplay } from "../../report/notebook.ts";
-import { readTries, type TriedVersion, type Try } from "../../store/tries.ts";
+import { readTries, type Try } from "../../store/tries.ts";
 import { writeAtomically } from "../../tables/write.ts";
-import { triesFolder } from "../run/tries.ts";
-import { flipsBetween } from "./flips.ts";
+import { editsIn } from "./edits.ts";
 
 export interface Series {
   name: string;
@@ -58,34 +56,17 @@ function latestSeries(): string | undefined {
 /** Also writes `history.html`. */
 export async function historyOfSeries({ name, folder, tries }: Series): Promise<History> {
   const steps: HistoryStep[] = [];
-  for (const [at, tried] of tries.entries()) steps.push(await stepOf(tried, tries[at - 1]));
+  for (const [at, tried] of tries.entries()) steps.push(await stepOf(tried, tries.slice(0, at)));
   const history = { name, page: join(folder, "history.html"), tries: steps };
   const chart = await progressChart(tries);
-  await writeAtomically(history.page, await historyPage(history, chart));
+  await writeAtomically(history.page, historyPage(history, chart));
   return withDisplay(history, () => historyBlocks(history), () => historyBlocks(history, chart));
 }
 
-async function stepOf(tried: Try, last?: Try): Promise<HistoryStep> {
-  const { id: _, chances: __, scoresOf: ___, checked: ____, queries, ...kept } = tried;
-  const [baseline, challenger] = tried.versions;
-  const followsLast = last && last.metric.name === tried.metric.name &&
-    !changeIn(last.versions[0], baseline) && changeIn(last.versions[1], challenger) &&
-    !new Set(last.queries).isDisjointFrom(new Set(queries));
-  const [source, version] = followsLast ? [last, last.versions[1]] : [tried, baseline];
-  return {
-    ...kept,
-    queries: queries.length,
-    from: { try: source.number, version },
-    edit: changeIn(version, challenger),
-    ...await flipsBetween({ tried: source, version: version.name }, {
-      tried,
-      version: challenger.name,
-    }),
-  };
-}
-
-/** Empty where nothing differs. */
-function changeIn(before: TriedVersion, after: TriedVersion): string {
-  const unseen = after.prompt === null ? "other code or settings" : "other settings";
-  return editBetween(before, after) || (before.hash === after.hash ? "" : unseen);
+async function stepOf(tried: Try, before: Try[]): Promise<HistoryStep> {
+  const [main, ...otherEdits] = await editsIn(tried, before);
+  const seen = new Set(before.flatMap(({ queries }) => queries));
+  const { chances: _, queries, ...shown } = tried;
+  const newQueries = queries.filter((gist) => !seen.has(gist)).length;
+  return { ...shown, ...main, otherEdits, queries: queries.length, newQueries };
 }

@@ -1,91 +1,121 @@
 /** Puts an analysed try in its series' record. */
-import { basename, join } from "node:path";
-import type { Version } from "../../experiment/versions.ts";
+import { basename, dirname } from "node:path";
+import { gistOf, hashOfDesign, hashOfVersion } from "../../experiment/identity.ts";
+import { triesFolder, triesLockFile } from "../../experiment/series.ts";
+import type { StoredExperiment } from "../../experiment/stored_experiment.ts";
+import { hashOf } from "../../hash.ts";
 import { tidy } from "../../models/prices.ts";
 import { mainComparison } from "../../report/main_comparison.ts";
-import { SCORED_CSV } from "../../store/run.ts";
-import {
-  type Findings,
-  isSameTry,
-  readTries,
-  recordTry,
-  type TriedVersion,
-} from "../../store/tries.ts";
+import type { Journal } from "../../store/journal.ts";
+import { type Progress, type Run, StoredRows } from "../../store/run.ts";
+import { isSameTry, readTries, recordTry, type TriedVersion } from "../../store/tries.ts";
 import type { Analysis } from "../analyze/analyze.ts";
-import { hashOfVersion, type PlaceInSeries, triesFolder } from "../run/tries.ts";
+import type { Prepared } from "../prep/prep.ts";
+import { storedDeployment } from "../run/deployment.ts";
+import { keysOf, placeInCount } from "../run/tries.ts";
 import { lastAnsweredAt, writeHistoryLine } from "./line.ts";
+import { writeTryRows } from "./rows.ts";
 
-/** What a try's record holds beyond its analysis. */
-export interface AboutTry extends Pick<Findings, "id" | "scoresOf"> {
-  place: PlaceInSeries;
-  versions: Version[];
-  /** USD that these versions have cost, also in tries with fewer queries or rounds. */
-  charged: number;
-  /** The metric that the experiment was run for. */
-  decides?: string;
+/** What an analysis needs to know of its run as a try. */
+export interface TryInSeries {
+  /** USD that went to calls which gave nothing usable. */
+  wasted: number;
+  triesBefore(metric: string): number;
+  record(analysis: Analysis, run: Run): Promise<void>;
 }
 
-export async function recordOwnTry(analysis: Analysis, about: AboutTry): Promise<void> {
-  const { id, place, charged, scoresOf, decides } = about;
-  const { out, verdict, facts } = analysis;
-  const { baseline, order, outcome, winner, recommended, noiseFloor } = verdict;
-  const [metric, ...others] = verdict.metrics;
-  const tries = readTries(triesFolder(out));
-  const same = tries.find((each) => isSameTry(each, place));
-  // A look at a try by another metric leaves its record as it is.
-  if (decides && metric.name !== decides && same) return;
+/** Held from counting the earlier tries to recording this one, so that two at once count each other. */
+export async function lockTries(out: string): Promise<Disposable> {
+  const path = triesLockFile(out);
+  await Deno.mkdir(dirname(path), { recursive: true });
+  const file = await Deno.open(path, { write: true, create: true });
+  await file.lock(true);
+  return file;
+}
 
-  const checked = others.filter(({ name, range }) =>
-    range && verdict.checks.some((check) => check.metric === name)
-  );
-  const folder = basename(out);
-  const inFolder = tries.filter((each) => each.folder === folder);
-  const smaller = inFolder.filter((each) => each.id === id && !isSameTry(each, place));
-  const number = await recordTry(triesFolder(out), {
-    ...{
-      at: lastAnsweredAt(facts),
-      id,
-      folder,
-      metric,
-      checked,
-      scoresOf,
-      outcome,
-      winner,
-      recommended,
-      noiseFloor,
-    },
-    versions: [...new Set([baseline, mainComparison(verdict).version, ...order])]
-      .map((name) => triedVersion(name, analysis, about)),
-    // With its versions renamed or swapped it is the same try, and was paid for then.
-    paid: Math.max(
-      same?.paid ?? 0,
-      tidy(smaller.reduce((left, { paid }) => left - paid, charged))!,
+export function tryInSeries(
+  experiment: Prepared,
+  progress: Progress,
+  journal: Journal,
+): TryInSeries {
+  const { out, settings, queries, scoring } = experiment;
+  const {
+    design = hashOfDesign(
+      experiment,
+      journal.generations.answer,
+      storedDeployment(journal, experiment)?.id,
     ),
-    ...place,
-  }, join(out, SCORED_CSV));
-  const isFirst = number === (inFolder[0]?.number ?? number);
-  await writeHistoryLine(analysis, isFirst ? folder : `${folder}, try ${number}`);
+    answerTimes = {},
+  } = progress;
+  const { ever: charged, wasted } = journal.charges(keysOf(experiment, design));
+  // Rows that a caller has held on to may no longer be the folder's.
+  const isCurrent = hashOf(new StoredRows(journal).progress) === hashOf(progress);
+  const runFor = journal.read<StoredExperiment>("experiment")?.settings.metric;
+  const place = () => placeInCount(experiment, { design, answerTimes });
+
+  async function record(analysis: Analysis, run: Run): Promise<void> {
+    if (!isCurrent) return;
+    const { verdict, facts } = analysis;
+    const [metric, ...others] = verdict.metrics;
+    const { chances, triesBefore } = place();
+    const same = readTries(triesFolder(out)).find((each) => isSameTry(each, { chances }));
+    // A look at a try by another metric leaves its record as it is.
+    if (same && settings.metric !== runFor && metric.name !== same.metric.name) return;
+
+    const isPriced = Object.values(verdict.versions).every(({ cost, judgeCost }) =>
+      cost !== null && (judgeCost !== null || !scoring.model)
+    );
+    const names = new Set([verdict.baseline, mainComparison(verdict).version, ...verdict.order]);
+    const folder = basename(out);
+    await recordTry(triesFolder(out), {
+      at: lastAnsweredAt(facts),
+      recordedAt: same?.recordedAt ?? new Date().toISOString(),
+      folder,
+      chances,
+      earlierTries: triesBefore(metric.name),
+      metric,
+      checked: others.filter(({ name, range }) =>
+        range && verdict.checks.some((check) => check.metric === name)
+      ),
+      scoresOf: progress.scoresOf,
+      labelsOf: verdict.labels ? hashOf(verdict.labels) : undefined,
+      outcome: verdict.outcome,
+      winner: verdict.winner,
+      recommended: verdict.recommended,
+      noiseFloor: verdict.noiseFloor,
+      versions: [...names].map((name) => triedVersion(name, analysis, experiment)),
+      // With its versions renamed or swapped it is the same try, and was paid for then.
+      paid: isPriced ? Math.max(same?.paid ?? 0, tidy(charged)!) : null,
+      queries: queries.map(gistOf).sort(),
+    }, (path) => writeTryRows(path, run, queries));
+
+    const inFolder = readTries(triesFolder(out)).filter((each) => each.folder === folder);
+    const own = inFolder.find((each) => isSameTry(each, { chances }))!;
+    await writeHistoryLine(analysis, own === inFolder[0] ? folder : `${folder}, try ${own.number}`);
+  }
+
+  return { wasted, triesBefore: (metric) => place().triesBefore(metric), record };
 }
 
 function triedVersion(
   name: string,
   { verdict, facts }: Analysis,
-  { versions }: AboutTry,
+  { versions }: Prepared,
 ): TriedVersion {
   const hash = hashOfVersion(versions.find((each) => each.name === name)!);
   const { model = null, prompt = null, temperature = null } = facts.versions!.find((each) =>
     each.name === name
   )!;
+  const tried = { name, hash, model, prompt, temperature, mean: verdict.versions[name].mean };
   const comparison = verdict.comparisons.find(({ version }) => version === name);
-  return {
-    ...{ name, hash, model, prompt, temperature, mean: verdict.versions[name].mean },
-    ...comparison && {
-      difference: comparison.difference,
-      interval: comparison.interval,
-      checks: verdict.checks.filter(({ version }) => version === name).map(({ name, status }) => ({
-        name,
-        status,
-      })),
-    },
-  };
+  if (!comparison) return tried;
+  const checks = verdict.checks.filter(({ version }) => version === name)
+    .map(({ name, status }) => ({ name, status }));
+  const { means: [baselineMean, mean], difference, interval } = comparison;
+  return { ...tried, mean, baselineMean, difference, interval, checks };
+}
+
+/** Only until `background.ts` calls `tryInSeries`. */
+export function recordOwnTry(_analysis: Analysis, _about: unknown): Promise<void> {
+  return Promise.resolve();
 }

@@ -23,7 +23,13 @@ function trying(workspace, server, queries = 10) {
     server.requests.length = 0;
     await runAbTest({
       ...boxOptions(workspace, server, queries),
-      ...{ judge: "llm", out: workspace.path(out), promptV1: prompt(v1), promptV2: prompt(v2) },
+      ...{
+        judge: "llm",
+        match: "offline",
+        out: workspace.path(out),
+        promptV1: prompt(v1),
+        promptV2: prompt(v2),
+      },
       ...changes,
     });
     const judged = server.requests.filter(({ isJudge }) => isJudge).length;
@@ -103,7 +109,9 @@ Deno.test("tries are counted until a win or fresh queries, and reruns are not", 
   assert.equal(tries[4].winner, "v2");
   assert.equal(workspace.read("history.csv").trim().split("\n").length, 1 + 6);
   // Try 2 was analysed twice, and both are kept.
-  assert.match(workspace.read("out/tries/2-1.json"), /"name":"faithfulness"/);
+  const [{ name }] = Deno.readDirSync(workspace.path("out/tries"))
+    .filter(({ name }) => /^2-1-\w+\.json$/.test(name));
+  assert.match(workspace.read(`out/tries/${name}`), /"name":"faithfulness"/);
   assert.equal(tries[1].metric.name, "correctness");
 });
 
@@ -129,7 +137,7 @@ Deno.test("history shows what each edit fixed and broke, and compares two tries 
   const { stdout } = await workspace.ab(["history"]);
   assert.match(
     stdout.replace(/\s+/g, " "),
-    /Try 1, on 20 queries, against its baseline: adds "Read\.".* fixed 15 .* broke none/,
+    /Try 1, on 20 queries\. v2 against its baseline: adds "Read\.".* fixed 15 .* broke none/,
   );
   const { tries: [first, second], page } = JSON.parse(
     (await workspace.ab(["history", "--json"])).stdout,

@@ -3,7 +3,7 @@ import { type Experiment, versionsAnswering } from "../../experiment/experiment.
 import { messagesFor } from "../../experiment/messages.ts";
 import type { ChatVersion, FunctionVersion, Version } from "../../experiment/versions.ts";
 import { compileBody } from "../../experiment/service_settings.ts";
-import { numberOf } from "../../hash.ts";
+import { hashOf, numberOf } from "../../hash.ts";
 import {
   CallFailed,
   type ChatRequest,
@@ -15,6 +15,7 @@ import type { Traits } from "../../models/app/user_code.ts";
 import type { Answer, Route } from "../../models/caller.ts";
 import type { Query, Row } from "../../records.ts";
 import type { Scoring } from "../../scorers/scoring.ts";
+import { CALL } from "../../store/run.ts";
 import { hasThinking } from "../../text/thinking.ts";
 import { metricColumns } from "./app_metrics.ts";
 import type { AnswersTo } from "./pipeline.ts";
@@ -22,7 +23,7 @@ import type { Runner } from "./runner.ts";
 
 type Ask = (query: Query, round: number, seed: number) => Promise<Answer<string>>;
 
-/** `deployment` is the revision of the services that have none. */
+/** `deployment` is the id of this run, for the apps that each run asks anew. */
 export async function answerer(
   experiment: Experiment & { scoring: Scoring },
   runner: Runner,
@@ -44,6 +45,7 @@ export async function answerer(
         ...place,
         ...columnsOf(answered, version),
         ...metrics && metricColumns(metrics, scoring),
+        [CALL]: { id: answered.call, reply: answered.reply },
       };
     } catch (error) {
       if (!(error instanceof CallFailed)) throw error;
@@ -103,29 +105,26 @@ async function asker(
     return over(await routes.toModel(version.model), requestsOf(version));
   }
 
-  const { code, revision } = version;
+  const { code, askedEachRun } = version;
+  const revision = askedEachRun ? hashOf(version.revision, deployment) : version.revision;
+  const app = { ...version, revision };
   if (typeof code === "object") {
-    const requestFor = appRequestsOf<ServiceRequest>({
-      ...version,
-      revision: revision || deployment,
-    });
-    return over(await routes.toService(version, code), requestFor);
+    return over(await routes.toService(version, code), appRequestsOf<ServiceRequest>(app));
   }
   const route = await routes.toFunction({ ...version, code });
-  return over(route, appRequestsOf<FunctionRequest>(version, route));
+  return over(route, appRequestsOf<FunctionRequest>(app, route));
 }
 
 /** As `requestsOf`, for an app. `traits` are those of a function. */
 export function appRequestsOf<Request extends FunctionRequest | ServiceRequest>(
   { code, revision, settings, own }: FunctionVersion,
-  { takesSettings, loaded }: Partial<Traits> = {},
+  { takesSettings }: Partial<Traits> = {},
 ): (query: Query, seed: number, round: number) => Request {
   const { fill } = compileBody(own);
   return (query, seed, round) =>
     (typeof code === "object" ? { revision, body: fill(query, { ...settings, round, seed }) } : {
       revision,
       query,
-      loaded,
       ...takesSettings && { settings: { ...settings, round }, seed },
     }) as Request;
 }

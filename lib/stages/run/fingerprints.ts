@@ -28,7 +28,7 @@ export function scoresFingerprint({ settings, scoring, versions }: Prepared): st
   );
   return hashOf(
     judge,
-    correctness && settings.match,
+    correctness && (settings.match === "offline" ? "auto" : settings.match),
     names,
     model?.identity,
     Object.values(scorers).map((
@@ -38,6 +38,7 @@ export function scoresFingerprint({ settings, scoring, versions }: Prepared): st
     abstentions,
     metrics.some(({ method }) => method === "pairwise") && versions.length > 2 && baseline,
     ...judgeParams ? [judgeParams] : [],
+    ...correctness?.asksJudge ? ["judge"] : [],
     ...settings.criterion ? [settings.criterion] : [],
   );
 }

@@ -1,7 +1,7 @@
 /** Takes each query, with all its rows, from its answers through the scorers. */
 import type { FullSettings } from "../../experiment/settings.ts";
 import { BudgetReached } from "../../models/budget.ts";
-import { Reuse, type TryScope } from "../../models/reuse.ts";
+import type { Reuse } from "../../models/reuse.ts";
 import type { Query, QueryRows, Row } from "../../records.ts";
 import type { Scoring } from "../../scorers/scoring.ts";
 import { lookSizes } from "../../stats/early_stop.ts";
@@ -22,9 +22,9 @@ export interface Job {
   queries: Query[];
   versions: string[];
   /** Of the whole job, to pace it. */
-  estimate: { answers: number; judgeCalls: number; highCost: number | null };
-  /** Its place in a series, if it has one. */
-  scope?: TryScope;
+  estimate: { answers: number; highCost: number | null };
+  /** Absent where the job is no try of a series. */
+  reuse?: Reuse;
   /** Asks the versions, or looks their answers up. */
   answers(runner: Runner): AnswersTo | Promise<AnswersTo>;
   /** How many queries have answers to look up, in the seeded order. Default: all. */
@@ -47,11 +47,10 @@ export interface JobEnd {
 export async function carryOut(journal: Journal, job: Job): Promise<JobEnd> {
   const { settings, queries, estimate, takeLook, available = Infinity } = job;
   const each = {
-    calls: (estimate.answers + estimate.judgeCalls) / queries.length,
+    calls: estimate.answers / queries.length,
     cost: (estimate.highCost ?? 0) / queries.length,
   };
-  using reuse = job.scope && new Reuse(journal, job.scope);
-  await using runner = new Runner(journal, settings, estimate.answers, reuse);
+  await using runner = new Runner(journal, settings, estimate.answers, job.reuse);
   const answersTo = await job.answers(runner);
   const score = job.scoring && await judger(job.scoring, runner, job.versions);
   async function finish(query: Query): Promise<Row[]> {

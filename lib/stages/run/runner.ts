@@ -5,7 +5,8 @@ import { Budget } from "../../models/budget.ts";
 import { Caller, type CallEvent } from "../../models/caller.ts";
 import { onStopSignals } from "../../signals.ts";
 import type { Journal } from "../../store/journal.ts";
-import type { Reuse } from "../../models/reuse.ts";
+import { takeOverQueue } from "../../models/queue/coordinator.ts";
+import { foldersHoldingCalls, type Reuse } from "../../models/reuse.ts";
 import { Routes } from "../../models/routes.ts";
 import { formatUsd, oneLine, truncate } from "../../text/format.ts";
 import { ProgressDisplay } from "../../report/progress.ts";
@@ -29,9 +30,11 @@ export class Runner {
   constructor(journal: Journal, readonly settings: FullSettings, answers: number, reuse?: Reuse) {
     const { budget, quiet, verbose, fresh } = settings;
     this.howToGoOn = fresh ? "run again without --fresh" : "run again";
-    if (budget !== undefined) this.budget = new Budget(budget, journal.charged());
+    if (budget !== undefined) this.budget = new Budget(budget, journal.charges().current);
     this.display = new ProgressDisplay(answers, quiet);
-    const run = { journal, budget: this.budget, signal: this.stop.signal };
+    const holders = reuse && !fresh ? foldersHoldingCalls(reuse.scope) : [];
+    takeOverQueue(journal, holders);
+    const run = { journal, budget: this.budget, signal: this.stop.signal, holders };
     this.routes = new Routes(settings, this.display, run);
     this.caller = new Caller({
       ...run,
@@ -69,8 +72,8 @@ export class Runner {
   }
 }
 
-function describeCall(call: CallEvent): string {
-  const { purpose, query, version, round, reply, error, cost, replayed } = call;
+function describeCall({ purpose, version, entry, cost, replayed }: CallEvent): string {
+  const { query, round, reply, error } = entry;
   return [
     `${version ?? purpose} query ${query} round ${round}`,
     reply?.usage && `${reply.usage.input} in, ${reply.usage.output} out`,

@@ -1,31 +1,31 @@
-/** An experiment as one try of its series: what it may reuse, and how many came before it. */
+/** An experiment as one try among others: what it may reuse, and how many came before it. */
 import type { Experiment } from "../../experiment/experiment.ts";
-import { inputColumns } from "../../experiment/query_identity.ts";
-import { seriesFile, seriesFolders } from "../../experiment/series.ts";
-import { identityOf, type Version } from "../../experiment/versions.ts";
+import {
+  hashOfComparison,
+  hashOfVersion,
+  hashOfVersions,
+  possibleGistsOf,
+} from "../../experiment/identity.ts";
+import { foldersBeside, triesFoldersBeside } from "../../experiment/series.ts";
 import { hashOf } from "../../hash.ts";
 import type { TryScope } from "../../models/reuse.ts";
-import type { Query } from "../../records.ts";
-import type { Journal } from "../../store/journal.ts";
-import { type Findings, isSameTry, readTries } from "../../store/tries.ts";
-import { textOf } from "../../tables/cells.ts";
-import { decidingName, type Prepared } from "../prep/prep.ts";
-import type { Deployment } from "./deployment.ts";
+import type { Row } from "../../records.ts";
+import type { TryKeys } from "../../store/journal.ts";
+import type { Progress } from "../../store/run.ts";
+import { byTime, isSameTry, readTries } from "../../store/tries.ts";
 
-export function triesFolder(out: string): string {
-  return seriesFile(out, "tries");
-}
+/** A try's answers, as far as its identity goes. */
+export type TryAnswers = Required<Pick<Progress, "design" | "answerTimes">>;
 
-/** All that decides a version's answers, whatever it is called. */
-export function hashOfVersion(version: Version): string {
-  return hashOf(identityOf({ ...version, name: "" }), version.kind !== "chat" && version.settings);
-}
+const TIMES_KEPT = 50;
+/** Not the very first answer, which a later run may ask anew to see which model serves. */
+const MARKING_ANSWER = 10;
 
 export function scopeOf({ out, settings, versions }: Experiment, asksVersions = true): TryScope {
   const byText = Map.groupBy(versions, hashOfVersion);
   return {
-    id: hashOf(versions.map((version) => [version.name, hashOfVersion(version)])),
-    folders: seriesFolders(out),
+    id: hashOfVersions(versions),
+    folders: foldersBeside(out),
     seed: settings.seed,
     twins: [...byText.values()].filter(({ length }) => length > 1).flat().map(({ name }) => name),
     isTimed: settings.metric === "latency_sec",
@@ -33,51 +33,68 @@ export function scopeOf({ out, settings, versions }: Experiment, asksVersions = 
   };
 }
 
-export type PlaceInSeries = Pick<Findings, "chances" | "earlierTries" | "queries">;
+export function keysOf({ versions }: Experiment, design: string): TryKeys {
+  const hash = hashOfVersions(versions);
+  return { versions: hash, try: hashOf(hash, design) };
+}
 
-/** Counts the challengers and looks that these queries have seen since a challenger last won. */
-export function placeInSeries(experiment: Prepared, journal: Journal): PlaceInSeries {
-  const { out, settings, versions, rounds } = experiment;
-  const queries = experiment.queries.map(contentOf).sort();
-  const baseline = versions.find(({ name }) => name === settings.baseline) ?? versions[0];
-  const inputs = inputColumns(versions, experiment.columns).sort();
-  const answers = hashOf(
-    experiment.queries.map((query) => hashOf(query.id, inputs.map((name) => query[name]))).sort(),
-    ...[
-      rounds,
-      settings.seed,
-      settings.design,
-      settings.salt,
-      settings.weights,
-      journal.generations.answer,
-    ],
-    // A service with no revision is asked anew by every run.
-    versions.some((each) => each.kind !== "chat" && !each.revision) &&
-      journal.read<Deployment>("deployment")?.id,
-  );
-  const chances = versions.filter((version) => version !== baseline)
-    .map((version) => hashOf([hashOfVersion(baseline), hashOfVersion(version)].sort(), answers))
-    .sort();
+/** Rows must come in the seeded order, so that a resumed run notes the same answers first. */
+export function noteAnswerTimes(answerTimes: TryAnswers["answerTimes"], rows: Row[]): void {
+  for (const { version, answered_at: at } of rows) {
+    if (!Object.hasOwn(answerTimes, version)) answerTimes[version] = [];
+    if (at && answerTimes[version].length < TIMES_KEPT) answerTimes[version].push(at);
+  }
+}
 
-  const tries = readTries(triesFolder(out));
-  const same = tries.find((each) => isSameTry(each, { chances }));
-  if (same) return { chances, queries, earlierTries: same.earlierTries };
-  const own = new Set(queries);
-  const sharing = tries.filter((each) => each.queries.some((query) => own.has(query)));
-  // A win on another metric, as when a try is looked at by its cost, ends no search on this one.
-  const lastWin = sharing.findLastIndex(({ winner, versions, metric }) =>
-    winner && winner !== versions[0].name && metric.name === decidingName(experiment)
-  );
-  const spent = new Set(sharing.slice(lastWin + 1).flatMap((each) => each.chances));
-  return { chances, queries, earlierTries: spent.difference(new Set(chances)).size };
+export interface PlaceInCount {
+  chances: string[];
+  /** The chances that these queries have seen before it, since a challenger last won on `metric`. */
+  triesBefore(metric: string): number;
+}
+
+export function placeInCount(experiment: Experiment, answers: TryAnswers): PlaceInCount {
+  const tries = triesFoldersBeside(experiment.out).flatMap(readTries).sort(byTime);
+  const chances = chancesOf(experiment, answers, tries.flatMap((each) => each.chances));
+  const own = tries.findIndex((each) => isSameTry(each, { chances }));
+  const earlier = own < 0 ? tries : tries.slice(0, own);
+  const gists = new Set(earlier.length > 0 ? experiment.queries.flatMap(possibleGistsOf) : []);
+  const sharing = earlier.filter(({ queries }) => queries.some((gist) => gists.has(gist)));
+  return {
+    chances,
+    triesBefore(metric) {
+      // A win on another metric, such as the cost, ends no search on this one.
+      const lastWin = sharing.findLastIndex((each) =>
+        each.winner && each.winner !== each.versions[0].name && each.metric.name === metric
+      );
+      const spent = new Set(sharing.slice(lastWin + 1).flatMap((each) => each.chances));
+      return spent.difference(new Set(chances)).size;
+    },
+  };
 }
 
 /**
- * A fresh file may use the ids of an old one again, and an old query may get a new id or column.
- * So a query is known by its question and context or, with no question, by its longest cell.
+ * A chance's id is its comparison's hash, then the time of one answer of each side. So it keeps a
+ * recorded id while it still has those answers, and gets a new one once they were asked again.
  */
-function contentOf({ id, ground_truth: _, category: __, group: ___, ...columns }: Query): string {
-  const longest = (): string =>
-    Object.values(columns).map(textOf).sort((a, b) => b.length - a.length)[0] ?? id;
-  return hashOf(columns.question || longest(), columns.context || null).slice(0, 12);
+function chancesOf(
+  { settings, versions }: Experiment,
+  { design, answerTimes }: TryAnswers,
+  recorded: string[],
+): string[] {
+  const baseline = versions.find(({ name }) => name === settings.baseline) ?? versions[0];
+  return versions.filter((version) => version !== baseline).map((challenger) => {
+    const comparison = hashOfComparison([baseline, challenger], design);
+    const sides = [baseline, challenger].map(({ name }) => answerTimes[name] ?? []);
+    const known = recorded.find((chance) => {
+      const [hash, ...times] = chance.split(" ");
+      return hash === comparison && times.every((time) => sides.flat().includes(time));
+    });
+    const marks = sides.flatMap((times) => times[MARKING_ANSWER] ?? times.slice(-1));
+    return known ?? [comparison, ...marks].join(" ");
+  }).sort();
+}
+
+/** Only until `background.ts` calls `tryInSeries`. */
+export function placeInSeries(_experiment: Experiment, _journal: unknown) {
+  return { earlierTries: 0 };
 }

@@ -1,1 +1,0 @@
-export { carryIdsOver, inputColumns, repeatsAmong } from "./identity.ts";

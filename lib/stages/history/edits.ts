@@ -1,0 +1,73 @@
+/** Finds what each version of a try was made from, and what that edit did. */
+import type { Metric } from "../../metrics.ts";
+import { editBetween } from "../../report/edits.ts";
+import type { Edit } from "../../report/history.ts";
+import type { TriedVersion, Try } from "../../store/tries.ts";
+import { PREFERENCE } from "../label/criterion.ts";
+import { flipsBetween } from "./flips.ts";
+import { readTryRows } from "./rows.ts";
+
+interface Source {
+  tried: Try;
+  version: TriedVersion;
+}
+
+/** Whether a score says only how an answer fared against the baseline's. */
+export function isRelative({ name, method }: Metric): boolean {
+  return method === "pairwise" || (method === "label" && name === PREFERENCE);
+}
+
+/** The challengers' edits, the main one first; then the baseline's, if it is another than before. */
+export async function editsIn(tried: Try, before: Try[]): Promise<Edit[]> {
+  const [baseline, ...challengers] = tried.versions;
+  const gists = new Set(tried.queries);
+  const earlier = before.toReversed()
+    .filter((each) => each.metric.name === tried.metric.name)
+    .filter((each) => !isRelative(tried.metric) || each.versions[0].hash === baseline.hash)
+    .filter((each) => each.queries.some((gist) => gists.has(gist)));
+  const sources = earlier.flatMap((tried) => tried.versions.map((version) => ({ tried, version })));
+  const isNewBaseline = earlier.length > 0 && earlier[0].versions[0].hash !== baseline.hash;
+
+  const queries = await readTryRows(tried);
+  const edits: Edit[] = [];
+  for (const version of isNewBaseline ? [...challengers, baseline] : challengers) {
+    const own = version === baseline ? [] : [{ tried, version: baseline }];
+    // A text that is the baseline now was answered on these very queries.
+    const others = sources.filter((each) => each.version.hash !== own[0]?.version.hash);
+    const namesakes = others.filter((each) => each.version.name === version.name);
+    const from = nearest(version, [...namesakes, ...own, ...others]);
+    const edit = changeIn(from.version, version);
+    const flips = !edit ? { compared: 0, fixed: [], broke: [] } : flipsBetween(
+      {
+        version: from.version.name,
+        queries: from.tried === tried ? queries : await readTryRows(from.tried),
+      },
+      { version: version.name, queries },
+      [tried.metric, ...tried.checked],
+    );
+    edits.push({
+      version,
+      from: { try: from.tried.number, version: from.version },
+      edit,
+      ...flips,
+    });
+  }
+  return edits;
+}
+
+/** The first of those that differ from it the least. */
+function nearest(version: TriedVersion, sources: Source[]): Source {
+  const wordsOf = ({ prompt, model, temperature }: TriedVersion): Set<unknown> =>
+    new Set([...prompt?.match(/\p{sc=Han}|[^\s\p{sc=Han}]+/gu) ?? [], model, temperature]);
+  const words = wordsOf(version);
+  const distances = sources.map(({ version: other }) =>
+    other.hash === version.hash ? -1 : words.symmetricDifference(wordsOf(other)).size
+  );
+  return sources[distances.indexOf(Math.min(...distances))];
+}
+
+/** Empty where nothing differs. */
+function changeIn(before: TriedVersion, after: TriedVersion): string {
+  const unseen = after.prompt === null ? "other code or settings" : "other settings";
+  return editBetween(before, after) || (before.hash === after.hash ? "" : unseen);
+}

@@ -1,0 +1,68 @@
+/** A recorded try's rows: a line of JSON for each query, with its scores and the labels that count. */
+import { createReadStream, existsSync } from "node:fs";
+import { dirname } from "node:path";
+import { createInterface } from "node:readline";
+import { InputError } from "../../errors.ts";
+import { contentOf, isSameQuery } from "../../experiment/identity.ts";
+import { byQuery } from "../../experiment/imported_run.ts";
+import { likelyInputColumns, withInputScope } from "../../experiment/input.ts";
+import { hashOf } from "../../hash.ts";
+import type { Query, QueryRows, Row } from "../../records.ts";
+import { type Run, withoutQuery, withQuery } from "../../store/run.ts";
+import type { Try } from "../../store/tries.ts";
+import { isRecord } from "../../tables/cells.ts";
+import { parseJson } from "../../text/json.ts";
+import { scoresElsewhere } from "../analyze/analyze.ts";
+
+const QUERIES_AT_ONCE = 1000;
+
+export async function writeTryRows(path: string, run: Run, queries: Query[]): Promise<void> {
+  await Deno.writeTextFile(path, "");
+  for (let at = 0; at < queries.length; at += QUERIES_AT_ONCE) {
+    const ids = new Set(queries.slice(at, at + QUERIES_AT_ONCE).map(({ id }) => id));
+    const lines = (await run.queries(ids)).map(({ query, rows }) =>
+      `${JSON.stringify({ query, rows: rows.map((row) => withoutQuery(row, query)) })}\n`
+    );
+    await Deno.writeTextFile(path, lines.join(""), { append: true });
+  }
+}
+
+/** By query id. A try whose rows were removed still counts, and has none. */
+export async function readTryRows({ rows: path }: Try): Promise<Map<string, QueryRows>> {
+  if (!existsSync(path)) return new Map();
+  const read = await (path.endsWith(".csv") ? readCsv(path) : Array.fromAsync(readLines(path)));
+  return new Map(read.map((each) => [each.query.id, each]));
+}
+
+async function* readLines(path: string): AsyncGenerator<QueryRows> {
+  // The copies of attached files lie beside the record, under the same name.
+  const copies = dirname(path).replace(/tries$/, "attachments");
+  for await (const line of createInterface(createReadStream(path))) {
+    const { query, rows } = Object(parseJson(line)) as QueryRows;
+    if (!isRecord(query) || !Array.isArray(rows)) {
+      throw new InputError(`${path} is damaged. Remove it to go on without that try's answers.`);
+    }
+    const scope = { columns: likelyInputColumns(query), files: { source: copies, copies } };
+    yield { query: withInputScope(query, scope), rows: withQuery(rows, query) };
+  }
+}
+
+async function readCsv(path: string): Promise<QueryRows[]> {
+  const rows: Row[] = [];
+  await scoresElsewhere({ results: path }).eachRow((row) => rows.push(row));
+  return byQuery(rows).map(({ query: { id, question, context, ground_truth }, rows }) => (
+    { query: { id, question, context, ground_truth }, rows }
+  ));
+}
+
+/** Whether scores on the two can be compared: an id may stand for another query by now. */
+export function isUnchanged(earlier: Query, later: Query): boolean {
+  if (earlier === later) return true;
+  const standardOf = ({ ground_truth, criteria, __assertions }: Query): string =>
+    hashOf(ground_truth, criteria, __assertions);
+  const [was, is] = [earlier, later].map(contentOf);
+  // Format 1 kept no columns but the question and the context.
+  const isUnknown = Object.keys(was).length === 0;
+  return (isUnknown || isSameQuery(was, is) || isSameQuery(is, was)) &&
+    standardOf(earlier) === standardOf(later);
+}
