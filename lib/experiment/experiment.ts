@@ -1,5 +1,4 @@
 /** An experiment: settings, queries and versions, resolved and checked before any call. */
-import { statSync } from "node:fs";
 import { basename, dirname, extname, resolve } from "node:path";
 import { InputError } from "../errors.ts";
 import { hashOf } from "../hash.ts";
@@ -25,7 +24,7 @@ import {
   type GivenSettings,
   type Settings,
 } from "./settings.ts";
-import { defaultOut, seriesFolders } from "./series.ts";
+import { defaultOut, foldersByLastUse } from "./series.ts";
 import { type Part, readStoredExperiment, type StoredExperiment } from "./stored_experiment.ts";
 import { identityOf, resolveVersion, type Version } from "./versions.ts";
 
@@ -193,10 +192,7 @@ async function queriesOf(
 
 /** What this folder holds or, where it is new, the folder of its series that was used last. */
 async function lastInSeries(out: string): Promise<StoredExperiment | undefined> {
-  const changedAt = (folder: string): number =>
-    statSync(journalPath(folder), { throwIfNoEntry: false })?.mtimeMs ?? 0;
-  const others = seriesFolders(out).slice(1).sort((a, b) => changedAt(b) - changedAt(a));
-  for (const folder of [out, ...others]) {
+  for (const folder of foldersByLastUse(out)) {
     // A damaged one has no ids to offer, and a run must be able to mend it.
     const stored = await readStoredExperiment(folder).catch(() => undefined);
     if (stored?.settings.versions) return stored;

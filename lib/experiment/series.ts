@@ -1,7 +1,8 @@
 /** A series: the experiments of one name in the default folders, or the tries in one `--out`. */
-import { existsSync, readdirSync } from "node:fs";
+import { existsSync, readdirSync, statSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
 import { hashOf } from "../hash.ts";
+import { journalPath } from "../store/journal.ts";
 import { projectFolder } from "./folders.ts";
 
 const DEFAULT_FOLDER = /^(.*)-[\da-f]{8}$/;
@@ -21,6 +22,14 @@ function nameIn(out: string): string | undefined {
 export function seriesFile(out: string, file: string): string {
   const name = nameIn(out);
   return name === undefined ? join(out, file) : join(dirname(out), `${name}.${file}`);
+}
+
+/** Those of its series that hold a journal: its own, then the one that was used last, and so on. */
+export function foldersByLastUse(out: string): string[] {
+  const usedAt = (folder: string): number =>
+    statSync(journalPath(folder), { throwIfNoEntry: false })?.mtimeMs ?? 0;
+  const others = seriesFolders(out).slice(1).sort((a, b) => usedAt(b) - usedAt(a));
+  return [out, ...others].filter(usedAt);
 }
 
 /** The folders of this one's series, itself first. */

@@ -130,6 +130,7 @@ Deno.test("--early-stop stops the calls, the judge's too, and analyze keeps its 
   const options = {
     ...boxOptions(workspace, server, 400),
     judge: "llm",
+    match: "offline",
     earlyStop: true,
     rounds: undefined,
   };
@@ -156,7 +157,13 @@ Deno.test("--budget is never exceeded, stops with whole pairs, and goes on when 
     return completion(isWasted ? "Hmm." : answerAndJudge(seen), { usage });
   });
   const prices = { "gpt-4o-mini": { input: 1, output: 1 } };
-  const options = { ...boxOptions(workspace, server, 60), judge: "llm", prices, concurrency: 64 };
+  const options = {
+    ...boxOptions(workspace, server, 60),
+    judge: "llm",
+    match: "offline",
+    prices,
+    concurrency: 64,
+  };
   let reached = 0;
   for (const budget of [0.03, 0.03, 0.1]) {
     const { verdict, incomplete } = await runAbTest({ ...options, budget });
