@@ -4,7 +4,8 @@
  *
  * DIR is as in labelled_sets.ts. `--half` takes half of the queries, by a hash of their ids.
  * `--misses` prints where code and the labels differ. `--floors` prints the leads that word overlap
- * gives to a version which the labels put behind.
+ * gives to a version which the labels put behind. `--unmarked` rewords the marks of BBH's and
+ * GSM8K's final answers, so that code cannot score the reasoning.
  */
 import { parseArgs } from "node:util";
 import { numberOf } from "../lib/hash.ts";
@@ -32,12 +33,21 @@ interface Pair {
 
 const { positionals: [folder, ...names], values: flags } = parseArgs({
   allowPositionals: true,
-  options: { half: { type: "string" }, misses: { type: "boolean" }, floors: { type: "boolean" } },
+  options: {
+    half: { type: "string" },
+    misses: { type: "boolean" },
+    floors: { type: "boolean" },
+    unmarked: { type: "boolean" },
+  },
 });
 if (!folder) throw new Error("Usage: deno task bench:labelled DIR [--half H] [--misses] [NAME…]");
 
 function isTaken({ query_id }: Row): boolean {
   return !flags.half || (numberOf("half", query_id) % 2 === 0) === (flags.half === "tuning");
+}
+
+function unmarked(row: Row): Row {
+  return { ...row, answer: row.answer!.replace(/So the answer is |(?<=\n)A: /g, "That leaves ") };
 }
 
 /** It finds a request's row by the texts in it. */
@@ -95,7 +105,12 @@ const allPairs: Pair[] = [];
 for (const { name, metric, rows: all } of readSets(folder, names)) {
   const results: { row: Row; offline: Row; replayed?: Row }[] = [];
   const pairs: Pair[] = [];
-  for (const [task, rows] of Map.groupBy(all.filter(isTaken), (row) => String(row.task ?? name))) {
+  for (
+    const [task, rows] of Map.groupBy(
+      all.filter(isTaken).map((row) => flags.unmarked ? unmarked(row) : row),
+      (row) => String(row.task ?? name),
+    )
+  ) {
     const offline = await scored(rows, metric);
     const replayed = metric === "correctness" ? await scored(rows, metric, replaying(rows)) : [];
     results.push(...rows.map((row, i) => ({ row, offline: offline[i], replayed: replayed[i] })));

@@ -24,7 +24,7 @@ const GROUPED_BY_COMMAS = new RegExp(`^-?${THOUSANDS}$`);
 
 /** The pattern of a number that must stay one token, so that no part of it matches another. */
 export const NUMBER = [
-  `(?:(?<![^\\s\\(=:])-)?(?=\\d)(?:${THOUSANDS}|${SPACED_THOUSANDS}|${DECIMAL_COMMA}|\\d+(?:[.:]\\d+)*)`,
+  `(?:(?<![^\\s\\(\\{=:*$])-)?(?=\\d)(?:${THOUSANDS}|${SPACED_THOUSANDS}|${DECIMAL_COMMA}|\\d+(?:[.:]\\d+)*)`,
   `(?:${
     TENS.map((name) => `[${name[0]}${name[0].toUpperCase()}]${name.slice(1)}`).join("|")
   })-[a-z]+`,

@@ -6,9 +6,9 @@ import { isRefusal, refusalIn } from "../../text/refusals.ts";
 import { judgeCorrectness } from "../judges/correctness.ts";
 import type { AskJudge, Sample, Score } from "../scorer.ts";
 import { answerJson, asJson, jsonMatch } from "./json_match.ts";
-import { exactMatch, keywordMatch, keywordShare, partFor, rougeL } from "./named_matches.ts";
+import { exactMatch, keywordMatch, partFor, rougeL } from "./named_matches.ts";
 import { optionOf, optionsOf } from "./options.ts";
-import { wordOverlap } from "./overlap.ts";
+import { namedAmong, wordOverlap } from "./overlap.ts";
 import { givenValue, prove } from "./proof.ts";
 import { finalTruths, surveyTruths, type TruthSet } from "./truths.ts";
 import { booleanOf, labelKey } from "./values.ts";
@@ -36,6 +36,11 @@ type MatchName = "auto" | "offline" | "json" | keyof typeof TEXT_MATCHES;
 
 const NO_CLASS = "(none)";
 const NO_TRUTH: Score = { value: null, applies: false, reason: "no ground truth" };
+const WORDS_CANNOT_TELL: Score = {
+  value: null,
+  reason:
+    'words cannot tell which answer it gives. Ask for a last line "Answer: …", or name a --judge-model',
+};
 
 export function correctnessFor(
   queries: Query[],
@@ -86,23 +91,22 @@ export function correctnessFor(
     return afterwards && afterwards.value! >= 0.5 ? afterwards : scoreRefusal(truths, query);
   }
 
-  function compareWords(answer: string, truth: string, { question = "" }: Query): Score {
+  function compareWords(answer: string, truth: string, query: Query): Score {
     if (match === "json") return jsonMatch(answer, truth);
+    const taken = partFor(truth, answer);
     const value = isCascade
-      ? wordOverlap(answer, truth, question, set.rivals)
+      ? wordOverlap(taken, truth, query, set)
       : TEXT_MATCHES[match](answer, truth);
+    if (value === null) return WORDS_CANNOT_TELL;
     const how = isCascade ? "word overlap" : match;
-    return {
-      value,
-      reason: `took ${quoted(partFor(truth, answer))}, compared with ${quoted(truth)} (${how})`,
-    };
+    return { value, reason: `took ${quoted(taken)}, compared with ${quoted(truth)} (${how})` };
   }
 
   /** Adds who scored, and what the checks of classes and of fields go by. */
   function withDetails(score: Score, by: string, { answer }: Sample, [truth]: string[]): Score {
     const details = { ...score.details };
     if (isCascade) details.by = by;
-    const expected = hasClasses && set.classes.get(labelKey(truth));
+    const expected = hasClasses && score.value !== null && set.classes.get(labelKey(truth));
     if (expected) {
       details.expected = expected;
       details.given = score.value === 1 ? expected : otherClassIn(answer, expected, set);
@@ -139,15 +143,10 @@ export function correctnessFor(
 
 /** The class that a wrong answer gives, where it is one or names just one. */
 function otherClassIn(answer: string, expected: string, { classes }: TruthSet): string {
-  const key = labelKey(givenValue(answer));
-  const isBoolean = booleanOf(key) !== undefined;
-  const named = classes.has(key)
-    ? [classes.get(key)!]
-    : [...classes.values()].filter((name) =>
-      isBoolean
-        ? booleanOf(name) === booleanOf(key)
-        : keywordShare(partFor(name, answer), name) === 1
-    );
+  const [given, names] = [givenValue(answer), [...classes.values()]];
+  const isSame = (name: string): boolean =>
+    (booleanOf(name) ?? labelKey(name)) === (booleanOf(given) ?? labelKey(given));
+  const named = names.some(isSame) ? names.filter(isSame) : namedAmong(given, names);
   return named.length === 1 && named[0] !== expected ? named[0] : NO_CLASS;
 }
 

@@ -177,6 +177,31 @@ Deno.test("word overlap gives nothing for echoing the question, and little for a
   );
 });
 
+Deno.test("word overlap takes the one choice that an answer names, and gives no score for several", () => {
+  const values = (truths, answers) => answers.map((answer) => setOf(truths).at(0, answer).value);
+  const question = { choices: ["tin", "iron"], ground_truth: ["iron", "B"] };
+  assert.deepEqual(
+    values([question], [
+      "I'd go with B.",
+      "It must be tin.",
+      "A is soft, which leaves B.",
+      "Tin or iron.",
+    ]),
+    [1, 0, null, null],
+  );
+  assert.deepEqual(
+    values(["top_up", "top_up_failed", "card_lost"], [
+      "It is a top up.",
+      "The top up failed.",
+      "A top up, or a lost card.",
+    ]),
+    [1, 0, null],
+  );
+  assert.deepEqual(values(["] ]"], ["] )", "We must close two of them: ] ]"]), [0, null]);
+  assert.deepEqual(values(["-8"], ["It comes to **-8**.", "It comes to 8."]), [1, 0]);
+  assert.deepEqual(values(["서울"], ["수도는 서울입니다."]), [1]);
+});
+
 Deno.test("with no judge, a disclaimer is no refusal where the right answer follows", () => {
   const { at } = setOf(["Federer"]);
   assert.equal(at(0, "I do not have access to live data. It was Federer.").value, 1);
@@ -212,7 +237,7 @@ Deno.test("a classifier's scores name the class expected and the class given", (
       "refund",
       "Billing",
     ]);
-    for (const answer of ["Shipping", "billing or refund", "I don't know."]) {
+    for (const answer of ["Shipping", "I don't know."]) {
       assert.equal(given(answer), "(none)");
     }
   }

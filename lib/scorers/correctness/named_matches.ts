@@ -4,8 +4,8 @@ import { type Term, terms, tokens, words } from "../words.ts";
 
 const YES_OR_NO = /(?<!\p{L})(?:(yes|да|是的?|对)|no|нет|不是|不对|否)(?!\p{L})/iu;
 // A capital that stands alone, unless it is the article or the pronoun.
-const OPTION =
-  /(?<![\p{sc=Latin}\d'’])(?![AI](?: (?!is\b|and\b|or\b)[a-z]|['’]))[A-Z](?![\p{sc=Latin}\d])/u;
+export const OPTION_LETTER =
+  /(?<![\p{sc=Latin}\d'’])(?![AI](?: (?!(?:is|and|or|because)\b)[a-z]|['’]))[A-Z](?![\p{sc=Latin}\d])/u;
 const OPENERS = "*_`#\"'“‘«「";
 const CLOSERS = "*_`\"'”’»」.,;:!?。";
 const HAN = /^\p{sc=Han}$/u;
@@ -35,7 +35,7 @@ export function keywordShare(answer: string, truth: string, given?: Set<string>)
   if (isExactly(answer, truth)) return 1;
   const truthWords = words(truth);
   const option = /^[a-z]$/.test(truthWords.join("")) ? truthWords[0] : undefined;
-  if (option) return Number(answer.match(OPTION)?.[0].toLowerCase() === option);
+  if (option) return Number(answer.match(OPTION_LETTER)?.[0].toLowerCase() === option);
 
   const expected = truth.match(YES_OR_NO);
   if (expected?.index === 0) {

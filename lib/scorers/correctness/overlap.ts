@@ -1,31 +1,78 @@
 /** Stands in for a judge: how many of the truth's words an answer has. It cannot read meaning. */
+import type { Query } from "../../records.ts";
 import { remembered } from "../../text/remembered.ts";
 import { terms, tokens, words } from "../words.ts";
-import { containsPhrase, isExactly, keywordShare, partFor } from "./named_matches.ts";
+import { containsPhrase, isExactly, keywordShare, OPTION_LETTER } from "./named_matches.ts";
+import { isOption, optionOf, optionsOf } from "./options.ts";
+import type { TruthSet } from "./truths.ts";
+import { booleanOf, labelKey } from "./values.ts";
+
+/** These scripts join endings or whole words, so a truth may be a part of the answer's word. */
+const JOINED = /[\p{sc=Hangul}\p{sc=Thai}]/u;
 
 const stemsOf = remembered((text: string) => new Set(terms(tokens(text)).map(({ stem }) => stem)));
 
 /**
- * The share of the truth's keywords in the answer. To repeat the question earns nothing, and an
- * answer that holds other queries' truths too, its `rivals`, shares its score with them.
+ * The share of the truth's keywords in a final answer, or `null` where words cannot tell. That is
+ * so of an answer that names several options or labels: to pick one of them would be a guess.
  */
 export function wordOverlap(
-  reply: string,
+  answer: string,
   truth: string,
-  question: string,
-  rivals: string[],
-): number {
-  const answer = partFor(truth, reply);
+  query: Query,
+  set: TruthSet,
+): number | null {
   if (isExactly(answer, truth)) return 1;
-  const [wanted, asked] = [stemsOf(truth), stemsOf(question)];
-  // Where the question has all of the truth's words, as in sorting, only their order tells.
+  const choice = choiceIn(answer, truth, query, set);
+  if (choice) return choice.named.length > 1 ? null : Number(choice.named[0] === choice.wanted);
+  if (words(truth).length === 0) return words(answer).length === 0 ? 0 : null;
+  if (JOINED.test(truth) && answer.includes(truth)) return 1;
+
+  const [wanted, asked] = [stemsOf(truth), stemsOf(query.question ?? "")];
+  // To repeat the question earns nothing. Where it has every word, as in sorting, the order tells.
   const share = wanted.size > 1 && wanted.isSubsetOf(asked)
     ? Number(containsPhrase(words(answer), words(truth)))
     : keywordShare(answer, truth, wanted.size > 1 ? asked : undefined);
-  if (share === 0 || rivals.length === 0) return share;
+  if (share === 0 || set.otherTruths.length === 0) return share;
+  // One list of every name would answer every query, so the truths that it holds share the score.
   const said = stemsOf(answer);
-  const named = rivals.map(stemsOf).filter((stems) =>
+  const others = set.otherTruths.map(stemsOf).filter((stems) =>
     stems.isSubsetOf(said) && !stems.isSubsetOf(wanted) && !stems.isSubsetOf(asked)
   );
-  return share / (1 + named.length);
+  return share / (1 + others.length);
+}
+
+/** Where the truth is one of some options or labels: that one, and those that the answer names. */
+function choiceIn(
+  answer: string,
+  truth: string,
+  query: Query,
+  { classes }: TruthSet,
+): { wanted: string; named: string[] } | undefined {
+  const options = optionsOf(query);
+  if (isOption(truth, options)) {
+    const letters = new Set(answer.match(new RegExp(OPTION_LETTER, "gu")));
+    const offered = [...letters].filter((letter) => options.size === 0 || options.has(letter));
+    const byText = (): string[] =>
+      namedAmong(answer, [...options.values()]).map((text) => optionOf(text, options)!);
+    const wanted = optionOf(truth, options)!;
+    if (wanted.includes(",")) return { wanted, named: [offered.sort().join(", ")] };
+    return { wanted, named: offered.length > 0 ? offered : byText() };
+  }
+  // "No" is an ordinary word too, so the first yes or no counts, as for keywords.
+  const wanted = booleanOf(truth) === undefined && classes.get(labelKey(truth));
+  return wanted ? { wanted, named: namedAmong(answer, [...classes.values()]) } : undefined;
+}
+
+/** The names whose keywords an answer has, but not "top up" where it has "top up failed". */
+export function namedAmong(answer: string, names: string[]): string[] {
+  const said = stemsOf(answer);
+  const named = names.filter((name) =>
+    stemsOf(name).isSubsetOf(said) && keywordShare(answer, name) === 1
+  );
+  return named.filter((name) =>
+    !named.some((other) =>
+      stemsOf(other).size > stemsOf(name).size && stemsOf(name).isSubsetOf(stemsOf(other))
+    )
+  );
 }

@@ -14,8 +14,8 @@ export interface TruthSet {
   kinds: Map<Kind, number>;
   /** The spelling of each class of a classifier or step of a rating, by its key. Else empty. */
   classes: Map<string, string>;
-  /** Some of the set's classes or free texts. An answer that holds many of them picks none. */
-  rivals: string[];
+  /** Some of the set's free texts. An answer that holds many of them picks none. */
+  otherTruths: string[];
 }
 
 /** The names that tools give to the field around a plain truth. */
@@ -25,7 +25,7 @@ const FIRST_PERSON = /\bknow\b|\bi\b|знаю|知道/;
 const LONGEST_VALUE = 60;
 const MOST_CLASSES = 200;
 const MOST_RATING_STEPS = 5;
-const MOST_RIVALS = 16;
+const MOST_OTHER_TRUTHS = 16;
 /** A set is a classifier's when this share of its truths recur. */
 const RECURRING = 0.6;
 /** Of a larger set, about this many queries show the kinds. */
@@ -70,7 +70,7 @@ export function surveyTruths(all: Query[], isRefusal: (truth: string) => boolean
     if (truths.length === 0) continue;
     const kind = kindOf(truths, query);
     add(kind);
-    if (kind === "free text" && texts.size < MOST_RIVALS && !isRefusal(truths[0])) {
+    if (kind === "free text" && texts.size < MOST_OTHER_TRUTHS && !isRefusal(truths[0])) {
       texts.add(truths[0]);
     }
   }
@@ -80,10 +80,11 @@ export function surveyTruths(all: Query[], isRefusal: (truth: string) => boolean
   if (!kinds.has("JSON") && queries.some(isJson)) add("JSON");
 
   const classes = classesAmong(queries, kinds, isRefusal);
-  if (classes.size === 0 || !kinds.has("free text")) return { kinds, classes, rivals: [...texts] };
-  add("labels", kinds.get("free text"));
-  kinds.delete("free text");
-  return { kinds, classes, rivals: [...classes.values()] };
+  if (classes.size > 0 && kinds.has("free text")) {
+    add("labels", kinds.get("free text"));
+    kinds.delete("free text");
+  }
+  return { kinds, classes, otherTruths: [...texts] };
 }
 
 /** Steps of the golden ratio fall in with no period that a file may have. */
