@@ -1,7 +1,7 @@
 /** The versions under test: a prompt, a list of messages, or the user's own app. */
 import type { AppSettings } from "../calls.ts";
 import type { Model } from "../models/model.ts";
-import { type Revision, revisionOf as revisionOfCode } from "../models/app/revision.ts";
+import { type Revision, revisionOf } from "../models/app/revision.ts";
 import type { Service } from "../models/app/service.ts";
 import type { UserCode } from "../models/app/user_code.ts";
 import { chooseModel, isLocal, modelNameOf } from "./choose_models.ts";
@@ -94,7 +94,7 @@ async function resolveApp(
     ? { revision: own.revision ?? "", askedEachRun: !own.revision }
     : knownRevision
     ? { revision: knownRevision }
-    : revisionOfCode(where, code, settings, own.revision);
+    : revisionOf(where, code, settings, own.revision);
   return {
     kind: "function",
     name,
@@ -106,11 +106,6 @@ async function resolveApp(
     own: { model: own.model, params, temperature: own.temperature, body: own.body },
     model: model && isShared && !isLocal(model) ? await chooseModel(own, settings) : undefined,
   };
-}
-
-/** Deleted once scorers/scoring.ts imports it from revision.ts. */
-export function revisionOf(...given: Parameters<typeof revisionOfCode>): Promise<string> {
-  return Promise.resolve(revisionOfCode(...given).revision);
 }
 
 /** All that decides a version's answers. */

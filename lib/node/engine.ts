@@ -1,7 +1,6 @@
 /** Carries out one call of the Node library, and asks that process whenever a closure is needed. */
 import process from "node:process";
 import { setImmediate } from "node:timers";
-import { InputError, RunError } from "../errors.ts";
 import { Timed } from "../models/app/user_code.ts";
 import { Requests } from "../models/subprocess.ts";
 import { gateFailure } from "../report/assert_gate.ts";
@@ -59,16 +58,7 @@ async function carryOut(line: string): Promise<void> {
     line,
     (_, value) => value?.__closure ? standIn(value.__closure) : value,
   );
-  const response = await responseTo({ id: 0, request: args }, async (given: never[]) => {
-    try {
-      return await FUNCTIONS[name](...given);
-    } catch (error) {
-      // Any other error is our bug, and only its message reaches Node.
-      if (!(error instanceof InputError || error instanceof RunError)) console.error(error);
-      throw error;
-    }
-  });
-  send(response);
+  send(await responseTo({ id: 0, request: args }, (given: never[]) => FUNCTIONS[name](...given)));
 }
 
 let isFirst = true;

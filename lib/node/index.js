@@ -75,6 +75,7 @@ async function callEngine(name, input = {}, changes = {}) {
 function resultOf(outcome) {
   if (!outcome) throw new RunError("promptab's engine ended early. Standard error may say why.");
   const { result, error } = outcome;
-  if (error) throw new ({ InputError, RunError }[error.name] ?? Error)(error.message);
-  return result;
+  if (!error) return result;
+  const Expected = { InputError, RunError }[error.name];
+  throw Expected ? new Expected(error.message) : new Error(`promptab failed: ${error.stack}`);
 }

@@ -36,7 +36,10 @@ function functionIn(module, name) {
 async function awaited(value) {
   if (value?.[Symbol.asyncIterator]) {
     let text = "";
-    for await (const piece of value) text += piece;
+    for await (const piece of value) {
+      if (typeof piece !== "string") throw new TypeError("its stream must give text");
+      text += piece;
+    }
     return text;
   }
   const fields = value && typeof value === "object" ? Object.entries(value) : [];

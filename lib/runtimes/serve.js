@@ -32,8 +32,8 @@ export async function responseTo({ id, request }, handle) {
     return JSON.stringify({ id, result: request === undefined ? null : await handle(request) });
   } catch (thrown) {
     // A test runner's sandbox has an `Error` class of its own, so `instanceof` would not do.
-    const { name = "Error", message = String(thrown) } = Object(thrown);
-    return JSON.stringify({ id, error: { name, message } });
+    const { name = "Error", message = String(thrown), stack } = Object(thrown);
+    return JSON.stringify({ id, error: { name, message, stack } });
   }
 }
 

@@ -68,6 +68,8 @@ Deno.test("promises and streams in a result are awaited", async () => {
   }
   const usage = Promise.resolve({ inputTokens: 7, outputTokens: 1 });
   const results = [{ answer: Promise.resolve("Late."), usage }, { answer: pieces() }, pieces()];
+  const bytes = () => new Blob(["No text."]).stream();
+  assert.match(ofApp(await run(optionsFor(workspace, bytes)))[0].error, /must give text/);
   const rows = ofApp(await run(optionsFor(workspace, ({ id }) => results[id.slice(1)], 3)));
   assert.deepEqual(rows.map((row) => row.answer), ["Late.", "In pieces.", "In pieces."]);
   assert.equal(rows[0].prompt_tokens, 7);

@@ -25,19 +25,24 @@ export class Hung extends CallFailed {
   }
 }
 
-/** The call is blamed for the memory that its process grew to, and is not tried again. */
+/** The call is blamed for the memory that its process grew to. */
 export class Leaked extends CallFailed {}
 
 const SHORTEST_LOAD_TIMEOUT_SEC = 30;
 const UNRESPONSIVE_SEC = 1;
 const MEMORY_CHECK_MS = 200;
-export const TIMED_OUT = Symbol("timed out");
 
-export function within<T>(seconds: number, work: Promise<T>): Promise<T | typeof TIMED_OUT> {
-  const { promise, resolve, reject } = Promise.withResolvers<T | typeof TIMED_OUT>();
-  const timer = setTimeout(resolve, seconds * 1000, TIMED_OUT);
+/** Rejects with `Hung` once the time is up, and with the signal's reason if that comes first. */
+export function within<T>(seconds: number, work: Promise<T>, signal?: AbortSignal): Promise<T> {
+  const { promise, resolve, reject } = Promise.withResolvers<T>();
+  const timer = setTimeout(() => reject(new Hung(seconds)), seconds * 1000);
+  const abort = (): void => reject(signal!.reason);
+  signal?.addEventListener("abort", abort);
   work.then(resolve, reject);
-  return promise.finally(() => clearTimeout(timer));
+  return promise.finally(() => {
+    clearTimeout(timer);
+    signal?.removeEventListener("abort", abort);
+  });
 }
 
 export class Host {
@@ -72,10 +77,6 @@ export class Host {
     return this.#process.alive && !this.#isDraining;
   }
 
-  get isGone(): boolean {
-    return !this.#process.alive;
-  }
-
   /** The function's own throw is a plain `CallFailed`. `ProcessLost` may be another call's fault. */
   async call<Result>(request: object): Promise<Result> {
     await this.loaded;
@@ -92,15 +93,10 @@ export class Host {
     const call: { leaked?: Leaked } = {};
     this.#calls.add(call);
     try {
-      const result = await within(seconds, this.#process.request<Result>(request));
-      if (result !== TIMED_OUT) return result;
-      // A call that hangs may go on working and spending until its process ends.
-      this.#isDraining = true;
-      const isResponsive = await within(UNRESPONSIVE_SEC, this.#process.request()) !== TIMED_OUT;
-      if (isResponsive) throw new Hung(seconds);
-      // An endless loop blocks every call in the process, and we cannot tell whose it is.
-      await this.close();
-      throw new ProcessLost(`it was still busy after ${seconds} s`);
+      return await within(seconds, this.#process.request<Result>(request)).catch(async (error) => {
+        if (error instanceof Hung) await this.#afterHang(seconds);
+        throw error;
+      });
     } catch (error) {
       if (error instanceof ProcessLost) await this.close();
       throw call.leaked ?? error;
@@ -108,6 +104,15 @@ export class Host {
       this.#calls.delete(call);
       if (this.#isDraining && this.#calls.size === 0) await this.close();
     }
+  }
+
+  async #afterHang(seconds: number): Promise<void> {
+    // A call that hangs may go on working and spending until its process ends.
+    this.#isDraining = true;
+    await within(UNRESPONSIVE_SEC, this.#process.request()).catch((error) => {
+      // An endless loop blocks every call in the process, and we cannot tell whose it is.
+      throw error instanceof Hung ? new ProcessLost(`it was still busy after ${seconds} s`) : error;
+    });
   }
 
   /** The oldest call is the likeliest cause. A slow leak also fails one call at each restart. */

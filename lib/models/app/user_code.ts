@@ -14,7 +14,7 @@ import { InputError, messageOf } from "../../errors.ts";
 import { timedCall } from "../../runtimes/function_host.js";
 import { takesSettings } from "../../runtimes/signature.js";
 import { type Launch, ProcessLost } from "../subprocess.ts";
-import { Host, type HostLimits, Hung, Leaked, TIMED_OUT, within } from "./host.ts";
+import { Host, type HostLimits, Hung, Leaked, within } from "./host.ts";
 import { launchOf, splitTarget } from "./project.ts";
 import { asAnswer, replyOf } from "./function.ts";
 
@@ -54,7 +54,7 @@ export class UserFunction {
   #launch?: Launch;
   #shared?: Host;
   #spares: Host[] = [];
-  #hosts = new Set<Host>();
+  #hosts: Host[] = [];
   /** The keys of the calls that were under way when the shared process was lost. */
   #suspects = new Set<string>();
   #closed = new AbortController();
@@ -98,7 +98,7 @@ export class UserFunction {
 
   async close(): Promise<void> {
     this.#closed.abort();
-    await Promise.all([...this.#hosts].map((host) => host.close()));
+    await Promise.all(this.#hosts.map((host) => host.close()));
   }
 
   async #callInHost(id: string, given: Arguments): Promise<Timed> {
@@ -142,26 +142,17 @@ export class UserFunction {
 
   #start(): Host {
     this.#closed.signal.throwIfAborted();
-    for (const gone of this.#hosts.values().filter(({ isGone }) => isGone)) {
-      this.#hosts.delete(gone);
-      gone.close();
-    }
     const { path, name } = splitTarget(this.#code as string);
     const target = { url: pathToFileURL(path).href, name };
     const host = new Host(this.#launch!, target, this.#options, this.#print);
-    this.#hosts.add(host);
+    this.#hosts.push(host);
     return host;
   }
 
   async #callHere(code: Exclude<UserCode, string>, given: Arguments): Promise<Timed> {
-    const { signal } = this.#closed;
-    const { promise, resolve, reject } = Promise.withResolvers<Timed>();
-    const abort = (): void => reject(signal.reason);
-    signal.addEventListener("abort", abort);
-    timedCall(code, structuredClone(given)).then(resolve, (error) => reject(this.#thrown(error)));
-    const result = await within(this.#options.timeout, promise)
-      .finally(() => signal.removeEventListener("abort", abort));
-    if (result === TIMED_OUT) throw new Hung(this.#options.timeout);
+    const call = timedCall(code, structuredClone(given))
+      .catch((error) => Promise.reject(this.#thrown(error)));
+    const result = await within(this.#options.timeout, call, this.#closed.signal);
     return result.value instanceof Timed ? result.value : result;
   }
 

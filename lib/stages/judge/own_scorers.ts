@@ -19,8 +19,7 @@ export async function scorerAskers(
     let first: Promise<unknown> | undefined;
     const direct = await routes.toFunction({ ...own, name, maxCost: mostCost });
     const route = { ...direct, mostCost: () => mostCost };
-    const { askedEachRun } = own as { askedEachRun?: boolean };
-    const revision = askedEachRun ? crypto.randomUUID() : own.revision;
+    const revision = own.askedEachRun ? crypto.randomUUID() : own.revision;
     const ask: AskScorer = async (input, round) => {
       const answer = await caller.ask({
         purpose: "judge",

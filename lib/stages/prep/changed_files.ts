@@ -42,9 +42,13 @@ function lastHashes(out: string): StoredHashes | undefined {
     statSync(journalPath(folder), { throwIfNoEntry: false })?.mtimeMs ?? 0;
   const others = seriesFolders(out).slice(1).sort((a, b) => changedAt(b) - changedAt(a));
   for (const folder of [out, ...others].filter(changedAt)) {
-    using journal = new Journal(folder, "read");
-    const stored = journal.read<StoredHashes>(KIND);
-    if (stored) return stored;
+    try {
+      using journal = new Journal(folder, "read");
+      const stored = journal.read<StoredHashes>(KIND);
+      if (stored) return stored;
+    } catch {
+      // A damaged journal must not stop the run that would mend it.
+    }
   }
 }
 
