@@ -44,6 +44,7 @@ export {
   roundsChart,
 } from "./report/charts/mod.ts";
 export { simulate, simulateBestRound, simulateFloor, simulateRows } from "./stages/simulated.ts";
+export { assertGate } from "./report/assert_gate.ts";
 export { assignVersion } from "./split.ts";
 export { mannWhitneyU } from "./stats/mann_whitney.ts";
 export { shapiroWilk } from "./stats/shapiro_wilk.ts";
