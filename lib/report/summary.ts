@@ -18,7 +18,6 @@ import { gateSentence } from "./wording/gate.ts";
 import {
   howMuch,
   howSure,
-  outcomePhrase,
   rankingSentence,
   restsOn,
   sampleRatioSentence,
@@ -26,22 +25,20 @@ import {
 } from "./wording/outcome.ts";
 import { scorecard } from "./wording/scorecard.ts";
 
-/** What could overturn the advice is a check. Of the other notes, the first screen shows these few. */
+/** The first screen shows only this many notes. Whatever could change the advice is a check. */
 const MOST_NOTES = 3;
 
 function findings(verdict: Verdict, facts: RunFacts, labelling: string): Text[] {
-  const { gate, rule, sampleRatio, defaultDecision } = verdict;
-  const [cost, speed] = [atWhatCost(verdict), howFast(verdict)];
+  const { gate, sampleRatio } = verdict;
   const entries: [string, string | false | null | undefined][] = [
     ["The split", sampleRatio?.mismatch && sampleRatioSentence(verdict)],
     ["How much", howMuch(verdict)],
     ["How sure", howSure(verdict)],
     ["Queries", changesSentence(verdict, facts)],
     ["Must pass", mustPassSentence(verdict)],
-    ["Default rule", rule !== "default" && `${outcomePhrase(defaultDecision)}.`],
     ["Ranking", rankingSentence(verdict)],
-    ["Cost", cost ? `${cost} ${speed}`.trim() : "Unknown."],
-    ["Speed", !cost && speed],
+    ["Cost", atWhatCost(verdict)],
+    ["Speed", howFast(verdict)],
     ["What to do", whatToDo(verdict, labelling)],
     ["Gate", gate && gateSentence(gate, verdict)],
   ];

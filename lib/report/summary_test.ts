@@ -180,3 +180,34 @@ Deno.test("any experiment gets a whole report, with no hole in a sentence or cha
   });
   await fc.assert(property, { seed: 1, numRuns: 60 });
 });
+
+Deno.test("a version whose every call failed has no score, and no place beside the others", () => {
+  const cells = (query, v) =>
+    v === 2 ? { faithfulness: null, error: "500" } : winningCells(query, v, 1);
+  const text = assertSays(
+    inputOf(rowsOf(cells, { versions: ["v1", "v2", "v3"] })),
+    "v3 (no score)",
+  );
+  assert.doesNotMatch(text, /told apart/);
+});
+
+Deno.test("the summary that CI posts counts the failed calls, and quotes no error", () => {
+  const rows = winning.map((row, at) =>
+    at === 1 ? { ...row, answer: null, error: "hunter2" } : row
+  );
+  const input = inputOf(rows, {}, { errors: ["1 answer failed: hunter2."] });
+  assertSays(input, "hunter2");
+  const posted = toMarkdown(summaryBlocks(input, { quoteErrors: false }));
+  assert.match(posted, /Calls that failed: 1 of 60 for v2/);
+  assert.doesNotMatch(posted, /hunter2/);
+});
+
+Deno.test("the report shows the worst queries' input, answers and reasons", async () => {
+  const input = inputOf(winning);
+  assertSays(input, 'The worst: q7 "When does shop 7 open?" (0.600 to 0.000) and q3');
+  const text = toMarkdown((await reportSections(input)).worst);
+  assert.match(
+    text,
+    /### q7.*Shop 7 opens at eight.*shop 7 open\?.*v1 answered.*nine.*hour is wrong.*v2 answered.*### q3/s,
+  );
+});

@@ -285,3 +285,20 @@ Deno.test("each class has its precision, recall, F1 and confusions", () => {
   assert.deepEqual([fraud.precision, fraud.recall, fraud.f1], [1, 4 / 15, 8 / 19]);
   assert.deepEqual([fraud.given, fine.precision], [{ fine: 11, fraud: 4 }, 285 / 296]);
 });
+
+Deno.test("two metrics of one description are checked alike, whatever their names", () => {
+  const [named, other] = ["correctness", "accuracy"].map((name) => {
+    const side = (cells, loses) => (q) => ({
+      ...cells(),
+      category: `c${q % 2}`,
+      [name]: q < loses ? 0 : 1,
+      [`${name}_scale`]: "match 0:1 higher",
+    });
+    const { outcome, checks } = decide(paired(60, side(usual, 0), side(better, 4)), {
+      metric: "faithfulness",
+    });
+    return [outcome, checks.map(({ status, interval }) => [status, interval])];
+  });
+  assert.deepEqual(named, other);
+  assert.equal(named[0], "inconclusive");
+});

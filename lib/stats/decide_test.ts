@@ -276,3 +276,12 @@ Deno.test("a verdict is plain JSON, whatever the rows and their order", () => {
     { seed: 1, numRuns: 150 },
   );
 });
+
+Deno.test("a logged failure's score and cost of 0 are missing", () => {
+  const answered = () => ({ score: 1, cost: 1, answer: "At eight." });
+  const failed = { score: 0, cost: 0, answer: null, error: "timeout" };
+  const { versions: { v2 }, comparisons: [{ cost }] } = decide(
+    paired(60, answered, (q) => q < 20 ? failed : answered()),
+  );
+  assert.deepEqual([v2.mean, v2.unscored, v2.costPer1000, cost.cheaper], [1, 20, 1000, null]);
+});

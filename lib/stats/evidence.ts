@@ -2,15 +2,10 @@
 import type { Metric } from "../metrics.ts";
 import type { Estimates } from "./claims.ts";
 import { moments, tabulate, total } from "./descriptive.ts";
-import {
-  correctedEstimate,
-  FIRST_LOOK,
-  type LabelSample,
-  labelsOf,
-  withLabelsInPlace,
-} from "./labels.ts";
+import { correctedEstimate, type LabelSample, labelsOf, withLabelsInPlace } from "./labels.ts";
 import { compare, restOf } from "./layout.ts";
 import { type Difference, paddedTest, significantSign } from "./padded_t.ts";
+import { POLICY } from "./policy.ts";
 import { columnOf, directionOf } from "./scale.ts";
 import { hasLeft, levelFor, type Setup } from "./setup.ts";
 import { INAPPLICABLE } from "./table.ts";
@@ -89,7 +84,7 @@ export function estimatesOf(
       const unused = labels?.withWaiting ?? (labels?.used ? null : labels);
       if (!unused) return [];
       if (unused.picked) return estimate({ metric, column: withLabelsInPlace(column, unused) });
-      if (unused.count >= FIRST_LOOK) return estimate({ metric, column, labels: unused });
+      if (unused.count >= POLICY.fewestLabels) return estimate({ metric, column, labels: unused });
       return ifContrary(estimateOf(setup, version, { metric, column: unused.column }));
     },
   };

@@ -28,7 +28,6 @@ export interface VersionSummary {
   /** USD per 1,000 requests, without cache discounts where those are known. */
   costPer1000: number | null;
   judgeCost: number | null;
-  alwaysRefuses: boolean;
   /** By metric: the answers that a judge, or word overlap, scored because code could not. */
   scoredBy: Record<string, { judge: number; words: number }>;
   /** Whether refusals were found by their wording alone, with no judge to read the answers. */

@@ -76,7 +76,7 @@ function harmIn({ direction, margin }: Trial, { level, judgeFloor }: Test): Clai
 }
 
 /** Whether the deciding metric has a proven loss that matters. */
-export function hasRegressed(trial: Trial, contest: Contest): boolean {
+function hasRegressed(trial: Trial, contest: Contest): boolean {
   return !isUntestable(contest) && isProven(contest, harmIn(trial, contest));
 }
 

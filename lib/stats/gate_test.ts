@@ -55,3 +55,23 @@ Deno.test("of hundreds of categories, those that look bad by chance hold nothing
   const side = (chance) => (q) => ({ faithfulness: +(random() < chance), category: `c${q % 900}` });
   assert.equal(decide(paired(9000, side(0.5), side(0.53))).winner, "v2");
 });
+
+Deno.test("a gate that cannot look fails, whichever scorer has failed", () => {
+  for (const failing of ["faithfulness", "correctness"]) {
+    const side = (fails) => (q) => (
+      { faithfulness: half(q), correctness: half(q), ...fails && q >= 10 && { [failing]: null } }
+    );
+    const { gate, text } = adviceOn(paired(50, side(false), side(true)), { require: "not-worse" });
+    assert(!gate.passed);
+    assert.match(text, /failed: it could not tell/);
+  }
+  assert(
+    decide(paired(50, half, (q) => q < 2 ? null : half(q)), { require: "not-worse" }).gate.passed,
+  );
+});
+
+Deno.test("a switch for a proven gain elsewhere passes the gate that asks for a win", () => {
+  const side = (right) => (q) => ({ faithfulness: 1, correctness: right(q) });
+  const { recommended, gate } = adviceOn(paired(60, side(half), side(() => 1)), { require: "win" });
+  assert.deepEqual([recommended, gate.passed], ["v2", true]);
+});

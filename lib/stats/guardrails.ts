@@ -141,7 +141,7 @@ function rowsToCheck(setup: Setup, evidence: Evidence): [Evidence, string?] {
     moments(column.filter((value, row) => marks[row] === mark && value < INAPPLICABLE)).mean
   );
   const favoursNonAnswers = directionOf(metric) * (ofOthers - ofAnswers) > 0;
-  return favoursNonAnswers ? [leavingOut((row) => marks[row] === 1), "answered"] : [evidence];
+  return favoursNonAnswers ? [leavingOut((row) => marks[row] !== 0), "answered"] : [evidence];
 }
 
 type Slice = [part: string, rows: number[]];

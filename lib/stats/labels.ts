@@ -2,16 +2,14 @@
 import type { Metric } from "../metrics.ts";
 import { moments, tabulate } from "./descriptive.ts";
 import { type Difference, pairedMeans } from "./padded_t.ts";
+import { POLICY } from "./policy.ts";
 import { checkRange, columnOf } from "./scale.ts";
 import { hasLeft, type Setup } from "./setup.ts";
 import { INAPPLICABLE } from "./table.ts";
 import type { Sides } from "./units.ts";
 
-/** Labels decide from this many queries on, and are first looked at there. */
-export const FIRST_LOOK = 20;
-
-/** A random sample's mean score seldom lies more standard errors than this from that of all. */
-const PICKED_BEYOND = 3.5;
+/** Labels are first looked at when they can decide. */
+export const FIRST_LOOK = POLICY.fewestLabels;
 
 /** The labels of one metric. */
 export interface LabelSample {
@@ -59,7 +57,7 @@ function labelsIn(column: Float64Array, setup: Setup, metric: Metric): LabelSamp
   const { count, possible } = samples.reduce((a, b) => b.count < a.count ? b : a);
   // Labels that come in looks were drawn by promptab itself.
   const picked = !options.labelsInLooks && samples.some((sample) => sample.picked);
-  const enough = count >= FIRST_LOOK || (count === possible && count > 0);
+  const enough = count >= POLICY.fewestLabels || (count === possible && count > 0);
   return { column, count, possible, picked, used: enough && !picked };
 }
 
@@ -69,7 +67,7 @@ function sampleOf(seen: Float64Array, scores: Float64Array[]) {
     const all = moments(values);
     const sample = moments(values.filter((_, unit) => seen[unit] > 0));
     const error = Math.sqrt(all.variance * (1 / sample.n - 1 / all.n));
-    return error > 0 && Math.abs(sample.mean - all.mean) > PICKED_BEYOND * error;
+    return error > 0 && Math.abs(sample.mean - all.mean) > POLICY.pickedBeyond * error;
   });
   return { count: seen.filter((share) => share > 0).length, possible: moments(seen).n, picked };
 }

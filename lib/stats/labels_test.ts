@@ -126,3 +126,20 @@ Deno.test("people's preference decides where nothing else does", () => {
   );
   assert.equal(decide(log, { metric: "score" }).winner, "v2");
 });
+
+Deno.test("labels behind a gap name no winner, but hold back one that they overturn", () => {
+  const waiting = (rows) =>
+    rows.map(({ faithfulness_label, ...row }) => ({
+      ...row,
+      faithfulness_waiting: faithfulness_label,
+    }));
+  const verdict = decide(waiting(misjudged(110)), { require: "not-worse" });
+  assert.deepEqual([verdict.reason, verdict.bet, verdict.gate.passed], [
+    "labels_disagree",
+    "v1",
+    false,
+  ]);
+  assert.match(textOf(verdict), /leave no gap.*labels of 110 queries count once the gap/s);
+  const confirmed = labelled(200, 110, [half, half], [() => 1, () => 1]);
+  assert.equal(decide(waiting(confirmed)).winner, "v2");
+});

@@ -7,15 +7,6 @@ import type { Table } from "./table.ts";
 import type { Sides, Units } from "./units.ts";
 import type { Design, Verdict } from "./verdict.ts";
 
-/** A check of the data with a p below this has found a fault. */
-export const INVALID_BELOW = 0.001;
-
-/** Where the versions share less of the ids than this, their pairs are too little of the data. */
-const LEAST_SHARED = 0.2;
-
-/** A category with fewer units in some arm is pooled with the other small ones. */
-const SMALLEST_STRATUM = 5;
-
 export interface QueryLayout {
   design: Design;
   /** Some ids are shared, and each version also has its own. The other is then not missing them. */
@@ -58,7 +49,7 @@ function detect(table: Table, versions: string[]): Pick<QueryLayout, "design" | 
   }
   const overlaps = counts.every(({ shared }) => shared >= POLICY.fewestUnits);
   const paired = overlaps &&
-    counts.every(({ shared, own }) => shared >= LEAST_SHARED * baseline.length && own > 0);
+    counts.every(({ shared, own }) => shared >= POLICY.leastShared * baseline.length && own > 0);
   return { design: paired ? "paired" : "split", overlaps };
 }
 
@@ -87,7 +78,7 @@ function strataOf(
     return small.length > 0 ? [...large, small.flat()] : large;
   };
 
-  const testable = pooledIf((sizes) => total(sizes) < SMALLEST_STRATUM * sizes.length);
+  const testable = pooledIf((sizes) => total(sizes) < POLICY.smallestSlice * sizes.length);
   const cells = testable.map(sizesOf);
   const inArm = arms.map((_, arm) => total(cells.map((sizes) => sizes[arm])));
   const expected = cells.flatMap((sizes) =>
@@ -95,10 +86,10 @@ function strataOf(
   );
   const df = (cells.length - 1) * (arms.length - 1);
   // To pool categories that fell unevenly would compare one with another.
-  if (df > 0 && chiSquareP(cells.flat(), expected, df) < INVALID_BELOW) {
+  if (df > 0 && chiSquareP(cells.flat(), expected, df) < POLICY.invalidBelow) {
     return { strata: testable, mix: "uneven" };
   }
-  return { strata: pooledIf((sizes) => Math.min(...sizes) < SMALLEST_STRATUM), mix: "even" };
+  return { strata: pooledIf((sizes) => Math.min(...sizes) < POLICY.smallestSlice), mix: "even" };
 }
 
 /** Challenger minus baseline. In a split, each category counts by its share of all the units. */

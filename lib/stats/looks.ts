@@ -1,17 +1,16 @@
 /** The schedule of an early-stopping run: Kim-DeMets spending α·t² over ten equal steps. */
 import { normalBound, normalCdf } from "./distributions.ts";
+import { POLICY } from "./policy.ts";
 import { threshold } from "./search.ts";
 
 export const LOOKS = 10;
-
-const FEWEST_UNITS_AT_A_LOOK = 20;
 
 /** The looks that a run of this many queries (or groups) takes, and how many each one sees. */
 export function lookSizes(plannedUnits: number): { number: number; units: number }[] {
   return Array.from({ length: LOOKS }, (_, index) => ({
     number: index + 1,
     units: Math.ceil((index + 1) * plannedUnits / LOOKS),
-  })).filter(({ number, units }) => number === LOOKS || units >= FEWEST_UNITS_AT_A_LOOK);
+  })).filter(({ number, units }) => number === LOOKS || units >= POLICY.unitsForLook);
 }
 
 const levelsByAlpha = new Map<number, number[]>();

@@ -1,15 +1,10 @@
 /** Which replies answer nothing. They are faithful and cheap, and must earn nothing by it. */
 import { type Metric, metricNamed } from "../metrics.ts";
 import { tabulate } from "./descriptive.ts";
+import { POLICY } from "./policy.ts";
 import { isInBetterHalf } from "./scale.ts";
 import { INAPPLICABLE, type Table } from "./table.ts";
 import type { Check, Miss } from "./verdict.ts";
-
-/** A fault that every version has this often is part of the task, such as a limit of one token. */
-const BY_DESIGN = 0.9;
-
-/** Once this many of a version's one-word answers have been judged, the rest are trusted. */
-const VOUCHED_FROM = 10;
 
 /** Each column is 1 or 0 for a row, and NaN on a query that is known to be unanswerable. */
 export interface NonAnswers {
@@ -22,7 +17,9 @@ export interface NonAnswers {
 /** `null` where the rows say nothing of their answers. */
 export function nonAnswersOf(table: Table, order: string[], metrics: Metric[]): NonAnswers | null {
   const unlessByDesign = (name: string) =>
-    order.every((version) => table.values(version, name).length >= BY_DESIGN * table.count(version))
+    order.every((version) =>
+        table.values(version, name).length >= POLICY.byDesign * table.count(version)
+      )
       ? null
       : table.column(name);
   const causes = Object.entries({
@@ -56,7 +53,8 @@ export function nonAnswersOf(table: Table, order: string[], metrics: Metric[]): 
   const { versionOfRow } = table;
   const judged = table.versions.list.map(() => 0);
   oneWord?.forEach((_, row) => isTerse(row) && isJudged(row) && judged[versionOfRow[row]]++);
-  const isUnvouched = (row: number) => judged[versionOfRow[row]] < VOUCHED_FROM && !isJudged(row);
+  const isUnvouched = (row: number) =>
+    judged[versionOfRow[row]] < POLICY.vouchedFrom && !isJudged(row);
   function missesOf(version: string): Check["missed"] {
     const wanted = table.versions.list.indexOf(version);
     const counts = new Map<Miss, number>();

@@ -131,11 +131,6 @@ export function intervalOf(estimates: Difference[], level: Level): Interval {
   return [Math.min(...ends), Math.max(...ends)];
 }
 
-/** 1 or -1 when the interval lies wholly above or below 0; else 0. */
-function signOf([low, high]: Interval): number {
-  return low > TOLERANCE ? 1 : high < -TOLERANCE ? -1 : 0;
-}
-
 export function paddedTest(from: Difference, level: Level): TestResult {
   const { n, difference, design } = from;
   const t = ratio(difference, standardError(from, level));
@@ -176,5 +171,6 @@ function resultOf(
 
 /** 1 or -1 when the challenger's values are significantly higher or lower; else 0. */
 export function significantSign({ n, interval }: TestResult): number {
-  return interval && n >= POLICY.fewestUnits ? signOf(interval) : 0;
+  if (!interval || n < POLICY.fewestUnits) return 0;
+  return interval[0] > TOLERANCE ? 1 : interval[1] < -TOLERANCE ? -1 : 0;
 }

@@ -1,7 +1,7 @@
 import { sharesOf, weightsInOrder } from "../split.ts";
 import { total } from "./descriptive.ts";
 import { chiSquareP } from "./distributions.ts";
-import { INVALID_BELOW } from "./layout.ts";
+import { POLICY } from "./policy.ts";
 import type { Setup } from "./setup.ts";
 import type { Tally } from "./table.ts";
 import type { Verdict } from "./verdict.ts";
@@ -28,7 +28,7 @@ export function sampleRatioOf(setup: Setup): Verdict["sampleRatio"] {
     observed: byVersion(counts),
     expected: byVersion(expected),
     p,
-    mismatch: p < INVALID_BELOW,
+    mismatch: p < POLICY.invalidBelow,
   };
 }
 

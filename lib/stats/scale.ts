@@ -1,6 +1,7 @@
 /** What a metric's numbers mean: their range, their direction, and the loss that does not matter. */
 import { InputError } from "../errors.ts";
 import type { Metric } from "../metrics.ts";
+import { POLICY } from "./policy.ts";
 import { INAPPLICABLE, type Table } from "./table.ts";
 import type { Interval } from "./verdict.ts";
 
@@ -60,7 +61,10 @@ export function defaultMargin({ range, better }: Metric, baselineMean: number): 
   const toEnds = [baselineMean - range[0], range[1] - baselineMean];
   const [toWorst, toBest] = better === "lower" ? toEnds.reverse() : toEnds;
   const width = rangeWidth(range);
-  return Math.max(0, Math.min(0.05 * width, toWorst / 4, Math.max(toBest / 4, 0.01 * width)));
+  return Math.max(
+    0,
+    Math.min(POLICY.margin * width, toWorst / 4, Math.max(toBest / 4, 0.01 * width)),
+  );
 }
 
 /** Whether a value passes. The very middle of the range does. */

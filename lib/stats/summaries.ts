@@ -35,7 +35,6 @@ export function summarise(setup: Setup, version: string): VersionSummary {
     cost: totals.get("cost") ?? null,
     costPer1000: perAnswer ? perAnswer.mean * 1000 : null,
     judgeCost: totals.get("judge_cost") ?? null,
-    alwaysRefuses: columns.get("abstained")?.mean === 1,
     scoredBy: Object.fromEntries(options.metrics.flatMap(({ name }) => {
       const [judge, words] = ["judge", "words"]
         .map((scorer) => table.values(version, `${name} by ${scorer}`).length);

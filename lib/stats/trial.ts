@@ -4,9 +4,9 @@ import { moments, orNull } from "./descriptive.ts";
 import { blanksOf, type Evidence, evidenceOf } from "./evidence.ts";
 import { guardrailChecks } from "./guardrails.ts";
 import { latencyChecks } from "./latency.ts";
-import { INVALID_BELOW } from "./layout.ts";
 import { mustPassChecks } from "./must_pass.ts";
 import { estimate, paddedTest } from "./padded_t.ts";
+import { POLICY } from "./policy.ts";
 import { sampleRatioOf } from "./sample_ratio.ts";
 import { type Setup, setUp } from "./setup.ts";
 import type { Table } from "./table.ts";
@@ -44,10 +44,11 @@ export function trialOf(table: Table, options: TrialOptions): Trial {
 function blankRatesOf(setup: Setup, version: string, evidence: Evidence): Comparison["blankRates"] {
   const blanks = setup.ignoreUnscored && blanksOf(setup, version, evidence);
   if (!blanks) return null;
-  const level = { alpha: INVALID_BELOW, padFactor: 0, width: 0, ongoing: false };
+  const level = { alpha: POLICY.invalidBelow, padFactor: 0, width: 0, ongoing: false };
   const { p } = paddedTest(estimate(setup.design, ...blanks, false), level);
   const [ofBaseline, ofVersion] = blanks.map((side) => orNull(moments(side).mean) ?? 0);
-  return { baseline: ofBaseline, version: ofVersion, p, differ: p !== null && p < INVALID_BELOW };
+  const differ = p !== null && p < POLICY.invalidBelow;
+  return { baseline: ofBaseline, version: ofVersion, p, differ };
 }
 
 /** A version's checks. The baseline breaks one wherever a sound challenger is clearly the better. */

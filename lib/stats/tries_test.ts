@@ -15,7 +15,7 @@ Deno.test("a lead that wins as a first try needs fresh queries at the fifth", ()
   const verdict = decide(rows(80), { earlierTries: 4 });
   assert.deepEqual([verdict.reason, verdict.leader, verdict.recommended], ["tries", "v2", null]);
   assert(verdict.comparisons[0].interval[0] < 0);
-  assert.match(textOf(verdict), /would have won as a first try, but this is try 5/);
+  assert.match(textOf(verdict), /would win a first try could be luck.*This is try 5/s);
   assert.equal(decide(rows(verdict.tries.freshQueries)).winner, "v2");
 });
 

@@ -2,13 +2,18 @@
 import type { Check, Verdict } from "../../stats/verdict.ts";
 import { type Block, list, type TableBlock, type Text } from "../blocks.ts";
 import { renderTable, toHtml } from "../html.ts";
+import { mainComparison } from "../main_comparison.ts";
 import { scorecardLines } from "../wording/scorecard.ts";
 import { measureOf } from "./measures.ts";
 
-/** The findings that say what to do. The others say why. */
+/** The findings that come before the scorecard, and straight after it. The others say why. */
 const ADVICE = ["What to do:", "Gate:"];
+const QUERIES = ["Queries:", "Must pass:"];
 
-const TONES = { held: "good", open: "warning", broken: "bad" };
+function toneOf({ status, cause, gain }: Check): string {
+  if (status !== "held") return status === "open" ? "warning" : "bad";
+  return gain || cause === null || cause === "negligible" ? "good" : "neutral";
+}
 
 /** The settings of the page's controls that show the answers behind a check. */
 export function viewOf(check: Check, verdict: Verdict): Record<string, string> {
@@ -35,30 +40,56 @@ function isScorecard(block: Block): block is TableBlock {
   return block.type === "table" && block.header[0] === "Check";
 }
 
-function isAdvice(item: Text): boolean {
+function titleOf(item: Text): string {
   const [label] = [item].flat();
-  return typeof label === "object" && "strong" in label && ADVICE.includes(label.strong);
+  return typeof label === "object" && "strong" in label ? label.strong : "";
 }
 
-/** One section of the report. Its scorecard has links if the page holds answers. */
+function linkTo(view: Record<string, string>): string {
+  return `#answers?${new URLSearchParams(view)}`;
+}
+
+/** Links to the queries that the verdict counts as worse, and as better. */
+function changeLinks(verdict: Verdict): string {
+  const { version: challenger, changes: [changes] } = mainComparison(verdict);
+  const byLabels = verdict.labels?.used && verdict.metrics[0].method !== "label";
+  const metric = verdict.metric + (byLabels ? "_label" : "");
+  const links = (["worse", "better"] as const).filter((way) => changes?.[way]).map((filter) => {
+    const href = linkTo({
+      challenger,
+      metric,
+      filter,
+      ...filter === "better" && { order: "gains" },
+    });
+    return `<a href="${href.replaceAll("&", "&amp;")}">Read those that got ${filter}</a>`;
+  });
+  return links.length > 0 ? `<p class="links">${links.join(" · ")}</p>` : "";
+}
+
+/** One section of the report. It has links if the page holds answers. */
 export function sectionHtml(key: string, blocks: Block[], verdict: Verdict, linked: boolean) {
   const html = (block: Block) => {
     if (!isScorecard(block)) return toHtml([block]);
     const lines = scorecardLines(verdict, { all: key !== "verdict" }).map(({ check }) => ({
-      tone: TONES[check.status],
-      href: linked ? `#answers?${new URLSearchParams(viewOf(check, verdict))}` : undefined,
+      tone: toneOf(check),
+      href: linked ? linkTo(viewOf(check, verdict)) : undefined,
     }));
     return `<div class="scorecard">${renderTable(block, lines)}</div>`;
   };
   const [headline, findings, ...rest] = blocks;
   if (key !== "verdict" || findings.type !== "list") return blocks.map(html).join("\n");
-  const [advice, reasons] = [true, false]
-    .map((wanted) => toHtml([list(findings.items.filter((item) => isAdvice(item) === wanted))]));
+  const { advice, queries, reasons } = Object.groupBy(findings.items, (item) => {
+    const title = titleOf(item);
+    return ADVICE.includes(title) ? "advice" : QUERIES.includes(title) ? "queries" : "reasons";
+  });
+  const box = (classes: string, items?: Text[], more = "") =>
+    items ? `<div class="${classes}">${toHtml([list(items)])}${more}</div>` : "";
   return [
     html(headline),
-    `<div class="findings advice">${advice}</div>`,
+    box("findings advice", advice),
     ...rest.filter(isScorecard).map(html),
-    `<div class="findings">${reasons}</div>`,
+    box("findings", queries, linked ? changeLinks(verdict) : ""),
+    box("findings", reasons),
     ...rest.filter((block) => !isScorecard(block)).map(html),
   ].join("\n");
 }

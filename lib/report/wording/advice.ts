@@ -12,22 +12,23 @@ import {
   shortfallPhrase,
   valuesPhrase,
 } from "./checks.ts";
-import { remedyOf, sentences } from "./reasons.ts";
+import { remedyOf, sentences, UNSOUND } from "./reasons.ts";
 
-/** Nothing where the cost is unknown. */
 export function atWhatCost(verdict: Verdict): string {
   const [first, second] = contestants(verdict);
-  const [own, other] = [verdict.versions[first], verdict.versions[second]];
-  const plus = verdict.significantlyCheaper ? " The saving is more than chance." : "";
-  if (verdict.costBasis === "tokens") {
-    const [used, usedByOther] = [own.columns.tokens?.mean, other.columns.tokens?.mean];
-    return `Unknown in dollars. ${first} uses ${formatCount(used)} tokens a request, against ` +
-      `${formatCount(usedByOther)} for ${second}${relative(used, usedByOther)}.${plus}`;
-  }
-  if (own.costPer1000 === null || other.costPer1000 === null) return "";
-  return `${first} costs ${formatUsd(own.costPer1000)} per 1,000 requests, against ` +
-    `${formatUsd(other.costPer1000)} for ${second}` +
-    `${relative(own.costPer1000, other.costPer1000)}.${plus}`;
+  const inTokens = verdict.costBasis === "tokens";
+  const [own, other] = [first, second].map((name) => verdict.versions[name])
+    .map(({ columns, costPer1000 }) => inTokens ? columns.tokens?.mean : costPer1000);
+  if (own == null || other == null) return "Unknown.";
+  const comparison = inTokens
+    ? `Unknown in dollars. ${first} uses ${formatCount(own)} tokens a request, against ${
+      formatCount(other)
+    }`
+    : `${first} costs ${formatUsd(own)} per 1,000 requests, against ${formatUsd(other)}`;
+  return sentences(
+    `${comparison} for ${second}${relative(own, other)}.`,
+    verdict.significantlyCheaper && "The saving is more than chance.",
+  );
 }
 
 /**
@@ -47,7 +48,7 @@ export function howFast(verdict: Verdict): string {
     `${seconds(other.median)} for ${second}.`;
 }
 
-function relative(value: number | undefined, other: number | undefined): string {
+function relative(value: number, other: number): string {
   if (!value || !other) return "";
   const ratio = value / other;
   if (Math.abs(ratio - 1) < 0.01) return ": about the same";
@@ -102,13 +103,10 @@ function whatHoldsBack(verdict: Verdict, labelling: string): string {
       : `${choice}, but ${gate.version} fails the gate: run it again without ${gate.version}.`;
   }
   const checks = failing(verdict, leader ?? version);
-  const isUnsound = ["sample_ratio", "blank_rates", "no_look"].includes(reason);
-  if (!reason.endsWith("_check") && (isUnsound || checks[0]?.status !== "broken")) {
-    return whatWouldSettle(verdict, labelling);
-  }
+  const isBroken = checks[0]?.status === "broken" && !UNSOUND.includes(reason);
+  if (!reason.endsWith("_check") && !isBroken) return whatWouldSettle(verdict, labelling);
   const remedy = leader === baseline
-    ? otherMetric(verdict) ??
-      `If that matters most, ${checks[0].against} may be the better choice: read its answers.`
+    ? otherMetric(verdict) ?? `If that matters most, read ${checks[0].against}'s answers.`
     : remedyFor(checks[0], verdict, labelling);
   return sentences(findings(checks), remedy);
 }
@@ -138,7 +136,7 @@ function whyRecommended(verdict: Verdict): string {
     case "checks":
       return findings(failing(verdict, checks.find(({ status }) => status !== "held")!.version));
     default:
-      return (cost?.ratio ?? 1) < 0.99 && cost!.cheaper === null
+      return (cost?.ratio ?? 1) * POLICY.sameCost < 1
         ? `${version}'s saving may be chance, and nothing else speaks for a change.`
         : "Nothing speaks for a change.";
   }

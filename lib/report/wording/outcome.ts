@@ -1,7 +1,7 @@
 /** The verdict in plain words: who won, by how much and how sure. */
 import { SOURCES } from "../../metrics.ts";
 import { POLICY } from "../../stats/policy.ts";
-import type { Decision, Reason, Verdict } from "../../stats/verdict.ts";
+import type { Decision, Verdict } from "../../stats/verdict.ts";
 import { type Block, headline } from "../blocks.ts";
 import { counted, formatCount, formatPercent, listed, pPhrase, signed } from "../../text/format.ts";
 import { mainComparison } from "../main_comparison.ts";
@@ -13,7 +13,7 @@ import {
   metricFormat,
 } from "../metric_format.ts";
 import { failing, shortfallPhrase } from "./checks.ts";
-import { OBSTACLES, sentences } from "./reasons.ts";
+import { OBSTACLES, sentences, UNSOUND } from "./reasons.ts";
 
 const TIE_BREAKS = {
   winner: "",
@@ -79,7 +79,7 @@ export function verdictHeadline(verdict: Verdict): Block {
         return headline(`${bet} is the better bet (${why}), but not proven`);
       }
       const obstacle = OBSTACLES[verdict.reason]?.what;
-      const isMerelyUnproven = !obstacle || obstacle === OBSTACLES.judge_floor!.what;
+      const isMerelyUnproven = !obstacle || verdict.reason === "judge_floor";
       if (isMerelyUnproven && chance !== null && Math.max(chance, 1 - chance) >= POLICY.likely) {
         const way = chance > 0.5 ? "better" : "worse";
         return headline(`Inconclusive: ${version} is likely ${way} on ${metric}`, "warning");
@@ -119,74 +119,47 @@ export function howMuch(verdict: Verdict): string {
 }
 
 export function howSure(verdict: Verdict): string {
-  const { version, interval, p, chance, stresses } = mainComparison(verdict);
-  const { reason, rule } = verdict;
-  const explanations = explanationsOf(verdict);
-  const isUnsound = ["too_few_labels", "sample_ratio", "blank_rates", "no_look"].includes(reason);
-  if (isUnsound || chance === null || (rule !== "default" && reason !== "rules_disagree")) {
-    return explanations[reason] ?? "";
+  const { version, interval, p, chance, stresses, n } = mainComparison(verdict);
+  const { reason, rule, unit, tie, bet } = verdict;
+  const format = metricFormat(verdict);
+  if (rule !== "default" && reason !== "rules_disagree") return byOtherRule(verdict);
+  if (reason === "too_few") {
+    return `A verdict needs at least ${counted(POLICY.fewestUnits, `scored ${unit}`)} for each ` +
+      `version, and has ${formatCount(n)}.`;
   }
+  if (chance === null || UNSOUND.includes(reason)) return "";
+  const doubts = stresses.map((stress) =>
+    stress === "judge_floor"
+      ? `this judge can wrongly favour a version by up to ${format(verdict.metrics[0].floor)}`
+      : OBSTACLES[stress]!.what
+  );
   // Earlier tries raise the bar for a win, but leave the chance as it is.
-  const isStressed = stresses.some((stress) => stress !== "tries");
+  const isAdjusted = stresses.some((stress) => stress !== "tries");
   return sentences(
     `The true difference is likely from ${differenceInterval(verdict, interval)} ` +
       `(${intervalName(verdict)}, ${pPhrase(p)}).`,
-    ...[...new Set([...stresses, reason])].map((each) => explanations[each]),
-    `${isStressed ? "Allowing for that, the" : "The"} chance that ${version} is the better is ` +
+    doubts.length > 0 && `But ${doubts.join(", and ")}.`,
+    `${isAdjusted ? "Allowing for that, the" : "The"} chance that ${version} is the better is ` +
       `${formatChance(chance)}.`,
+    tie?.proven && `Any loss is within ${format(verdict.margin)}, too small to matter.`,
+    tie?.proven === false &&
+      `The tie is likely but not proven: ${bet} could be worse by up to ${
+        format(tie.possibleLoss)
+      }.`,
   );
 }
 
-/** The figures behind each reason, where the interval does not speak for itself. */
-function explanationsOf(verdict: Verdict): Partial<Record<Reason, string>> {
-  const { version, baseline, worstCase, rest, n, blankRates } = mainComparison(verdict);
-  const { rule, labels, unit, tie, tries } = verdict;
-  const format = metricFormat(verdict);
-  const noiseFloor = `the noise floor of ${format(verdict.noiseFloor)}, which is how much ` +
-    `${baseline} varies between rounds.`;
-  return {
-    significant: rule === "classic" ? classicEvidence(verdict) : "That leaves out 0.",
-    not_significant: `${classicEvidence(verdict)} That does not show that they are equal.`,
-    above_floor: `The difference is above ${noiseFloor}`,
-    within_floor: `The difference is within ${noiseFloor}`,
-    within_margin: `Any loss is within ${format(verdict.margin)}, too small to matter.`,
-    probably_within_margin: `The tie is likely but not proven: ${verdict.defaultDecision.bet} ` +
-      `could be worse by up to ${format(tie?.possibleLoss)}.`,
-    futility: "The run stopped early, as a win had become unlikely.",
-    missing_scores: "With the missing scores at their worst, it could be anywhere from " +
-      `${differenceInterval(verdict, worstCase)}.`,
-    cut_off: "It is less sure once the answers that were cut off count as no loss.",
-    non_answers: "It is less sure once the replies that do not answer count as no gain.",
-    labels_disagree: "That is by the judge alone, and does not hold with your labels.",
-    overlap: `But on the ${verdict.design === "paired" ? "other" : "shared"} queries the ` +
-      `difference is ${signed(rest?.difference, format)}.`,
-    judge_floor: "This judge can wrongly favour a version by up to " +
-      `${format(verdict.metrics[0].floor)}, however many queries it scores.`,
-    tries: `It would have won as a first try, but this is try ${tries.number} on these queries, ` +
-      "and each was a chance to be lucky.",
-    too_few: rule === "classic"
-      ? "The hash split left a version with too few scores to test."
-      : `A verdict needs at least ${counted(POLICY.fewestUnits, `scored ${unit}`)} for each ` +
-        `version, and has ${formatCount(n)}.`,
-    too_few_labels: labels?.picked
-      ? "The labelled answers were not picked at random."
-      : `Only your labels can decide, and ${formatCount(labels?.queries ?? 0)} of the 20 queries ` +
-        "that it takes have them.",
-    different_times: "A server's speed changes with its load, so these cannot be compared.",
-    sample_ratio: "These figures cannot be trusted while the split is off.",
-    blank_rates: blankRates?.differ
-      ? `Scores are blank for ${formatPercent(blankRates.version)} of ${version}'s answers and ` +
-        `${formatPercent(blankRates.baseline)} of ${baseline}'s, so the rest are no fair sample.`
-      : "The scored answers are no fair sample.",
-  };
-}
-
-function classicEvidence(verdict: Verdict): string {
+/** The evidence that the classic or the floor rule goes by, and what the default rule says. */
+function byOtherRule(verdict: Verdict): string {
   const { version, baseline } = mainComparison(verdict);
-  const found = verdict.classic.comparisons.find((each) => each.version === version)!;
-  const [before, after] = found.means.map(metricFormat(verdict));
-  return `On the hash split's halves (${after} for ${version}, ${before} for ${baseline}), ` +
-    `${found.test} gives ${pPhrase(found.p)}.`;
+  const format = metricFormat(verdict);
+  const { means, test, p } = verdict.classic.comparisons.find((each) => each.version === version)!;
+  const evidence = verdict.rule === "classic"
+    ? `On the hash split's halves (${format(means[1])} for ${version}, ${format(means[0])} for ` +
+      `${baseline}), ${test} gives ${pPhrase(p)}.`
+    : `The noise floor, which is how much ${baseline} varies between rounds, is ` +
+      `${format(verdict.noiseFloor)}.`;
+  return `${evidence} Default rule: ${outcomePhrase(verdict.defaultDecision)}.`;
 }
 
 export function sampleRatioSentence({ sampleRatio, order, unit }: Verdict): string {
@@ -228,7 +201,8 @@ export function restsOn({ labels, metrics: [{ name, method }], unit, versions }:
       ? `This verdict rests on your labels of ${count}.`
       : `This verdict is checked against your labels of ${count}.`;
   }
-  if (method === "label" || (!labels && !isJudged)) return "";
+  if (method === "label") return `So far, you have labelled ${count}.`;
+  if (!labels && !isJudged) return "";
   const unused = labels?.picked
     ? ": your labels are left aside, as their answers were plainly picked by their scores"
     : labels?.waiting

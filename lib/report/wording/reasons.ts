@@ -3,7 +3,7 @@ import type { CheckCause, Reason } from "../../stats/verdict.ts";
 
 interface Obstacle {
   /** A clause, to follow "Inconclusive:" or "as". */
-  what?: string;
+  what: string;
   /** `LABEL` stands for the command that opens the labelling page. */
   remedy?: string;
 }
@@ -29,17 +29,18 @@ export const OBSTACLES: Partial<Record<Reason | CheckCause, Obstacle>> = {
     remedy: "Put the same queries to both versions.",
   },
   non_answers: {
-    what: "the lead rests on replies that do not answer",
+    what: "the difference rests on replies that do not answer",
     remedy: "Read those replies, and fix the prompt.",
   },
   judge_floor: {
-    what: "the lead may be the judge's own error",
+    what: "the difference may be the judge's own error",
     remedy: "Settle it with your own labels (LABEL), or use a model as the judge.",
   },
-  tries: { what: "the lead could be luck, after so many tries" },
+  tries: { what: "a lead that would win a first try could be luck after so many" },
 
   // What keeps a claim from being tested.
   too_few: { what: "too little data" },
+  futility: { what: "the run stopped early, as a win had become unlikely" },
   too_few_labels: {
     what: "too few queries are labelled",
     remedy: "Label 20 queries or more, at random: LABEL.",
@@ -78,6 +79,9 @@ export const OBSTACLES: Partial<Record<Reason | CheckCause, Obstacle>> = {
       "under checks.",
   },
 };
+
+/** With these reasons, the figures do not mean what they seem to. */
+export const UNSOUND: Reason[] = ["sample_ratio", "blank_rates", "no_look", "too_few_labels"];
 
 export function remedyOf(obstacle: Reason | CheckCause, labelling: string): string | undefined {
   return OBSTACLES[obstacle]?.remedy?.replace("LABEL", () => labelling);

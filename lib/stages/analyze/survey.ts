@@ -13,6 +13,7 @@ import type { Row } from "../../records.ts";
 import { marksOf } from "../../scorers/marks.ts";
 import { ownMetric } from "../../scorers/scoring.ts";
 import { CHECK_NAMES } from "../../stats/guardrails.ts";
+import { POLICY } from "../../stats/policy.ts";
 import { firstOutside } from "../../stats/scale.ts";
 import { Table } from "../../stats/table.ts";
 import type { TrialOptions } from "../../stats/verdict.ts";
@@ -56,9 +57,6 @@ function lacksMarks(
   return Boolean(answer && (abstained == null || (context && copied == null))) ||
     Boolean(ground_truth && answerable == null);
 }
-
-/** Word overlap's own error between two versions, where it scores every answer. */
-const WORDS_FLOOR = 0.2;
 
 export class RowSurvey {
   readonly facts: RowFacts = new RowFacts();
@@ -147,7 +145,7 @@ export class RowSurvey {
     const hasNoJudge = labels &&
       (scores?.buffer === labels.buffer || !scores?.some(Number.isFinite));
     if (hasNoJudge) return { ...metric, method: "label" };
-    const floor = WORDS_FLOOR * this.#shareByWords(name);
+    const floor = POLICY.wordsFloor * this.#shareByWords(name);
     return floor > (metric.floor ?? 0) ? { ...metric, floor } : metric;
   }
 

@@ -1,1 +1,0 @@
-export { CHECK_NAMES } from "./guardrails.ts";
