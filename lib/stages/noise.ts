@@ -14,7 +14,8 @@ import { modelNotes } from "./analyze/notes.ts";
 import { RowSurvey } from "./analyze/survey.ts";
 import { announcePlan } from "./prep/announce.ts";
 import { prepare, type Prepared } from "./prep/prep.ts";
-import { rowsInFileOrder, runExperiment, runOptionsOf } from "./run/experiment_run.ts";
+import { rowsInFileOrder, runOptionsOf } from "./run/experiment_rows.ts";
+import { runExperiment } from "./run/experiment_run.ts";
 import { finishedQueries } from "./run/order.ts";
 import type { Start } from "./stages.ts";
 

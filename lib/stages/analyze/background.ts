@@ -4,17 +4,14 @@ import { projectFolder, shownPath } from "../../experiment/folders.ts";
 import { mapValues } from "../../experiment/load_settings.ts";
 import { promptText } from "../../experiment/messages.ts";
 import { aboutSetting, dashed, withoutScope } from "../../experiment/settings.ts";
-import { lastingSettings, type StoredExperiment } from "../../experiment/stored_experiment.ts";
-import { hashOf } from "../../hash.ts";
+import { lastingSettings } from "../../experiment/stored_experiment.ts";
 import { describeScoring } from "../../scorers/scoring.ts";
 import type { Journal } from "../../store/journal.ts";
-import { type Progress, storedRows } from "../../store/run.ts";
+import type { Progress } from "../../store/run.ts";
 import type { Prepared } from "../prep/prep.ts";
-import { runOptionsOf } from "../run/experiment_run.ts";
-import { recordOwnTry } from "../history/record.ts";
-import { placeInSeries, scopeOf } from "../run/tries.ts";
+import { tryInSeries } from "../history/record.ts";
+import { runOptionsOf } from "../run/experiment_rows.ts";
 import type { Background } from "./analyze.ts";
-import { appNotes } from "./app_notes.ts";
 import { runNotes } from "./notes.ts";
 
 export function backgroundOf(
@@ -22,13 +19,7 @@ export function backgroundOf(
   progress: Progress,
   journal: Journal,
 ): Background {
-  const { id } = scopeOf(experiment);
-  const { wasted, ever: charged } = journal.chargedTo(id);
-  const place = placeInSeries(experiment, journal);
-  // Rows that a caller has held on to may no longer be the folder's.
-  const isCurrent = hashOf(storedRows(journal).progress) === hashOf(progress);
-  const { scoresOf } = progress;
-  const { decides } = journal.read<StoredExperiment>("experiment") ?? {};
+  const { wasted, triesBefore, record } = tryInSeries(experiment, progress, journal);
   const { scoring, versions } = experiment;
   const judgeName = scoring.model?.name ?? null;
   // A server reports a fuller name than it was asked by, and the report compares the two.
@@ -36,12 +27,9 @@ export function backgroundOf(
   return {
     ...runOptionsOf(experiment),
     look: progress.look ?? undefined,
-    earlierTries: place.earlierTries,
     incomplete: progress.incomplete,
-    record: (analysis) =>
-      isCurrent
-        ? recordOwnTry(analysis, { id, place, versions, charged, scoresOf, decides })
-        : Promise.resolve(),
+    triesBefore,
+    record,
     facts: async (rowFacts, verdict) => ({
       versions: versions.map((version) => ({
         model: version.model?.name,
@@ -53,10 +41,7 @@ export function backgroundOf(
         description: describeScoring(scoring),
         model: (twin && rowFacts.ofVersion(twin.name).model) ?? judgeName,
       },
-      notes: [
-        ...runNotes(experiment, { progress, verdict, rowFacts, wasted }),
-        ...appNotes(experiment, progress, rowFacts),
-      ],
+      notes: runNotes(experiment, { progress, verdict, rowFacts, wasted }),
       settings: await recipeOf(experiment),
     }),
   };
