@@ -95,9 +95,9 @@ export async function instant(bench: Bench): Promise<void> {
   const tools = [promptab, bareLoop, ...peers(bench, promptfoo, evalite)];
   const timings = await timeEach(bench, tools, { calls });
   printSection(`${figure(calls)} calls, instant server, ${CONCURRENCY} at once`, timings, [
-    fasterThan(promptfoo, timings, 18),
+    fasterThan(promptfoo, timings, 25),
     fasterThan(evalite, timings, 3),
-    nearBareLoop(timings, 2),
+    nearBareLoop(timings, 1.75),
     target("promptab's memory", timings[0].megabytes, "at most", 300, " MB"),
   ]);
 }

@@ -1,4 +1,5 @@
 /** The commands beyond a plain run, each on a set and on one ten times its size. */
+import { Buffer } from "node:buffer";
 import { join } from "node:path";
 import { jsonLines, makeQueries } from "./data.ts";
 import { MODEL, PROMPTS } from "./job.ts";
@@ -19,6 +20,15 @@ const COMMANDS: Record<string, (run: (challenger: string) => string[]) => string
   "`judge --results`":
     () => ["judge", "--results", SCORES, "--judge", "reference", "--out", "judged"],
   "`analyze --results`": () => ["analyze", "--results", SCORES, "--out", "analysed"],
+  "With the judge for correctness": (
+    run,
+  ) => [...run(PROMPTS[1]), "--match", "auto", "--out", "cascade"],
+  "With `--criterion`": (
+    run,
+  ) => [...run(PROMPTS[1]), "--criterion", "Which is clearer?", "--out", "pairwise"],
+  "With a picture of 100 kB for each query": (
+    run,
+  ) => [...run(PROMPTS[1]), "--attach", "scan", "--out", "pictures"],
 };
 
 export async function features({ server, folder, scale }: Bench): Promise<void> {
@@ -27,12 +37,17 @@ export async function features({ server, folder, scale }: Bench): Promise<void> 
   const run = (challenger: string): string[] => [
     ...["--queries-file", "queries.jsonl", "--prompt-v1", PROMPTS[0], "--prompt-v2", challenger],
     ...["--model", MODEL, "--base-url", server.url, "--concurrency", "64", "--rounds", "1"],
-    ...["--judge", "reference", "--out", "out"],
+    ...["--judge", "reference", "--match", "offline", "--out", "out"],
   ];
   await server.reset();
   for (const size of sizes) {
     const cwd = await Deno.makeTempDir({ dir: folder });
-    Deno.writeTextFileSync(join(cwd, "queries.jsonl"), jsonLines(makeQueries(size)));
+    const queries = makeQueries(size).map((query) => ({ ...query, scan: `${query.id}.gif` }));
+    Deno.writeTextFileSync(join(cwd, "queries.jsonl"), jsonLines(queries));
+    const picture = new TextEncoder().encode("GIF89a".padEnd(100_000, "."));
+    for (const { scan } of queries) {
+      Deno.writeFileSync(join(cwd, scan), Buffer.concat([picture, Buffer.from(scan)]));
+    }
     for (const [at, args] of Object.values(COMMANDS).entries()) {
       const { seconds, megabytes } = await timeOnce(promptab.command(cwd, args(run)));
       rows[at].push(`${figure(seconds)} s, ${figure(megabytes)} MB`);

@@ -76,7 +76,7 @@ const SCORERS: Record<string, Settings> = {
   "judge lexical": { judge: "lexical" },
   "judge llm": { judge: "llm" },
   "judge claims": { judge: "claims" },
-  "judge reference": { judge: "reference" },
+  "judge reference": { judge: "reference", match: "offline" },
   rubric: { scorers: { polite: { rubric: "Is the reply polite?" } } },
   pairwise: { scorers: { preferred: { pairwise: "Which reply helps more?" } } },
   "match keywords": { match: "keywords" },

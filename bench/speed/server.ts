@@ -49,7 +49,9 @@ function answerTo(prompt: string): string {
 
 function judgementOf(material: string): string {
   const score = crc32(material) % 11 / 10;
-  return `{"reason": "The context supports some of the answer's statements.", "score": ${score}}`;
+  return `{"reason": "The context supports some of the answer's statements.", "score": ${score}, "winner": "${
+    score > 0.5 ? "A" : "B"
+  }"}`;
 }
 
 function completion(content: string, requestChars: number): Response {
@@ -82,7 +84,9 @@ async function serve(): Promise<void> {
     const body = await request.text();
     const { messages, response_format: isJudge } = JSON.parse(body);
     if (isJudge && counts.judgements++ === 0) counts.answersBeforeJudging = counts.answers;
-    const content = (isJudge ? judgementOf : answerTo)(messages.at(-1).content);
+    const last = messages.at(-1).content;
+    const text = typeof last === "string" ? last : last[0].text;
+    const content = (isJudge ? judgementOf : answerTo)(text);
     if (delayMs > 0) await delay(delayMs);
     atOnce--;
     if (!isJudge) {

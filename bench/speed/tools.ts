@@ -38,7 +38,7 @@ export const promptab: Tool = {
   prepare: (_, { url, concurrency, judged }) => [
     ...["--queries-file", "queries.jsonl", "--prompt-v1", PROMPTS[0], "--prompt-v2", PROMPTS[1]],
     ...["--model", MODEL, "--base-url", url, "--concurrency", `${concurrency}`, "--rounds", "1"],
-    ...["--judge", judged ? "llm" : "reference", "--out", "out"],
+    ...["--judge", judged ? "llm" : "reference", "--match", "offline", "--out", "out"],
   ],
   scored(cwd) {
     const { v1, v2 } = verdictIn(cwd).versions;
