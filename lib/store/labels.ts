@@ -15,9 +15,7 @@ export const LABELS_FILE = "labels.jsonl";
 /** Old files must always open. Format 1 was `labels.sqlite`. */
 const FORMAT = 2;
 
-/** Without it, git reports a conflict where two branches add lines at the end. */
-const MERGE_RULE = `*${LABELS_FILE} merge=union`;
-/** A merge that ignored the rule leaves these around lines that are all still good. */
+/** A merge with a conflict leaves these around lines that are all still good. */
 const CONFLICT_MARKER = /^([<=>|])\1{6}/;
 
 export interface Label {
@@ -99,14 +97,19 @@ export function stampAfter(lines: LabelLine[]): { id: string; at: string } {
 /** Returns once they are on the disk. It is one append, so many processes may share the file. */
 export function addLabelLines(path: string, lines: LabelLine[]): void {
   if (lines.length === 0) return;
-  const attributes = join(dirname(path), ".gitattributes");
   try {
     mkdirSync(dirname(path), { recursive: true });
-    if (!textIn(attributes).includes(MERGE_RULE)) appendLines(attributes, [MERGE_RULE]);
+    mergeByUnion(dirname(path), `*${LABELS_FILE}`);
     appendLines(path, lines.map((line) => JSON.stringify({ format: FORMAT, ...line })));
   } catch (error) {
     throw new RunError(`Cannot write ${path}: ${messageOf(error)}.`);
   }
+}
+
+/** Without this rule, git reports a conflict where two branches add lines at a file's end. */
+export function mergeByUnion(folder: string, pattern: string): void {
+  const [attributes, rule] = [join(folder, ".gitattributes"), `${pattern} merge=union`];
+  if (!textIn(attributes).includes(rule)) appendLines(attributes, [rule]);
 }
 
 function textIn(path: string): string {

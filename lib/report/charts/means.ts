@@ -30,6 +30,8 @@ export const difference: Draw = (Plot, { verdict }) => {
   const reach = Math.max(...ends, margin ?? 0, noiseFloor ?? 0) || 1;
   const baseline = distinctLabels(order, NAME_ROOM)[order.indexOf(verdict.baseline)];
   const sides = verdict.lowerIsBetter ? ["better", "worse"] : ["worse", "better"];
+  const judgeError = verdict.labels?.used ? 0 : verdict.metrics[0].floor;
+  const toWin = judgeError ? `past ±${format(judgeError)}, the judge's error` : "on one side of 0";
   const line = { y: "row", stroke: "color" };
   return {
     ...rowAxis(comparisons.map(({ version }) => version), order),
@@ -38,7 +40,7 @@ export const difference: Draw = (Plot, { verdict }) => {
     marginRight: 24 + 8 * Math.max(...rows.map((row) => signed(row.difference, format).length)),
     x: { domain: [-1.1 * reach, 1.1 * reach], label: `← ${sides.join("  ·  ")} →` },
     notes: [
-      `Bar: the ${intervalName(verdict)}. A win needs all of it on one side of 0.`,
+      `Bar: the ${intervalName(verdict)}. A win needs all of it ${toWin}.`,
       comparisons.some(({ worstCase }) => worstCase) && "Thin line: missing scores at their worst.",
       margin !== null && `Shaded: too small to matter (±${format(margin)}).`,
       noiseFloor !== null && `Dashed: the noise floor (±${format(noiseFloor)}).`,

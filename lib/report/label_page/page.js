@@ -65,8 +65,8 @@ function drawCard(card, before) {
   scrollTo(0, 0);
 }
 
-function drawEnd({ card, verdict, isOver, isFinished }) {
-  const open = isOver ? "" : "They do not settle it yet. ";
+function drawEnd({ card, verdict, isFinished }) {
+  const open = verdict ? "" : "They do not settle it yet: the report has the standing so far. ";
   byId("why").textContent = isFinished
     ? `Your labels are kept. ${open}You can close this tab.`
     : card

@@ -77,7 +77,6 @@ function searchText(query, view) {
       answer.text,
       answer.absent,
       ...textsOf([...answer.notes, ...answer.folded]),
-      ...answer.claims?.map(({ statement }) => statement) ?? [],
     ]),
   ].join("\n").toLowerCase();
 }

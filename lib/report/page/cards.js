@@ -1,19 +1,13 @@
 // A query's card, with its answers side by side. It follows pieces.js in one script.
 
 function noteView({ name, text }) {
-  return element("div", "note", element("span", "label", name), text);
+  return element("div", "note muted", element("span", "label", name), text);
 }
 
 /** It opens if it holds a word that is searched for. */
 function foldedUnlessFound(summary, child, { words }) {
   const text = words.length > 0 && child.textContent.toLowerCase();
   return Object.assign(folded(summary, child), { open: words.some((word) => text.includes(word)) });
-}
-
-function claimItem({ statement, supported }) {
-  const mark = element("span", `tag ${supported ? "good" : "bad"}`);
-  mark.append(supported ? "supported" : "not supported");
-  return element("li", "", mark, " ", statement);
 }
 
 /** `other` is the answer that it stands beside. */
@@ -25,7 +19,7 @@ function answerView(answer, other, view) {
     "answer",
     element(
       "div",
-      "meta",
+      "meta muted",
       answer.rounds && element("span", "", answer.rounds),
       ...answer.scores.map((score) => element("span", "tag", score)),
       ...flags.map((flag) => element("span", "tag warning", flag)),
@@ -33,7 +27,6 @@ function answerView(answer, other, view) {
     answer.text && answerText(answer.text, other?.text),
     answer.absent && plainText(answer.absent, "absent"),
     ...answer.notes.map(noteView),
-    answer.claims && element("ul", "claims", ...answer.claims.map(claimItem)),
     ...answer.folded.map(({ name, text }) => foldedUnlessFound(name, plainText(text), view)),
   );
 }
@@ -43,11 +36,7 @@ function changeTags(query, version, { measures, measure: chosen }) {
   const gains = queryGains(query, version, measures);
   const unearned = withheld(query, version, measures);
   return measures.flatMap((measure, at) => {
-    if (
-      !gains[at] || !(at === chosen || measure.kind === "score" || measure.kind === "answering")
-    ) {
-      return [];
-    }
+    if (!gains[at] || (measure.kind === "detail" && at !== chosen)) return [];
     const text = `${measure.label} ${query.sides[version].changes[at]}`;
     if (gains[at] > 0 && unearned && isJudged(measure)) return [["", `${text}, by not answering`]];
     return [[!measure.direction ? "" : gains[at] > 0 ? "good" : "bad", text]];
@@ -70,9 +59,9 @@ function versionColumn(query, version, view) {
       "h4",
       "",
       element("span", `version series-${color}`, name),
-      hasMean && element("span", "mean", `${view.measures[shown].label} ${means[shown]}`),
+      hasMean && element("span", "mean muted", `${view.measures[shown].label} ${means[shown]}`),
     ),
-    changes.length > 0 && element("div", "meta", ...changes),
+    changes.length > 0 && element("div", "meta muted", ...changes),
     ...answers.map((answer) => answerView(answer, beside?.answers[0], view)),
   );
 }
@@ -84,23 +73,20 @@ export function queryCard(query, view) {
   const sides = (versions) =>
     element("div", "sides", ...versions.map((version) => versionColumn(query, version, view)));
   const others = asked.filter((version) => !isShown(version));
-  const backgroundTitle = query.background[0]?.name !== "context"
-    ? "Other columns"
-    : `Context${query.background.length > 1 ? " and other columns" : ""}`;
+  const columns = query.background.map(({ name }) => name).join(", ");
   const card = element(
     "article",
     "query",
     element(
       "div",
-      "meta",
+      "meta muted",
       ...changeTags(query, view.version, view),
       element("span", "id", query.id),
       query.category && element("span", "tag", query.category),
       query.parts.includes("must_pass") && element("span", "tag", "must pass"),
     ),
     inputElement(query.input, view.files),
-    query.background.length > 0 &&
-      foldedUnlessFound(backgroundTitle, inputElement(query.background), view),
+    columns && foldedUnlessFound(`Show ${columns}`, inputElement(query.background), view),
     sides(asked.filter(isShown)),
     others.length > 0 &&
       foldedUnlessFound(`Other versions (${others.length})`, sides(others), view),

@@ -17,7 +17,7 @@ import { shortened } from "./shorten.ts";
 const MAX_PROMPT_LENGTH = 200_000;
 
 // `data-plain` is an option's text for a metric of which nobody has said what is better.
-const CONTROLS = `<form id="controls" role="search" autocomplete="off">
+const CONTROLS = `<form id="controls" class="muted" role="search" autocomplete="off">
 <label>Search (press /)<input name="search" type="search"></label>
 <label>Version<select name="challenger"><option value="">Any version</option></select></label>
 <label>Metric<select name="metric"><option value="">Any metric</option></select></label>
@@ -36,7 +36,7 @@ const CONTROLS = `<form id="controls" role="search" autocomplete="off">
 <label>Category<select name="category"><option value="">All</option></select></label>
 <label>Subset<select name="part"><option value="">All</option></select></label>
 <label>Order<select name="order">
-<option value="regressions" class="paired" data-plain="Falls first">Regressions first</option>
+<option value="regressions" class="paired" data-plain="Falls first">Losses first</option>
 <option value="gains" class="paired" data-plain="Rises first">Gains first</option>
 <option value="worst" data-plain="Lowest first">Worst first</option>
 <option value="best" data-plain="Highest first">Best first</option>
@@ -78,7 +78,7 @@ function answers(input: ReportInput): string {
   if (!input.facts.examples?.length) return "";
   return `<h2>Answers</h2>${selection(input)}
 ${CONTROLS}
-<p id="count" role="status"></p>
+<p id="count" class="muted" role="status"></p>
 <div id="queries"></div>
 <button id="more" type="button" hidden>Show more</button>`;
 }
@@ -101,7 +101,7 @@ export function toPage(
     "Answers": answers(input),
   };
   const script = [changesScript, cardsScript, answersScript].join("\n");
-  const program = parts.Answers ? { script, style, json: pageJson(input) } : undefined;
+  const program = parts.Answers ? { script, style, json: pageJson(input) } : {};
   return offlinePage(title, parts, program);
 }
 

@@ -2,13 +2,14 @@
 import { inputsIn } from "../../experiment/imported_run.ts";
 import { inputColumnsOf, inputOf, type InputPart } from "../../experiment/input.ts";
 import type { Query, QueryRows, Row } from "../../records.ts";
-import { describeAssertion } from "../../scorers/assertions.ts";
 import { INAPPLICABLE } from "../../stats/table.ts";
+import { textOf } from "../../tables/cells.ts";
+import { parseJson } from "../../text/json.ts";
 import { counted, signed } from "../../text/format.ts";
 import { baselineFirst, seriesOf } from "../charts/canvas.ts";
 import type { ReportInput } from "../report.ts";
 import { type Measure, measuresOf, type Numbered, numbering } from "./measures.ts";
-import { dataUrlsOf, inputView, type PartView } from "./pieces.ts";
+import { dataUrlsOf, inputView, type PartView, truthText } from "./pieces.ts";
 import { lengthLimit, shortened } from "./shorten.ts";
 
 interface Answer {
@@ -21,9 +22,8 @@ interface Answer {
   flags: string[];
   /** Indexes of the measures that failed to score it. */
   unscored?: number[];
-  /** The scorers' reasons, and the columns that are this answer's own and not its query's. */
+  /** The scorers' reasons and claims, and the columns that are its own and not its query's. */
   notes: InputPart[];
-  claims?: { statement: string; supported: boolean }[];
   /** An agent's steps, and those of its own columns that are long. */
   folded: InputPart[];
 }
@@ -64,32 +64,20 @@ export interface PageData {
   queries: PageQuery[];
 }
 
-function textOf(value: unknown): string | undefined {
-  if (value === null || value === undefined || value === "") return undefined;
-  return typeof value === "string" ? value : JSON.stringify(value);
-}
-
 /** Those that are not blank. */
 function partsOf(entries: [string, unknown][]): InputPart[] {
-  return entries.map(([name, value]) => ({ name, text: textOf(value)! })).filter(({ text }) =>
-    text
-  );
+  return entries.map(([name, value]) => ({ name, text: textOf(value) })).filter(({ text }) => text);
 }
 
 /** An imported column can hold anything, whatever its name. */
 function listIn(cell: unknown): Record<string, unknown>[] | undefined {
-  if (!cell) return undefined;
-  try {
-    const value = typeof cell === "string" ? JSON.parse(cell) : cell;
-    return Array.isArray(value) ? value : undefined;
-  } catch {
-    return undefined;
-  }
+  const value = typeof cell === "string" && cell ? parseJson(cell) : cell;
+  return Array.isArray(value) ? value : undefined;
 }
 
 function stepsOf(cell: unknown): [string, unknown] {
   const steps = listIn(cell)?.map((step, at) => {
-    if (step?.constructor !== Object) return `${at + 1}. ${textOf(step) ?? ""}`;
+    if (step?.constructor !== Object) return `${at + 1}. ${textOf(step)}`;
     const fields = partsOf(Object.entries(step)).map(({ name, text }) => `${name}: ${text}`);
     return `${at + 1}. ${fields.join("\n").replaceAll("\n", "\n    ")}`;
   });
@@ -144,9 +132,6 @@ function answerOf(answer: Numbered, query: Query, { measures, columns }: Layout)
     scores: [],
     flags: MARKS.filter(([mark]) => cell(mark) === 1).map(([, flag]) => flag),
     notes: own.filter((each) => !isLong(each)),
-    claims: listIn(row.faithfulness_claims)?.map((claim) => (
-      { statement: textOf(claim?.statement ?? claim) ?? "", supported: !!claim?.supported }
-    )),
     folded: [...partsOf([stepsOf(row.steps)]), ...own.filter(isLong)],
   };
   measures.forEach((measure, at) => {
@@ -160,6 +145,10 @@ function answerOf(answer: Numbered, query: Query, { measures, columns }: Layout)
     }
     if (reason) found.notes.push({ name: `On ${label}`, text: reason });
   });
+  for (const claim of listIn(row.faithfulness_claims) ?? []) {
+    const name = claim?.supported ? "Supported" : "Not supported";
+    found.notes.push({ name, text: textOf(claim?.statement ?? claim) });
+  }
   return found;
 }
 
@@ -206,7 +195,7 @@ function queryOf(
   const answering = layout.measures.findIndex(({ kind }) => kind === "answering");
   return {
     id: `${query.id}`,
-    category: textOf(query.category),
+    category: textOf(query.category) || undefined,
     parts: [
       ["unanswerable", "answerable"][answerable],
       expected && `class: ${expected}`,
@@ -218,24 +207,22 @@ function queryOf(
   };
 }
 
+/** The columns that a card shows in places of their own. */
+const ELSEWHERE = ["id", "category", "must_pass", "ground_truth", "__assertions", "__attachments"];
+
 function partsOfQuery(query: Query, { measures }: Layout): Pick<PageQuery, "input" | "background"> {
-  const isScore = ({ name }: InputPart): boolean => isOfMeasure(name, measures);
-  const asked = inputView(inputOf(query)).filter((part) => !isScore(part));
-  const truth = [query.ground_truth ?? [], query.__assertions?.map(describeAssertion) ?? []].flat();
-  const shown = new Set(["id", "category", "ground_truth", "must_pass", ...inputColumnsOf(query)]);
-  for (const { name } of asked) shown.add(name);
-  const others = partsOf(
-    Object.entries(query).filter(([name]) => !shown.has(name) && !name.startsWith("__")),
-  )
-    .filter((part) => !isScore(part) && !asked.some(({ text }) => text === part.text));
+  const isShown = ({ name }: InputPart): boolean => !isOfMeasure(name, measures);
+  const asked = inputView(inputOf(query)).filter(isShown);
+  const shown = [...ELSEWHERE, ...inputColumnsOf(query), ...asked.map(({ name }) => name)];
+  const others = partsOf(Object.entries(query).filter(([name]) => !shown.includes(name)));
   // A context alone, as of a summary, is what was asked.
   const isContext = ({ name }: InputPart): boolean => name === "context" && asked.length > 1;
   return {
     input: [
       ...asked.filter((part) => !isContext(part)),
-      ...partsOf([["expected", truth.join(" · ")]]),
+      ...partsOf([["expected", truthText(query)]]),
     ],
-    background: [...asked.filter(isContext), ...others],
+    background: [...asked.filter(isContext), ...others.filter(isShown)],
   };
 }
 

@@ -5,7 +5,8 @@ import "npm:diff@10.0.1/package.json" with { type: "json" };
 import "npm:markdown-it@15.2.2/package.json" with { type: "json" };
 import { dataUrl } from "../../experiment/attachments.ts";
 import { type InputPart, inputParts } from "../../experiment/input.ts";
-import type { Attachment, Input } from "../../records.ts";
+import { type Attachment, type Input, type Query, truthsOf } from "../../records.ts";
+import { textOf } from "../../tables/cells.ts";
 import { escapeHtml } from "../html.ts";
 import script from "./pieces.js" with { type: "text" };
 
@@ -30,6 +31,14 @@ export function inputView(input: Input): PartView[] {
     { name: column, text: name, file: hash }
   ));
   return [...files, ...inputParts(input)];
+}
+
+/** The acceptable answers and the assertions. Labels record it, so its wording must not change. */
+export function truthText(query: Query): string {
+  const assertions = query.__assertions?.map(({ not, type, value }) =>
+    `${not ? "not-" : ""}${type} ${textOf(value)}`.trim()
+  );
+  return [...truthsOf(query), ...assertions ?? []].join("\n");
 }
 
 /** Each file once, by its hash. One that is gone, or past the limit, is shown by its name alone. */

@@ -1,4 +1,4 @@
-/** What every page shares: one file, with its style and navigation, that loads nothing. */
+/** What every page shares: one file, with its style and its script, that loads nothing. */
 import { createHash } from "node:crypto";
 import { COLORS } from "../charts/canvas.ts";
 import { escapeHtml } from "../html.ts";
@@ -8,16 +8,14 @@ import printStyle from "./print.css" with { type: "text" };
 import baseStyle from "./style.css" with { type: "text" };
 import verdictStyle from "./verdict.css" with { type: "text" };
 
-/** A script, the style of what it draws, and in pieces the JSON that it reads from the element `#data`. */
+/** A page's own script and style, and in pieces the JSON that it reads from the element `#data`. */
 export interface Program {
-  script: string;
-  style: string;
-  json: Iterable<string>;
+  script?: string;
+  style?: string;
+  json?: Iterable<string>;
+  /** Whether it may call the server that it came from. */
+  isServed?: boolean;
 }
-
-/** A page loads nothing. Its pictures and PDFs are blobs that its script makes. */
-export const POLICY = "default-src 'none'; base-uri 'none'; form-action 'none'; " +
-  "img-src data: blob:; frame-src blob:; object-src blob:";
 
 /** Browsers hash an element's text after turning CRLF, as a Windows checkout has, into LF. */
 function hashSource(source: string): string {
@@ -25,19 +23,15 @@ function hashSource(source: string): string {
   return `'sha256-${hash}'`;
 }
 
-/** A whole page, in pieces. `sections` holds HTML by its title; empty ones are left out. */
-export function* offlinePage(
-  title: string,
-  sections: Record<string, string>,
-  program?: Program,
-): Iterable<string> {
-  const parts = Object.entries(sections).filter(([, html]) => html).map(([name, html]) => (
-    { html, name: escapeHtml(name), id: name.toLowerCase().replace(/[^\p{L}\d]+/gu, "-") }
-  ));
-  const style = baseStyle + piecesStyle + verdictStyle + printStyle + (program?.style ?? "") +
+/** A whole page, in pieces. `body` is HTML. */
+export function* wholePage(title: string, body: string, program: Program): Iterable<string> {
+  const style = baseStyle + piecesStyle + verdictStyle + printStyle + (program.style ?? "") +
     COLORS.map((color, at) => `.series-${at} { --series: ${color}; }\n`).join("");
-  const script = piecesScript() + (program?.script ?? "");
-  const policy = `${POLICY}; style-src ${hashSource(style)}; script-src ${hashSource(script)}`;
+  const script = piecesScript() + (program.script ?? "");
+  // Its pictures and PDFs are blobs that its script makes.
+  const policy = "default-src 'none'; base-uri 'none'; form-action 'none'; img-src data: blob:; " +
+    `frame-src blob:; object-src blob:; style-src ${hashSource(style)}; ` +
+    `script-src ${hashSource(script)}${program.isServed ? "; connect-src 'self'" : ""}`;
   yield `<!doctype html>
 <html lang="en">
 <head>
@@ -45,23 +39,33 @@ export function* offlinePage(
 <meta http-equiv="Content-Security-Policy" content="${policy}">
 <meta name="viewport" content="width=device-width, initial-scale=1">
 <title>${escapeHtml(title)}</title>
+<link rel="icon" href="data:,">
 <style>${style}</style>
 </head>
 <body>
-<header><nav aria-label="Sections"><strong>promptab</strong>
+<noscript><p>Showing the prompts and the answers needs JavaScript.</p></noscript>
+${body}
+<script id="data" type="application/json">`;
+  // With no "<" in it, no text can close the element that holds it.
+  for (const piece of program.json ?? []) yield piece.replaceAll("<", "\\u003c");
+  yield `</script>\n<script type="module">${script}</script>\n</body>\n</html>\n`;
+}
+
+/** A page of sections with links to them. `sections` holds HTML by its title, or "" for none. */
+export function offlinePage(
+  title: string,
+  sections: Record<string, string>,
+  program: Program = {},
+): Iterable<string> {
+  const parts = Object.entries(sections).filter(([, html]) => html).map(([name, html]) => (
+    { html, name: escapeHtml(name), id: name.toLowerCase().replace(/[^\p{L}\d]+/gu, "-") }
+  ));
+  const body = `<header><nav aria-label="Sections"><strong>promptab</strong>
 ${parts.map(({ id, name }) => `<a href="#${id}">${name}</a>`).join("\n")}
 </nav></header>
 <main>
 <h1>${escapeHtml(title)}</h1>
-<noscript><p>Showing the prompts and the answers needs JavaScript.</p></noscript>
 ${parts.map(({ id, html }) => `<section id="${id}" tabindex="-1">\n${html}\n</section>`).join("\n")}
-</main>
-`;
-  if (program) {
-    yield '<script id="data" type="application/json">';
-    // With no "<" in it, no text can close the element that holds it.
-    for (const piece of program.json) yield piece.replaceAll("<", "\\u003c");
-    yield "</script>\n";
-  }
-  yield `<script type="module">${script}</script>\n</body>\n</html>\n`;
+</main>`;
+  return wholePage(title, body, program);
 }

@@ -3,8 +3,8 @@ import { criterionFor } from "../../experiment/criteria.ts";
 import { contentOf, type QueryContent } from "../../experiment/identity.ts";
 import { inputOf } from "../../experiment/input.ts";
 import { hashOf } from "../../hash.ts";
-import { type Input, type Query, type QueryRows, type Row, truthsOf } from "../../records.ts";
-import { describeAssertion } from "../../scorers/assertions.ts";
+import type { Input, Query, QueryRows, Row } from "../../records.ts";
+import { truthText } from "../../report/page/pieces.ts";
 import type { Label, LabelTarget } from "../../store/labels.ts";
 import { afterThinking } from "../../text/thinking.ts";
 import type { Criterion } from "./criterion.ts";
@@ -37,8 +37,7 @@ export interface CardLayout {
 
 /** All that a label may record of a query. Its assertions are part of its ground truth. */
 export function cellsOf(query: Query): QueryContent {
-  const truth = [...truthsOf(query), ...query.__assertions?.map(describeAssertion) ?? []];
-  return { ...contentOf(query), id: query.id, ground_truth: truth.join("\n") };
+  return { ...contentOf(query), id: query.id, ground_truth: truthText(query) };
 }
 
 /** A blank cell is recorded too, or its label would serve the queries that fill it. */
@@ -129,7 +128,7 @@ function firstAnswered(rows: Row[]): Row {
 /** What the person is shown of the query: its input, and the ground truth where that helps. */
 export function shownWith({ query, target }: Item, { about }: Criterion): Input {
   const input = inputOf(query, target.query.context);
-  const truth = about === "context" ? "" : cellsOf(query).ground_truth;
+  const truth = about === "context" ? "" : truthText(query);
   return truth ? { ...input, columns: { ...input.columns, ground_truth: truth } } : input;
 }
 

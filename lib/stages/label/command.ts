@@ -5,9 +5,9 @@ import { importedRun } from "../../experiment/imported_run.ts";
 import { dashed, SETTING_GROUPS, type Settings } from "../../experiment/settings.ts";
 import type { Run } from "../../store/run.ts";
 
-const OF_THE_VERDICT = Object.keys(SETTING_GROUPS.Verdict)
+const VERDICT_SETTINGS = Object.keys(SETTING_GROUPS.Verdict)
   .filter((key) => key !== "checks" && key !== "require");
-const OF_RESULTS = ["columns", "match", "design", "salt", "name"];
+const RESULTS_SETTINGS = ["columns", "match", "design", "salt", "name", "criterion"];
 
 /** No command can reach rows that are only in memory. */
 export const LABEL_CALL = "label()";
@@ -16,7 +16,10 @@ export const LABEL_CALL = "label()";
 export function labelCommand({ out }: Run, given: Settings): string {
   const paths = [given.results ?? []].flat();
   if (paths.some((path) => typeof path !== "string")) return LABEL_CALL;
-  const keys = [...OF_THE_VERDICT, ...given.results ? OF_RESULTS : []] as (keyof Settings)[];
+  const keys = [
+    ...VERDICT_SETTINGS,
+    ...given.results ? RESULTS_SETTINGS : [],
+  ] as (keyof Settings)[];
   const isUsual = given.results && importedRun({ ...given, out: undefined }, {}).out === out;
   // It is typed at the project's root, and the reports that hold it must name no folder above that.
   const shown = (path: string): string => shownPath(path, projectFolder());

@@ -106,9 +106,7 @@ async function fromFile(path: string, start: Start): Promise<Labelling> {
     unmatched > 0 && `Left out ${formatCount(unmatched)}, whose answers this run no longer has.`,
     waitingNote(decidingList(after, scored.run)),
   ];
-  return ended(session.progress, await session.finish(), [
-    paragraph(told.filter(Boolean).join(" ")),
-  ]);
+  return ended(session.progress, session.analysis, [paragraph(told.filter(Boolean).join(" "))]);
 }
 
 function changesSentence(before: Worklists, after: Worklists): string {

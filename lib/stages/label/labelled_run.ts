@@ -55,12 +55,12 @@ export function withLabels(subject: Subject, worklists: Worklists): Labelled {
   const added = new Map<string, Map<Row["answer"], object>>();
   for (const list of lists) {
     for (const [row, columns] of labelColumns(list)) {
-      const ofRow = added.getOrInsertComputed(rowName(row), () => new Map());
+      const ofRow = added.getOrInsertComputed(rowKey(row), () => new Map());
       ofRow.set(row.answer, { ...ofRow.get(row.answer), ...columns });
     }
   }
   const labelled = (row: Row): Row => (
-    { ...row, ...scales, ...added.get(rowName(row))?.get(row.answer) }
+    { ...row, ...scales, ...added.get(rowKey(row))?.get(row.answer) }
   );
   return {
     run: {
@@ -75,28 +75,28 @@ export function withLabels(subject: Subject, worklists: Worklists): Labelled {
   };
 }
 
-function rowName({ query_id, group, version, round }: Row): string {
+function rowKey({ query_id, group, version, round }: Row): string {
   return [query_id, group, version, round].join("\0");
 }
 
 /** A label past a gap in the order cannot correct the judge, but can still hold a verdict back. */
 function labelColumns(list: Worklist): [Row, object][] {
   const { criterion: { metric: { name } }, units, yardstick } = list;
-  const scoresIn = (some: Worklist["units"]): [Row, number | null][] =>
-    itemsOf(some).flatMap((item) => isOpen(item) ? [] : scoresOf(item, item.preset ?? item.label!))
-      .map(([row, score]) => [row, row.version === yardstick ? 0.5 : score]);
   const gap = unitsThatCount(list);
   // Ties need no person. Those up to the last label belong to the sample, and later ones do not.
-  const end = units.findLastIndex((unit) => unit.flat().some(({ label }) => label)) + 1;
-  return [
-    ...scoresIn(units.slice(0, gap)).map(([row, score]): [Row, object] => [
-      row,
-      { [`${name}_label`]: score, [`${name}_skipped`]: score === null ? 1 : null },
-    ]),
-    ...scoresIn(units.slice(gap, end)).map((
-      [row, score],
-    ): [Row, object] => [row, { [`${name}_waiting`]: score }]),
-  ];
+  const end = Math.max(
+    gap,
+    units.findLastIndex((unit) => unit.flat().some(({ label }) => label)) + 1,
+  );
+  return units.slice(0, end).flatMap((unit, at) =>
+    unit.flat().filter((item) => !isOpen(item))
+      .flatMap((item) => scoresOf(item, item.preset ?? item.label!))
+      .map(([row, given]): [Row, object] => {
+        const score = row.version === yardstick ? 0.5 : given;
+        if (at >= gap) return [row, { [`${name}_waiting`]: score }];
+        return [row, { [`${name}_label`]: score, [`${name}_skipped`]: score === null ? 1 : null }];
+      })
+  );
 }
 
 export function waitingNote(list: Worklist): string | undefined {

@@ -51,7 +51,7 @@ testInBrowsers("labelling a run whose judge favours the worse version", async (b
     await open(page.url, PHONE);
     assert.ok((await evaluate(CURRENT)).endsWith(MARKUP));
     assert.ok(await evaluate("document.documentElement.scrollWidth <= innerWidth"));
-    assert.doesNotMatch(await evaluate("document.body.innerHTML"), /\bv[12]\b/);
+    assert.doesNotMatch(await evaluate(`document.querySelector("main").innerHTML`), /\bv[12]\b/);
   });
 
   await test.step("a long context shows what bears on the answers, and the rest by keyboard", async () => {
@@ -109,7 +109,7 @@ testInBrowsers("labelling a run whose judge favours the worse version", async (b
     await click("finish");
     assert.deepEqual([await page.finished, winnerOnDisk()], [null, null]);
     assert.match((await texts("#why"))[0], /do not settle it yet/);
-    assert.doesNotMatch((await texts("#verdict .headline"))[0], /wins/);
+    assert.deepEqual(await texts("#verdict"), [""]);
   });
 }, "dark");
 

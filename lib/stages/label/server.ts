@@ -2,19 +2,20 @@
 import { z } from "npm:zod@4.6.7";
 import { InputError, messageOf } from "../../errors.ts";
 import { hashOf } from "../../hash.ts";
-import { labelPageFiles } from "../../report/label_page/files.ts";
-import { POLICY } from "../../report/page/shell.ts";
+import body from "../../report/label_page/body.html" with { type: "text" };
+import style from "../../report/label_page/page.css" with { type: "text" };
+import script from "../../report/label_page/page.js" with { type: "text" };
+import { wholePage } from "../../report/page/shell.ts";
 import { parseJson } from "../../text/json.ts";
 import type { Session } from "./session.ts";
 
 const MOST_NOTE_CHARS = 2000;
 const MOST_BODY_BYTES = 16_384;
-/** Any port, so that it can be forwarded. Another name is that of a site which points here. */
+/** Any port, so that it can be forwarded. Another name is a site that resolves to this machine. */
 const LOOPBACK = /^(127\.0\.0\.1|localhost)(:\d+)?$/;
 
 const HEADERS = {
-  "content-security-policy":
-    `${POLICY}; script-src 'self'; style-src 'self'; connect-src 'self'; frame-ancestors 'none'`,
+  "content-security-policy": "frame-ancestors 'none'",
   "x-content-type-options": "nosniff",
   "referrer-policy": "same-origin",
   "cache-control": "no-store",
@@ -38,7 +39,9 @@ export interface PageServer {
 
 export function servePage(session: Session): PageServer {
   const token = crypto.randomUUID().replaceAll("-", "");
-  const files = labelPageFiles();
+  const page = [...wholePage("Label the answers", body, { style, script, isServed: true })].join(
+    "",
+  );
   const { promise: ending, resolve: close } = Promise.withResolvers<void>();
   // One request at a time, or two tabs would take the same look twice.
   let last: Promise<unknown> = Promise.resolve();
@@ -60,10 +63,8 @@ export function servePage(session: Session): PageServer {
       return refusal(404, "Open the whole address that promptab label printed.");
     }
     if (method === "GET" && name === "view") return await inTurn();
-    const file = method === "GET" && files.get(name);
-    if (file) {
-      const type = { "content-type": `${file.type}; charset=utf-8` };
-      return new Response(file.text, { headers: { ...HEADERS, ...type } });
+    if (method === "GET" && name === "") {
+      return new Response(page, { headers: { ...HEADERS, "content-type": "text/html" } });
     }
     if (method !== "POST" || !["label", "undo", "finish"].includes(name)) {
       return refusal(404, "Not found.");
@@ -73,10 +74,10 @@ export function servePage(session: Session): PageServer {
     }
     if (name === "finish") return await inTurn(() => session.finish()).finally(close);
     const fits = Number(headers.get("content-length") ?? Infinity) <= MOST_BODY_BYTES;
-    const body = fits && parseJson(await request.text());
-    const undone = name === "undo" && UNDONE.safeParse(body).data;
+    const sent = fits && parseJson(await request.text());
+    const undone = name === "undo" && UNDONE.safeParse(sent).data;
     if (undone) return await inTurn(() => session.undo(undone.id));
-    const { data } = GIVEN.safeParse(body);
+    const { data } = GIVEN.safeParse(sent);
     if (!data) return refusal(400, "That is no label, or its note is too long.");
     return await inTurn(() => session.give(data.key, data.label));
   }

@@ -33,8 +33,7 @@ interface Look {
   nextLook: number;
   /** How many lines of labels there were. With more, this look is out of date. */
   lines: number;
-  /** Whether the labels settle it, or nothing is left to label. */
-  isOver: boolean;
+  /** Only once the labels settle it, or nothing is left to label. */
   analysis: Analysis | null;
 }
 
@@ -47,8 +46,6 @@ export class Session {
   #offered = new Map<string, Item>();
   /** The item whose label was taken back, which comes before all others. */
   #reopened?: { key: string; note?: string };
-  /** Once the person has seen who leads, the page no longer hides it. */
-  #hasShownVerdict = false;
   #hasChangedLabels = false;
   #finished?: Promise<Analysis | null>;
 
@@ -63,6 +60,10 @@ export class Session {
   get progress(): { out: string; labelled: number; total: number } {
     const { out, list } = this.#look;
     return { out, labelled: unitsThatCount(list), total: list.units.length };
+  }
+
+  get analysis(): Analysis | null {
+    return this.#look.analysis;
   }
 
   /** Reads the run afresh, and brings its reports up to date with the labels. */
@@ -88,17 +89,14 @@ export class Session {
       units,
       nextLook: Math.min(unitsAtNextLook(verdict, units), list.units.length),
       lines: lines.length,
-      isOver: Boolean(verdict.labels?.settled) || units === list.units.length,
-      analysis,
+      analysis: verdict.labels?.settled || units === list.units.length ? analysis : null,
     };
     this.#lines = lines;
     this.#problem = undefined;
   }
 
-  /** Gives the analysis if the labels settle it. */
   finish(): Promise<Analysis | null> {
-    return this.#finished ??= this.#lookAgain()
-      .then(() => this.#look.isOver ? this.#look.analysis : null);
+    return this.#finished ??= this.#lookAgain().then(() => this.analysis);
   }
 
   async give(key: string, label: Label): Promise<void> {
@@ -126,15 +124,13 @@ export class Session {
   /** All that the page gets. Until the end, nothing in it tells a version or a judge's score. */
   async view(): Promise<object> {
     await this.#catchUp();
-    const { out, list, nextLook, isOver, analysis, lines } = this.#look;
+    const { out, list, nextLook, lines } = this.#look;
     const { labelled, total } = this.progress;
     const isFinished = Boolean(this.#finished);
     const cards = list.units.flat();
     const items = cards.flat();
     const next = items.find(({ key }) => key === this.#reopened?.key) ?? items.find(isOpen);
     const isCurrent = lines === this.#lines.length && (isFinished || !this.#reopened);
-    const showsVerdict = analysis && isCurrent && (isOver || (isFinished && this.#hasShownVerdict));
-    this.#hasShownVerdict ||= Boolean(showsVerdict);
     const report = paragraph("The report: ", { code: shownPath(`${out}/report.html`) });
     return {
       labelled,
@@ -146,8 +142,7 @@ export class Session {
         cardView(cards.find((card) => card.includes(next))!, next, list.criterion),
       note: this.#reopened?.note,
       last: lastLabelView(list, this.#lines),
-      verdict: showsVerdict && toHtml([...summaryBlocks(analysis), report]),
-      isOver,
+      verdict: isCurrent && this.analysis && toHtml([...summaryBlocks(this.analysis), report]),
       isFinished,
       problem: this.#problem,
     };
