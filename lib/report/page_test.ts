@@ -37,6 +37,13 @@ testInBrowsers("report.html", async (browser, test) => {
     assert.deepEqual(new Set(await texts(".series-0")), new Set(["v1"]));
   });
 
+  await test.step("prompts with too many edits are marked whole", async () => {
+    const prompt = (name) => Array.from({ length: 5000 }, (_, at) => `${name}${at}`).join("\n");
+    const versions = ["v1", "v2"].map((name) => ({ name, prompt: prompt(name) }));
+    await show(rowsOf(winningCells), {}, { versions });
+    assert.deepEqual(await texts("del, ins"), [prompt("v1"), prompt("v2")]);
+  });
+
   await test.step("fits a phone, and follows its dark mode", async () => {
     await browser.open(page.path, { width: 360 });
     const ink = await evaluate(`getComputedStyle(document.querySelector("svg text")).color`);

@@ -12,7 +12,8 @@ function progress(Plot: Plot, tries: Tried[]): Drawing | null {
   const { metric } = tries.at(-1)!;
   const [least, most] = metric.range ?? [-Infinity, Infinity];
   const points = tries.filter((each) => each.metric.name === metric.name).flatMap((each) => {
-    const [{ mean: baseline }, { mean, difference, interval }] = each.versions;
+    const { mean, baselineMean, difference, interval } = each.versions[1];
+    const baseline = baselineMean ?? each.versions[0].mean;
     if (baseline === null || mean === null || !interval) return [];
     const [low, high] = interval.map((end) =>
       Math.min(most, Math.max(least, mean + end - difference!))
