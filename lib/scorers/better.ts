@@ -2,15 +2,44 @@
 import { InputError } from "../errors.ts";
 import { modelNameOf } from "../experiment/choose_models.ts";
 import { BETTER, GENERAL_CRITERION } from "../experiment/criteria.ts";
+import { inputOf, inputParts } from "../experiment/input.ts";
 import type { Settings } from "../experiment/settings.ts";
+import type { Query } from "../records.ts";
 import { listed } from "../text/format.ts";
 import { pairwiseScorer } from "./by_criterion.ts";
 import type { Score, Scorer } from "./scorer.ts";
 
 const HAS_CONTEXT: Score = { value: null, applies: false, reason: "faithfulness decides" };
 
-/** With `unlessRetrieved`, it scores only an app that turns out to bring no context to judge by. */
-export function betterScorer(settings: Settings, unlessRetrieved: boolean): Scorer {
+/** Where the user asks for it, or where none of the `others` would score the answers. */
+export function betterScorer(
+  settings: Settings,
+  queries: Query[],
+  others: Scorer[],
+): Scorer | undefined {
+  const isAskedFor = settings.criterion ||
+    (settings.metric === BETTER && !settings.scorers?.[BETTER]);
+  if (isAskedFor) return byCriterion(settings);
+  // An app has faithfulness only if it brings a context, which shows once it runs.
+  const isUnscored = others.every(({ metric }) => metric.name === "faithfulness") &&
+    !queries.some((query) => query.context);
+  if (!isUnscored || settings.metric || settings.design !== "paired" || !queries.some(hasInput)) {
+    return undefined;
+  }
+  const scorer = byCriterion(settings);
+  return {
+    ...scorer,
+    score: (sample, ask) => sample.context ? HAS_CONTEXT : scorer.score(sample, ask),
+  };
+}
+
+/** With no input, a judge could only compare two answers to nothing. */
+function hasInput(query: Query): boolean {
+  const input = inputOf(query);
+  return inputParts(input).length > 0 || input.attachments.length > 0;
+}
+
+function byCriterion(settings: Settings): Scorer {
   if (settings.scorers?.[BETTER]) {
     throw new InputError(`--criterion and scorers.${BETTER} both define ${BETTER}. Keep one.`);
   }
@@ -23,10 +52,5 @@ export function betterScorer(settings: Settings, unlessRetrieved: boolean): Scor
         "Name the judge with --judge-model: at best, a model of another family.",
     );
   }
-  const scorer = pairwiseScorer(BETTER, settings.criterion ?? GENERAL_CRITERION);
-  if (!unlessRetrieved) return scorer;
-  return {
-    ...scorer,
-    score: (sample, ask) => sample.context ? HAS_CONTEXT : scorer.score(sample, ask),
-  };
+  return pairwiseScorer(BETTER, settings.criterion ?? GENERAL_CRITERION);
 }

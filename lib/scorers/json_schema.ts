@@ -2,10 +2,25 @@
 import { InputError, messageOf } from "../errors.ts";
 import type { Settings } from "../experiment/settings.ts";
 import { scoreMetric } from "../metrics.ts";
-import { parseJson } from "../text/json.ts";
+import { truthsOf } from "../records.ts";
+import { jsonIn, parseJson } from "../text/json.ts";
+import { asJson } from "./correctness/json_match.ts";
 import type { Scorer } from "./scorer.ts";
 
 type ResponseFormat = { json_schema?: { schema?: object } } | undefined;
+
+const BARE_JSON: Scorer = {
+  metric: scoreMetric("valid_json", "match"),
+  whyNot: (query) => truthsOf(query).some(asJson) ? undefined : "the ground truth is not JSON",
+  score({ answer }) {
+    if (parseJson(answer) instanceof Object) return { value: 1 };
+    const isWrapped = jsonIn(answer) instanceof Object;
+    return {
+      value: 0,
+      reason: isWrapped ? "the JSON has text or a fence around it" : "no valid JSON",
+    };
+  },
+};
 
 /** Gives what is wrong with an answer, or nothing. */
 export type JsonCheck = (answer: string) => string | undefined;
@@ -30,14 +45,16 @@ export async function jsonCheck(schema: object, where: string): Promise<JsonChec
   }
 }
 
-/** `valid_json` by the schemas of `response_format`. No scorer learns the version, so any will do. */
-export async function schemaScorer(
+/** The metric `valid_json`: by the schemas of `response_format`, or else where a ground truth is JSON. */
+export async function validJsonScorer(
   { params, versions = {} }: Settings,
+  hasJsonTruths: boolean,
 ): Promise<Scorer | undefined> {
   const schemas = Object.values(versions).filter((version) => !version.function && !version.url)
     .map((version) => ({ ...params, ...version.params }.response_format as ResponseFormat))
     .flatMap((format) => format?.json_schema?.schema ?? []);
-  if (schemas.length === 0) return undefined;
+  if (schemas.length === 0) return hasJsonTruths ? BARE_JSON : undefined;
+  // No scorer learns the version, so any version's schema will do.
   const checks = await Promise.all(schemas.map((schema) => jsonCheck(schema, "response_format")));
   return {
     metric: scoreMetric("valid_json", "function"),

@@ -14,8 +14,6 @@ export interface Sample {
   steps?: unknown;
   /** For a pairwise scorer: the other version's answer in the same round. */
   rival?: string;
-  /** Whether it is a refusal, where a judge has said. Otherwise its wording tells. */
-  declines?: boolean;
 }
 
 /** A score, or the reason there is none. */

@@ -1,8 +1,6 @@
 /** An experiment's metrics, each with its scorer. This is the one place that resolves them. */
 import { InputError } from "../errors.ts";
 import { chooseModel, isLocal, judgeChoice, modelNameOf } from "../experiment/choose_models.ts";
-import { BETTER } from "../experiment/criteria.ts";
-import { inputOf, inputParts } from "../experiment/input.ts";
 import type { FullSettings } from "../experiment/settings.ts";
 import type { ScorerSettings } from "../experiment/version_settings.ts";
 import { asksModel, declared, MEASUREMENTS, type Metric, scoreMetric } from "../metrics.ts";
@@ -16,7 +14,7 @@ import { betterScorer } from "./better.ts";
 import { pairwiseScorer, rubricScorer } from "./by_criterion.ts";
 import { type Correctness, correctnessFor } from "./correctness/correctness.ts";
 import { faithfulnessBy } from "./faithfulness.ts";
-import { schemaScorer } from "./json_schema.ts";
+import { validJsonScorer } from "./json_schema.ts";
 import { LEXICAL_FLOOR } from "./lexical/lexical.ts";
 import { MARKS } from "./marks.ts";
 import type { Scorer } from "./scorer.ts";
@@ -78,29 +76,16 @@ export async function chooseScoring(
     ...["rubric", "pairwise", "function"]
       .flatMap((method) => own.filter(({ metric }) => metric.method === method)),
   ];
-  const validJson = await schemaScorer(settings) ??
-    (correctness?.validJson &&
-      {
-        metric: scoreMetric("valid_json", "match"),
-        whyNot: lacksTruth,
-        score: correctness.validJson,
-      });
+  const validJson = await validJsonScorer(
+    settings,
+    Boolean(correctness?.details.includes("fields")),
+  );
   if (validJson && !settings.scorers?.valid_json) scorers.push(validJson);
   if (queries.some(toolsExpectedBy) && !settings.scorers?.[TOOL_USE]) {
     scorers.push({ metric: scoreMetric(TOOL_USE, "function"), score: toolUse });
   }
-  if (canJudge) {
-    const isAskedFor = settings.criterion ||
-      (settings.metric === BETTER && !settings.scorers?.[BETTER]);
-    // An app has faithfulness only if it brings a context, which shows once it runs.
-    const hasScores = scorers.length > (judge && !queries.some((query) => query.context) ? 1 : 0);
-    if (isAskedFor) scorers.unshift(betterScorer(settings, false));
-    else if (
-      !hasScores && !settings.metric && settings.design === "paired" && queries.some(hasInput)
-    ) {
-      scorers.push(betterScorer(settings, scorers.length > 0));
-    }
-  }
+  const better = canJudge && betterScorer(settings, queries, scorers);
+  if (better) scorers.splice(settings.criterion || settings.metric ? 0 : scorers.length, 0, better);
   const deciding = scorers.find(({ metric }) => metric.name === (settings.metric ?? metric.name));
   if (deciding) deciding.metric = withFlags(deciding.metric, settings);
   const metrics = scorers.map(({ metric }) => metric);
@@ -112,12 +97,6 @@ export async function chooseScoring(
     queries.some((query) => rubricsOf(query).length > 0);
   const model = callsJudge ? await chooseModel(judgeChoice(settings), settings) : null;
   return { judge, correctness, model, scorers, metrics };
-}
-
-/** With no input, a judge could only compare two answers to nothing. */
-function hasInput(query: Query): boolean {
-  const input = inputOf(query);
-  return inputParts(input).length > 0 || input.attachments.length > 0;
 }
 
 /** Whether a model that can judge was named, or serves the run already. A key alone is neither. */
@@ -166,7 +145,7 @@ function byTruth(name: string, byMatch: Correctness, byAssertions: Scorer["score
   return {
     metric: scoreMetric(name, "match"),
     details: byMatch.details,
-    whyNot: (query) => query.__assertions ? undefined : lacksTruth(query),
+    whyNot: (query) => query.__assertions || query.ground_truth ? undefined : "no ground truth",
     judgeCalls(query, answer) {
       // Under `--judge reference` two metrics share each call.
       if (name !== "correctness") return 0;
@@ -177,10 +156,6 @@ function byTruth(name: string, byMatch: Correctness, byAssertions: Scorer["score
     },
     score: (sample, ask) => (sample.query.__assertions ? byAssertions : byMatch.score)(sample, ask),
   };
-}
-
-function lacksTruth(query: Query): string | undefined {
-  return query.ground_truth ? undefined : "no ground truth";
 }
 
 function faithfulness(

@@ -190,3 +190,17 @@ Deno.test("a judge that always prefers the first answer gives no winner", async 
   assert.deepEqual(await duel(() => '{"winner": "tie"}'), { ...even, disagreed: [0, 0] });
   await assert.rejects(duel(() => '{"winner": "both"}'), /names no winner/);
 });
+
+Deno.test("where a ground truth is JSON, an answer is valid only when it is bare JSON", async () => {
+  const validJsonFor = async (...truths) => {
+    const queries = truths.map((ground_truth, id) => ({ id, ground_truth }));
+    const { scorers } = await chooseScoring(await withDefaults({}), queries);
+    return scorers.find(({ metric }) => metric.name === "valid_json");
+  };
+  const truth = '{"name": "Ana", "age": 7}';
+  const { score, whyNot } = await validJsonFor(truth, "Paris");
+  const answers = [` ${truth}\n`, "```json\n" + truth + "\n```", `Here: ${truth}`, "{", "7"];
+  assert.deepEqual(answers.map((answer) => score({ answer }).value), [1, 0, 0, 0, 0]);
+  assert.ok(whyNot({ ground_truth: "Paris" }));
+  assert.equal(await validJsonFor('{"answer": "Oslo"}'), undefined);
+});

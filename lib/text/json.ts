@@ -38,7 +38,7 @@ export function jsonIn(text: string): unknown {
 }
 
 /** A failed parse is slow, so what cannot begin JSON is not tried. */
-const JSON_START = /^(?:\{\s*["}]|\[\s*[-\d"[\]{tfn])/;
+export const JSON_START = /^(?:\{\s*["}]|\[\s*[-\d"[\]{tfn])/;
 
 function outermost(text: string, openers: string, closers: string): unknown[] {
   const values = [];

@@ -1,11 +1,10 @@
 /** Correctness as a cascade: code scores what it can prove, and a judge or word overlap the rest. */
 import { type Query, truthsOf } from "../../records.ts";
 import { quoted } from "../../text/format.ts";
-import { parseJson } from "../../text/json.ts";
 import { isRefusal, refusalIn } from "../../text/refusals.ts";
 import { judgeCorrectness } from "../judges/correctness.ts";
 import type { AskJudge, Sample, Score } from "../scorer.ts";
-import { answerJson, asJson, jsonMatch } from "./json_match.ts";
+import { asJson, jsonMatch } from "./json_match.ts";
 import { exactMatch, keywordMatch, partFor, rougeL } from "./named_matches.ts";
 import { optionOf, optionsOf } from "./options.ts";
 import { namedAmong, wordOverlap } from "./overlap.ts";
@@ -21,8 +20,6 @@ export interface Correctness {
   asksJudge: boolean;
   /** Whether this answer would cost a call. */
   needsJudge(sample: Sample): boolean;
-  /** The metric `valid_json`; absent unless some ground truth is JSON. */
-  validJson?(sample: Sample): Score;
   /** Whether a text gives one of the set's labels or options, so that "unknown" is no refusal. */
   isChoice(text: string, query: Query): boolean;
   /** The keys that its scores' `details` may have. */
@@ -77,7 +74,7 @@ export function correctnessFor(
   }
 
   /** Word overlap, or the match that the user named. */
-  function byWords({ query, answer, declines: byJudge }: Sample, truths: string[]): Score {
+  function byWords({ query, answer }: Sample, truths: string[]): Score {
     // JSON is compared by its fields, whatever they say.
     const isJson = hasJson && answer.includes("{");
     const answers = truths.filter((truth) => asJson(truth) || !declines(truth, query));
@@ -85,10 +82,10 @@ export function correctnessFor(
       answers.map((truth) => compareWords(text, truth, query))
         .sort((a, b) => (b.value ?? -1) - (a.value ?? -1))[0] ??
         { value: 0, reason: "answered where the ground truth refuses" };
-    if (isJson || !(byJudge ?? declines(answer, query))) return best(answer);
+    if (isJson || !declines(answer, query)) return best(answer);
     // A disclaimer opens as a refusal does, and the answer follows it.
-    const afterwards = !byJudge && best(refusalIn(answer, abstentions)!.rest);
-    return afterwards && afterwards.value! >= 0.5 ? afterwards : scoreRefusal(truths, query);
+    const afterwards = best(refusalIn(answer, abstentions)!.rest);
+    return afterwards.value! >= 0.5 ? afterwards : scoreRefusal(truths, query);
   }
 
   function compareWords(answer: string, truth: string, query: Query): Score {
@@ -130,7 +127,6 @@ export function correctnessFor(
     score,
     asksJudge,
     needsJudge: (sample) => asksJudge && !byCode(sample, finalTruths(sample.query)),
-    validJson: hasJson ? validJson : undefined,
     isChoice,
     details: [
       ...isCascade ? ["by"] : [],
@@ -148,18 +144,6 @@ function otherClassIn(answer: string, expected: string, { classes }: TruthSet): 
     (booleanOf(name) ?? labelKey(name)) === (booleanOf(given) ?? labelKey(given));
   const named = names.some(isSame) ? names.filter(isSame) : namedAmong(given, names);
   return named.length === 1 && named[0] !== expected ? named[0] : NO_CLASS;
-}
-
-function validJson({ query, answer }: Sample): Score {
-  if (!truthsOf(query).some(asJson)) {
-    return { value: null, applies: false, reason: "the ground truth is not JSON" };
-  }
-  if (parseJson(answer) instanceof Object) return { value: 1 };
-  const isWrapped = answerJson(answer) instanceof Object;
-  return {
-    value: 0,
-    reason: isWrapped ? "the JSON has text or a fence around it" : "no valid JSON",
-  };
 }
 
 /** Such as "options 80%, labels 20%: by code where it is sure, else by the judge". */

@@ -10,7 +10,7 @@ function setOf(truths, match = "auto") {
     ...typeof truth === "string" || Array.isArray(truth) ? { ground_truth: truth } : truth,
   }));
   const correctness = correctnessFor(queries, { match });
-  const at = (i, answer, more) => correctness.score({ query: queries[i], answer, ...more });
+  const at = (i, answer) => correctness.score({ query: queries[i], answer });
   return { ...correctness, queries, at };
 }
 
@@ -206,7 +206,6 @@ Deno.test("with no judge, a disclaimer is no refusal where the right answer foll
   const { at } = setOf(["Federer"]);
   assert.equal(at(0, "I do not have access to live data. It was Federer.").value, 1);
   assert.equal(at(0, "I don't know if it was Federer.").value, 0);
-  assert.equal(at(0, "Federer is beyond me.", { declines: true }).value, 0);
 });
 
 Deno.test("the description names the kinds, and each reason what was taken", () => {
@@ -217,7 +216,7 @@ Deno.test("the description names the kinds, and each reason what was taken", () 
     reason: 'took "3.", compared as text with "3"',
     details: { by: "code" },
   });
-  assert.deepEqual([mixed.details, mixed.validJson], [["by"], undefined]);
+  assert.deepEqual(mixed.details, ["by"]);
 });
 
 Deno.test("a query that comes once for each answer does not make its truth a label", () => {
@@ -268,9 +267,9 @@ Deno.test("a class or an option that sounds like a refusal is an answer", () => 
   assert.equal(setOf(["I don't know", "I don't know", "8"]).isChoice("I don't know", {}), false);
 });
 
-Deno.test("JSON has its fields scored, and is valid only when bare", () => {
+Deno.test("JSON has its fields scored", () => {
   const truth = '{"name": "Ana", "items": [{"n": 1}, {"n": 2}]}';
-  const { at, validJson, queries, details } = setOf([truth, "Paris"]);
+  const { at, details } = setOf([truth, "Paris"]);
   assert.deepEqual(details, ["by", "fields"]);
   const score = at(0, 'Here: {"name": "Ana", "items": [{"n": 1}, {"n": 3}]}');
   assert.deepEqual([score.value, score.details.fields], [2 / 3, '{"name":1,"items[].n":0}']);
@@ -278,12 +277,6 @@ Deno.test("JSON has its fields scored, and is valid only when bare", () => {
     by: "code",
     fields: '{"name":0,"items[].n":0}',
   });
-
-  const valid = (answer, i = 0) => validJson({ query: queries[i], answer });
-  const answers = [` ${truth}\n`, "```json\n" + truth + "\n```", `Here: ${truth}`, "{", "7"];
-  assert.deepEqual(answers.map((answer) => valid(answer).value), [1, 0, 0, 0, 0]);
-  assert.equal(valid("{}", 1).applies, false);
-  assert.equal(setOf(['{"answer": "Oslo"}']).validJson, undefined);
 });
 
 Deno.test("the named matches find the final answer, and the final truth", () => {

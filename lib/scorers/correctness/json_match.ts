@@ -1,13 +1,13 @@
 import { markedAnswer } from "../../text/final_answer.ts";
-import { jsonIn, jsonValuesIn, parseJson, withoutCodeFence } from "../../text/json.ts";
+import { JSON_START, jsonIn, jsonValuesIn, parseJson, withoutCodeFence } from "../../text/json.ts";
 import type { Score } from "../scorer.ts";
 
 const FIELDS_NAMED = 5;
 
 /** The object or list that a truth is. */
 export function asJson(truth: string): object | undefined {
-  const value = /^\s*[{[`]/.test(truth) ? parseJson(withoutCodeFence(truth)) : undefined;
-  return typeof value === "object" && value !== null ? value : undefined;
+  const text = withoutCodeFence(truth);
+  return JSON_START.test(text) ? parseJson(text) as object | undefined : undefined;
 }
 
 /**
@@ -60,7 +60,7 @@ function markedText(answer: string): string {
 }
 
 /** The JSON of the final answer, or else the reply's last. */
-export function answerJson(answer: string): unknown {
+function answerJson(answer: string): unknown {
   const whole = parseJson(withoutCodeFence(answer));
   return whole === undefined ? jsonIn(markedText(answer)) : whole;
 }

@@ -33,12 +33,9 @@ export function wordOverlap(
   const share = wanted.size > 1 && wanted.isSubsetOf(asked)
     ? Number(containsPhrase(words(answer), words(truth)))
     : keywordShare(answer, truth, wanted.size > 1 ? asked : undefined);
-  if (share === 0 || set.otherTruths.length === 0) return share;
   // One list of every name would answer every query, so the truths that it holds share the score.
-  const said = stemsOf(answer);
-  const others = set.otherTruths.map(stemsOf).filter((stems) =>
-    stems.isSubsetOf(said) && !stems.isSubsetOf(wanted) && !stems.isSubsetOf(asked)
-  );
+  const [said, given] = [answer.toLowerCase(), `${query.question} ${truth}`.toLowerCase()];
+  const others = set.otherTruths.filter((other) => said.includes(other) && !given.includes(other));
   return share / (1 + others.length);
 }
 

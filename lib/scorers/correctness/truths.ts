@@ -14,7 +14,7 @@ export interface TruthSet {
   kinds: Map<Kind, number>;
   /** The spelling of each class of a classifier or step of a rating, by its key. Else empty. */
   classes: Map<string, string>;
-  /** Some of the set's free texts. An answer that holds many of them picks none. */
+  /** Some of the set's free texts, in lower case. An answer that holds many of them picks none. */
   otherTruths: string[];
 }
 
@@ -70,9 +70,9 @@ export function surveyTruths(all: Query[], isRefusal: (truth: string) => boolean
     if (truths.length === 0) continue;
     const kind = kindOf(truths, query);
     add(kind);
-    if (kind === "free text" && texts.size < MOST_OTHER_TRUTHS && !isRefusal(truths[0])) {
-      texts.add(truths[0]);
-    }
+    // A short word is found inside many longer ones.
+    const isDistinct = kind === "free text" && !/^\w{0,3}$/.test(truths[0]);
+    if (isDistinct && texts.size < MOST_OTHER_TRUTHS) texts.add(truths[0].toLowerCase());
   }
   // Even one JSON truth gives the set a metric.
   const isJson = (query: Query): boolean =>

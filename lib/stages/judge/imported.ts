@@ -40,6 +40,8 @@ export async function judgeImported(run: Run, given: Settings): Promise<Judged> 
   const settings = await withDefaults(given);
   const rows: Row[] = [];
   const columns = await run.eachRow((row) => rows.push(row));
+  // Who scored a row before says nothing of the score that it gets now.
+  if (columns.includes("correctness_by")) { for (const row of rows) row.correctness_by = null; }
   const answered = byQuery(rows);
   const known = await knownQueries(settings);
   for (const each of answered) {

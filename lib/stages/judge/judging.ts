@@ -5,11 +5,10 @@ import type { Answer } from "../../models/caller.ts";
 import { tidy } from "../../models/prices.ts";
 import type { Query, QueryRows, Row } from "../../records.ts";
 import { judgeStance } from "../../scorers/judges/stance.ts";
-import { marksOf } from "../../scorers/marks.ts";
+import { markAnswer, takeStance } from "../../scorers/marks.ts";
 import type { AskJudge, CallFunction, Sample, Score, Scorer } from "../../scorers/scorer.ts";
 import { hasJudge, type Scoring } from "../../scorers/scoring.ts";
 import { structureOf } from "../../tables/literals.ts";
-import { refusalIn } from "../../text/refusals.ts";
 import { afterThinking } from "../../text/thinking.ts";
 import type { Runner } from "../run/runner.ts";
 import { judgeAsker } from "./judge_model.ts";
@@ -35,7 +34,11 @@ export async function judger(
   const askModel = model && judgeAsker(model, await runner.routes.toModel(model), runner);
   const askScorer = await scorerAskers(scorers, runner);
   const mayPay = Boolean(model) || askScorer.size > 0;
-  const confirmsRefusals = Boolean(model) && hasJudge(runner.settings);
+  const marking = {
+    abstentions,
+    correctness,
+    hasJudge: Boolean(model) && hasJudge(runner.settings),
+  };
   const comparesPairs = scorers.some(({ metric }) => metric.method === "pairwise");
 
   function scoreRow({ query, rows }: QueryRows, at: number, calls: Calls): void | Promise<void> {
@@ -70,40 +73,14 @@ export async function judger(
 
     function record(scores: Score[]): void | Promise<void> {
       scorers.forEach(({ metric }, i) => addScore(row, metric.name, scores[i]));
-      return mark(row, sample, scores.find(({ stance }) => stance)?.stance, ask);
+      const stance = scores.find(({ stance }) => stance)?.stance;
+      if (!markAnswer(row, sample, stance, marking)) return;
+      return judgeStance(sample!, ask).catch(asMissing)
+        .then(({ stance }) => stance && takeStance(row, stance));
     }
     return scores.some((score) => score instanceof Promise)
       ? Promise.all(scores).then(record)
       : record(scores as Score[]);
-  }
-
-  /** Notes whether an answer declines: by code where that is sure, else by a judge, else by wording. */
-  function mark(
-    row: Row,
-    sample: Sample | undefined,
-    stance: Score["stance"],
-    ask: AskJudge,
-  ): void | Promise<void> {
-    // Marks that a row came with are those of another judging.
-    const { answer, context, ground_truth } = row;
-    const isChoice = (text: string): boolean =>
-      Boolean(sample && correctness?.isChoice(text, sample.query));
-    Object.assign(row, marksOf({ answer, context, ground_truth }, abstentions, isChoice));
-    if (!sample) return;
-    const isBare = row.abstained === 1 && refusalIn(sample.answer, abstentions)!.isBare;
-    const isProven = row.correctness_by === "code" && !sample.query.__assertions;
-    if (isBare || isProven) {
-      if (!isBare && row.answerable) row.abstained &&= 0;
-      if (confirmsRefusals) row.evaded = 0;
-    } else if (stance) {
-      // The small local model's word is not enough to overturn the wording.
-      takeStance(row, sample, row.abstained && !confirmsRefusals ? "declines" : stance, scorers);
-    } else if (row.abstained && isRightAnswer(row)) {
-      row.abstained = 0;
-    } else if (row.abstained && confirmsRefusals) {
-      return judgeStance(sample, ask).catch(asMissing)
-        .then(({ stance }) => stance && takeStance(row, sample, stance, scorers));
-    }
   }
 
   return (answered) => {
@@ -116,26 +93,6 @@ export async function judger(
       return Promise.all(pending).then(() => addCosts(answered.rows, calls));
     }
   };
-}
-
-/** A right answer to a question that has one is no refusal, however it opens. */
-function isRightAnswer({ correctness, answerable }: Row): boolean {
-  return Number(correctness) >= 0.5 && answerable === 1;
-}
-
-/** A judge knows a refusal in any words. */
-function takeStance(row: Row, sample: Sample, stance: Score["stance"], scorers: Scorer[]): void {
-  const declines = stance === "declines" && !isRightAnswer(row);
-  const overturnsWording = declines !== Boolean(row.abstained);
-  row.abstained = Number(declines);
-  row.evaded = Number(stance === "evades" && !isRightAnswer(row));
-  const isByWords = row.correctness_by === "words" || !row.correctness_by;
-  if (!overturnsWording || !isByWords || sample.query.__assertions) return;
-  // A comparison of words makes no call, and went by the wording.
-  for (const { metric, score } of scorers.filter(({ metric }) => metric.method === "match")) {
-    if (row[metric.name] === null) continue;
-    addScore(row, metric.name, score({ ...sample, declines }, undefined as never) as Score);
-  }
 }
 
 async function addCosts(rows: Row[], calls: Calls): Promise<void> {

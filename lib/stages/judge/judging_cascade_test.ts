@@ -74,6 +74,23 @@ Deno.test("--match offline and --judge lexical make no call, and say that words 
   assert.deepEqual([row.correctness_by, server.requests.length], ["words", 6]);
 });
 
+Deno.test("under a named match, another call's stance corrects what the wording missed", async () => {
+  const { column } = await scored([], () => verdict(1, "declines"), {
+    match: "keywords",
+    scorers: { polite: { rubric: "Is it polite?" } },
+    results: ["I don't know", "18"].map((ground_truth, id) => (
+      {
+        id,
+        version: "v1",
+        ground_truth,
+        answer: "That is beyond my ledgers.",
+        correctness_by: "code",
+      }
+    )),
+  });
+  assert.deepEqual([column("correctness"), column("abstained")], [[1, 0], [1, 1]]);
+});
+
 Deno.test("a run's own server judges, with the input and references, once for all rounds", async () => {
   using workspace = new Workspace();
   await using server = fakeServer(({ isJudge }) => isJudge ? verdict(1) : "Miss Austen did.");

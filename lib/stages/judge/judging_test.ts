@@ -65,14 +65,17 @@ Deno.test("a judge that fails on some answers leaves them unscored, and the repo
     if (!isJudge) return boxAnswer(prompt);
     return prompt.includes("box 1?") ? "Sorry." : prompt.includes("brass") ? "0" : "1";
   });
-  const { verdict } = await runAbTest({ ...boxOptions(workspace, server, 40), judge: "llm" });
+  const { verdict, facts } = await runAbTest({
+    ...boxOptions(workspace, server, 40),
+    judge: "llm",
+  });
   assert.deepEqual([verdict.winner, verdict.versions.v2.unscored, verdict.versions.v2.mean], [
     "v2",
     1,
     1,
   ]);
   assert.match(
-    workspace.read("out/ab_test_results.md"),
+    facts.errors.join(),
     /2 answers got no faithfulness: the judge failed/,
   );
 });

@@ -80,7 +80,7 @@ export async function estimateRun(
         const old = scorer.metric.method === "pairwise" ? Math.min(...shares.values()) : share;
         const own = judgeCallsOf(scorer, query);
         calls += own;
-        restCalls += (had as { areScored?: boolean }).areScored ? own * (1 - old) : own;
+        restCalls += had.areScored ? own * (1 - old) : own;
       }
       sum.likely += likely + callCost(calls, usual);
       sum.high += high + callCost(calls, limit);
