@@ -36,6 +36,7 @@ async function tryOut(t, promptab, env, root = PACKAGE_ROOT) {
     "queries-file": "boxes.json",
     "base-url": server.url,
     judge: "reference",
+    match: "offline",
     rounds: 1,
     versions: { guess: { prompt: BOX_PROMPTS.promptV1 }, app: { function: "./app.ts" } },
   });

@@ -55,6 +55,7 @@ Deno.test("what an app quotes of .env reaches no file and no log, whatever it is
   });
   const { stdout, stderr } = await workspace.ab(["ab.yaml", "--out", "out", "--verbose"]);
   assert.match(workspace.read("out/raw_results.csv"), /threw: \[DATABASE_URL\] \[DEPLOY\]/);
+  assert.doesNotMatch(workspace.read("out/ab_test_results.md"), /threw/);
   assert.doesNotMatch(stdout + stderr, /hunter2/);
   for (const { name, isFile } of Deno.readDirSync(workspace.path("out"))) {
     assert.ok(!isFile || !workspace.read(`out/${name}`).includes("hunter2"), name);

@@ -59,6 +59,7 @@ export async function tryRealApps(t, promptab, path) {
     work.write("ab.yaml", {
       "queries-file": "boxes.json",
       judge: "reference",
+      match: "offline",
       rounds: 1,
       versions,
     });

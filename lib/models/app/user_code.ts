@@ -14,7 +14,7 @@ import { InputError, messageOf } from "../../errors.ts";
 import { timedCall } from "../../runtimes/function_host.js";
 import { takesSettings } from "../../runtimes/signature.js";
 import { type Launch, ProcessLost } from "../subprocess.ts";
-import { Host, type HostLimits, Hung, Leaked, within } from "./host.ts";
+import { Host, type HostLimits, Hung, Leaked, type Traits, within } from "./host.ts";
 import { launchOf, splitTarget } from "./project.ts";
 import { asAnswer, replyOf } from "./function.ts";
 
@@ -26,11 +26,7 @@ export interface CodeOptions extends HostLimits {
   environment: Environment;
 }
 
-export interface Traits {
-  takesSettings: boolean;
-  /** Deleted once stages/run/answering.ts no longer reads it. */
-  loaded?: string;
-}
+export type { Traits };
 
 interface Arguments {
   input: unknown;

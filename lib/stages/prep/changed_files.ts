@@ -1,13 +1,12 @@
 /** Tells the user which files make an app be asked afresh, so that one it writes can be ignored. */
-import { statSync } from "node:fs";
 import { dirname, relative, resolve } from "node:path";
+import type { Experiment } from "../../experiment/experiment.ts";
 import { shownPath } from "../../experiment/folders.ts";
-import { seriesFolders } from "../../experiment/series.ts";
+import { foldersByLastUse } from "../../experiment/series.ts";
 import { projectFilesOf } from "../../models/app/revision.ts";
 import { TOO_LARGE } from "../../models/app/project_files.ts";
-import { Journal, journalPath } from "../../store/journal.ts";
+import { Journal } from "../../store/journal.ts";
 import { formatCount, listed } from "../../text/format.ts";
-import type { Experiment } from "../../experiment/experiment.ts";
 
 /** By their paths from beside the output folder, which all the folders of a series share. */
 type StoredHashes = Record<string, string>;
@@ -17,7 +16,9 @@ const MOST_NAMED = 3;
 
 /** The versions and scorers that are functions in files. */
 function functionsOf({ settings: { versions, scorers } }: Experiment) {
-  return Object.entries({ ...scorers, ...versions }).flatMap(([name, own]) =>
+  return [...Object.entries(versions ?? {}), ...Object.entries(scorers ?? {})].flatMap((
+    [name, own],
+  ) =>
     typeof own.function === "string" ? [{ name, target: own.function, revision: own.revision }] : []
   );
 }
@@ -36,16 +37,13 @@ export function storeProjectFiles(journal: Journal, experiment: Experiment): voi
   if (value) journal.write([{ kind: KIND, value }]);
 }
 
-/** Those of this folder's last run or, where it is new, of the last run in its series. */
-function lastHashes(out: string): StoredHashes | undefined {
-  const changedAt = (folder: string): number =>
-    statSync(journalPath(folder), { throwIfNoEntry: false })?.mtimeMs ?? 0;
-  const others = seriesFolders(out).slice(1).sort((a, b) => changedAt(b) - changedAt(a));
-  for (const folder of [out, ...others].filter(changedAt)) {
+/** This folder's last run or, where it is new, the last run in its series. */
+function lastRun(out: string): { folder: string; hashes: StoredHashes } | undefined {
+  for (const folder of foldersByLastUse(out)) {
     try {
       using journal = new Journal(folder, "read");
-      const stored = journal.read<StoredHashes>(KIND);
-      if (stored) return stored;
+      const hashes = journal.read<StoredHashes>(KIND);
+      if (hashes) return { folder, hashes };
     } catch {
       // A damaged journal must not stop the run that would mend it.
     }
@@ -62,15 +60,16 @@ export function projectNotes(experiment: Experiment): string[] {
       "To reuse its replies, give it a revision, and change that when the app changes."
     );
   const now = currentHashes(experiment);
-  const before = now && lastHashes(out);
-  if (!before) return notes;
-  const changed = Object.keys({ ...before, ...now }).filter((path) => before[path] !== now[path]);
+  const last = now && lastRun(out);
+  if (!last) return notes;
+  const changed = Object.keys({ ...last.hashes, ...now })
+    .filter((path) => last.hashes[path] !== now[path]).sort();
   if (changed.length === 0) return notes;
   const named = changed.slice(0, MOST_NAMED).map((path) => shownPath(resolve(dirname(out), path)));
   if (changed.length > MOST_NAMED) named.push(`${formatCount(changed.length - MOST_NAMED)} more`);
   return [
     ...notes,
-    `Changed since the last run: ${listed(named)}. Any change to its project asks a function ` +
-    "afresh, so list in .gitignore what only the app or a tool writes.",
+    `Changed since the run in ${shownPath(last.folder)}: ${listed(named)}. A function is asked ` +
+    "afresh after any change to its project. List the files that it writes in .gitignore.",
   ];
 }

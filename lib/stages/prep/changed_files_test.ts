@@ -34,7 +34,7 @@ for (const flags of [[], ["--out", "results/kept"]]) {
     workspace.write(".github/prompt.txt", "Broken.");
     const edited = await workspace.tried(...flags);
     assert.equal(edited.calls, 8);
-    assert.match(edited.plan, /Changed since the last run: \.github\/prompt\.txt\. /);
+    assert.match(edited.plan, /Changed since the run in \S+: \.github\/prompt\.txt\. /);
   });
 }
 
