@@ -29,22 +29,24 @@ export const CHECK_NAMES = ["answering", "latency_p95", "categories"];
 const ANSWERING = scoreMetric("answering", "measurement");
 
 export function guardrailChecks(setup: Setup, version: string): Check[] {
-  const { nonAnswers, options: { metrics, checks = {} } } = setup;
+  const { table, nonAnswers, options: { metrics, checks = {} } } = setup;
   const names = new Set([...metrics.map(({ name }) => name), ...Object.keys(checks)]);
   const scores = [...names].filter((name) => !CHECK_NAMES.includes(name) && !checks[name]?.off)
     .map((name) => metricNamed(name, metrics))
     .filter(({ name, better }) => better !== null || checks[name] || name === setup.metric)
     .map((metric) => evidenceOf(setup, metric));
-  const answered = nonAnswers && { metric: ANSWERING, column: nonAnswers.all.map((no) => 1 - no) };
+  const answered = nonAnswers &&
+    { metric: ANSWERING, column: tabulate(table.size, (row) => 1 - nonAnswers.all[row]) };
 
   // A limit on a measurement, such as cost, says nothing of its categories.
   const sliced = scores.filter(({ metric }) =>
     metric.method !== "measurement" || metric.name === setup.metric
   );
   if (answered?.column.includes(0) && !checks.answering) sliced.push(answered);
+  const categories = ifSeveral(table.categories.groups());
   const slices = checks.categories?.off
     ? []
-    : sliced.flatMap((evidence) => slicesOf(setup, version, evidence));
+    : sliced.flatMap((evidence) => slicesOf(setup, version, evidence, categories));
   return [
     ...answered ? answeringChecks(setup, version, answered) : [],
     ...scores.flatMap((evidence) => metricChecks(setup, version, evidence)),
@@ -124,7 +126,7 @@ function metricChecks(setup: Setup, version: string, all: Evidence): Check[] {
  * the answers, or else a version that stops refusing would seem the worse for it.
  */
 function rowsToCheck(setup: Setup, evidence: Evidence): [Evidence, string?] {
-  const { metric, column } = evidence;
+  const { metric } = evidence;
   const leavingOut = (isLeftOut: (row: number) => boolean) =>
     mapEvidence(
       evidence,
@@ -135,31 +137,43 @@ function rowsToCheck(setup: Setup, evidence: Evidence): [Evidence, string?] {
   if (metric.name === "correctness" && answerable?.includes(0)) {
     return [leavingOut((row) => answerable[row] === 0), "answerable"];
   }
+  if (metric.name === "correctness" || !favoursNonAnswers(setup, evidence)) return [evidence];
+  return [leavingOut((row) => setup.nonAnswers!.all[row] !== 0), "answered"];
+}
+
+/** The deciding metric has a stress for that, and a declared check speaks of all the rows. */
+function favoursNonAnswers(setup: Setup, { metric, column }: Evidence): boolean {
   const marks = setup.nonAnswers?.all;
-  if (metric.name === setup.metric || !marks?.includes(1)) return [evidence];
-  const [ofAnswers, ofOthers] = [0, 1].map((mark) =>
-    moments(column.filter((value, row) => marks[row] === mark && value < INAPPLICABLE)).mean
-  );
-  const favoursNonAnswers = directionOf(metric) * (ofOthers - ofAnswers) > 0;
-  return favoursNonAnswers ? [leavingOut((row) => marks[row] !== 0), "answered"] : [evidence];
+  const isExempt = metric.name === setup.metric || setup.options.checks?.[metric.name];
+  if (isExempt || !marks?.includes(1)) return false;
+  const meanWhere = (mark: number) => {
+    const counts = (row: number) => marks[row] === mark && column[row] < INAPPLICABLE;
+    return moments(tabulate(column.length, (row) => counts(row) ? column[row] : NaN)).mean;
+  };
+  return directionOf(metric) * (meanWhere(1) - meanWhere(0)) > 0;
 }
 
 type Slice = [part: string, rows: number[]];
 
+/** A single category or class is the whole set over again. */
+function ifSeveral(slices: Slice[]): Slice[] {
+  return slices.length > 1 ? slices : [];
+}
+
 /** A metric in each category. Correctness is also sliced by class and by JSON field. */
-function slicesOf(setup: Setup, version: string, all: Evidence): Guardrail[] {
+function slicesOf(setup: Setup, version: string, all: Evidence, categories: Slice[]): Guardrail[] {
   const { table } = setup;
-  const ifSeveral = (slices: Slice[]) => slices.length > 1 ? slices : [];
-  const categories = ifSeveral(table.categories.groups());
   if (all.metric.name !== "correctness") {
-    if (categories.length === 0) return [];
     // A metric that is checked on the answers alone has no fair figure for a whole category.
-    const isNarrowed = rowsToCheck(setup, all)[1] !== undefined;
-    return isNarrowed ? [] : sliceGuardrails(setup, version, all, "category", categories);
+    if (categories.length === 0 || favoursNonAnswers(setup, all)) return [];
+    return sliceGuardrails(setup, version, all, "category", categories);
   }
 
-  const rowsWhere = (column: Float64Array | null, holds: (value: number) => boolean) =>
-    column ? [...column.keys()].filter((row) => holds(column[row])) : [];
+  function rowsWhere(column: Float64Array | null, holds: (value: number) => boolean): number[] {
+    const rows: number[] = [];
+    column?.forEach((value, row) => holds(value) && rows.push(row));
+    return rows;
+  }
   const unanswerable = rowsWhere(table.column("answerable"), (value) => value === 0);
   const isCategory = categories.some(([, rows]) =>
     rows.length === unanswerable.length && rows.every((row, at) => row === unanswerable[at])

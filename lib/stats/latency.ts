@@ -36,7 +36,10 @@ export function latencyChecks(setup: Setup, version: string, standing: Standing)
     ? Math.max(POLICY.slowFactor * quicker, quicker + POLICY.noticeableSeconds)
     : quicker + margin;
   const times = table.column("latency_sec") ?? new Float64Array(table.size).fill(NaN);
-  const column = times.map((time) => Number.isNaN(time) ? NaN : Number(time <= slowFrom));
+  const column = tabulate(
+    times.length,
+    (row) => Number.isNaN(times[row]) ? NaN : +(times[row] <= slowFrom),
+  );
   const isApart = timedApart(setup, version);
   const check = checkOf(setup, version, {
     ...unstressed(estimateOf(setup, version, { metric: IN_TIME, column })),

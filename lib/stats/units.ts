@@ -60,8 +60,8 @@ export class Units {
         tabulate(units.length, (at) => sums[units[at] + side] / counts[units[at] + side]);
       yield [meansOfSide(0), meansOfSide(1)];
       for (const cell of units) {
-        sums.fill(0, cell, cell + 2);
-        counts.fill(0, cell, cell + 2);
+        sums[cell] = sums[cell + 1] = 0;
+        counts[cell] = counts[cell + 1] = 0;
       }
     }
   }

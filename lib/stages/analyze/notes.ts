@@ -1,7 +1,7 @@
 /** The sentences about a run that belong next to its verdict. */
 import { modelNameOf } from "../../experiment/choose_models.ts";
 import { DEFAULT_LOCAL_MODEL } from "../../models/local/transport.ts";
-import { judgeCallsAnAnswer } from "../../scorers/scoring.ts";
+import { total } from "../../stats/descriptive.ts";
 import type { Verdict } from "../../stats/verdict.ts";
 import type { Progress } from "../../store/run.ts";
 import {
@@ -118,17 +118,15 @@ function appNotes(
 function savings({ queries, scoring }: Prepared, { scored }: Progress, verdict: Verdict): string {
   const summaries = Object.values(verdict.versions);
   const savedPerMade = queries.length / scored - 1;
-  const saved = (made: (summary: typeof summaries[number]) => number): number =>
-    savedPerMade * summaries.reduce((sum, summary) => sum + made(summary), 0);
-  const answers = saved(({ answers }) => answers);
-  const judgeCalls = answers * judgeCallsAnAnswer(scoring);
-  const usd = saved(({ cost, judgeCost }) =>
-    (cost ?? NaN) + (judgeCost ?? (scoring.model ? NaN : 0))
+  const answers = savedPerMade * total(summaries.map(({ answers }) => answers));
+  const usd = savedPerMade * total(
+    summaries.map(({ cost, judgeCost }) =>
+      (cost ?? NaN) + (judgeCost ?? (scoring.model ? NaN : 0))
+    ),
   );
   return `Stopped early, after ${formatCount(scored)} of ${formatCount(queries.length)} queries. ` +
-    `That saved ${formatPercent(1 - scored / queries.length)} of the calls: ` + listed([
-      counted(Math.round(answers), "answer"),
-      ...judgeCalls > 0 ? [`up to ${counted(Math.round(judgeCalls), "judge call")}`] : [],
-      ...Number.isNaN(usd) ? [] : [`about ${formatUsd(usd)}`],
-    ]) + ".";
+    `That saved ${formatPercent(1 - scored / queries.length)} of the calls: ` +
+    `${counted(Math.round(answers), "answer")}${
+      Number.isNaN(usd) ? "" : ` and about ${formatUsd(usd)}`
+    }.`;
 }
