@@ -10,8 +10,8 @@ import { recordsTable, withDisplay } from "../report/notebook.ts";
 import { Journal } from "../store/journal.ts";
 import { type Progress, type RowSource, SCORED_CSV, storedRows } from "../store/run.ts";
 import { type Analysis, analyzeRun, type Background, scoresElsewhere } from "./analyze/analyze.ts";
-import { backgroundOf as factsOf } from "./analyze/background.ts";
-import { lockTries, tryInSeries } from "./history/record.ts";
+import { backgroundOf } from "./analyze/background.ts";
+import { lockTries } from "./history/record.ts";
 import { judgeImported } from "./judge/imported.ts";
 import { labelCommand } from "./label/command.ts";
 import { canBeUnscored, PREFERENCE } from "./label/criterion.ts";
@@ -151,13 +151,5 @@ async function judgedInFolder(given: Settings): Promise<Settings | undefined> {
   return {
     ...overlay(stored?.settings ?? {}, given, stored?.decides),
     results: join(out, SCORED_CSV),
-  };
-}
-
-/** Only until `background.ts` calls `tryInSeries`. */
-function backgroundOf(experiment: Prepared, progress: Progress, journal: Journal): Background {
-  return {
-    ...factsOf(experiment, progress, journal),
-    ...tryInSeries(experiment, progress, journal),
   };
 }

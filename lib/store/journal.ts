@@ -211,11 +211,6 @@ export class Journal {
     )[0];
   }
 
-  /** Only until `background.ts` calls `tryInSeries`. */
-  chargedTo(versions: string): Record<"ever" | "wasted", number> {
-    return this.charges({ ...this.#keys, versions });
-  }
-
   read<T>(kind: string, name = ""): T | undefined {
     const [found] = this.#file.query<{ json: string }>(
       "SELECT json FROM documents WHERE kind = ? AND name = ?",

@@ -297,3 +297,16 @@ Deno.test("a wave is split at 50,000 requests and at 100 MB", async () => {
     assert.deepEqual(sizes(server), expected);
   }
 });
+
+Deno.test("a prompt that is edited while a batch holds the calls does not pay for the baseline again", async () => {
+  for (const mode of [["--batch"], []]) {
+    const { intercept, kill } = killer();
+    await using server = batchServer({ reply, intercept });
+    using space = workspace(server, { judge: "lexical" });
+    await kill(space, ["--out", "outputs/ab-00000001"], "retrieve");
+    const edit = ["--out", "outputs/ab-00000002", "--prompt-v2", "Edit. {context} {question}"];
+    const { code, stderr } = await space.ab(["ab.yaml", ...edit, ...mode]);
+    assert.equal(code, 0, stderr);
+    assert.equal(server.paid.length, 12 + 6);
+  }
+});

@@ -273,3 +273,20 @@ test("no server, a wrong password and a wrong address are clear errors that quot
     }
   }
 });
+
+test("a prompt that is edited while a queue holds the calls does not pay for the baseline again", async () => {
+  await using valkey = await startValkey();
+  using space = new Workspace();
+  await using server = fakeServer(async (seen) => {
+    if (server.requests.length === 10) await (first.kill("SIGKILL"), first.status);
+    return reply(seen);
+  });
+  await using _worker = startWorker(space, valkey, server, "key");
+  const first = space.spawn([...flags(space, server, valkey), "--out", "outputs/q-00000001"]);
+  await exitOf(first);
+  await until(() => server.requests.length === 80);
+  const edit = { out: space.path("outputs/q-00000002"), promptV2: "Edit. {context} {question}" };
+  await run(settings(space, server, { ...edit, queue: valkey.url }));
+  // One reusable call may be made anew, to show which model serves.
+  assert.ok(server.requests.length <= 80 + 40 + 1, `${server.requests.length}`);
+});

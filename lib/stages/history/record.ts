@@ -114,8 +114,3 @@ function triedVersion(
   const { means: [baselineMean, mean], difference, interval } = comparison;
   return { ...tried, mean, baselineMean, difference, interval, checks };
 }
-
-/** Only until `background.ts` calls `tryInSeries`. */
-export function recordOwnTry(_analysis: Analysis, _about: unknown): Promise<void> {
-  return Promise.resolve();
-}

@@ -30,8 +30,6 @@ import { answersFingerprint, scoresFingerprint } from "./fingerprints.ts";
 import { carryOut, type Job } from "./pipeline.ts";
 import { keysOf, noteAnswerTimes, placeInCount, scopeOf, type TryAnswers } from "./tries.ts";
 
-export { rowsInFileOrder, runOptionsOf } from "./experiment_rows.ts";
-
 /** `run` only answers, `judge` only scores what was answered, and `both` overlaps the two. */
 export type Work = "run" | "judge" | "both";
 

@@ -93,8 +93,3 @@ function chancesOf(
     return known ?? [comparison, ...marks].join(" ");
   }).sort();
 }
-
-/** Only until `background.ts` calls `tryInSeries`. */
-export function placeInSeries(_experiment: Experiment, _journal: unknown) {
-  return { earlierTries: 0 };
-}
