@@ -80,7 +80,7 @@ function finderIn(answer: string, wanted: Map<string, Term>): (keyword: Term) =>
 }
 
 /** Splitting into words is slow, and most sentences of a long answer hold no keyword's beginning. */
-function sentencesThatMayHold(stems: string[], answer: string): string {
+export function sentencesThatMayHold(stems: string[], answer: string): string {
   // A number has spellings with nothing in common, and a stemmer changes at most the last letter.
   if (!stems.every((stem) => PLAIN_WORD.test(stem))) return answer;
   const beginnings = stems.map((stem) => stem.slice(0, -1));

@@ -2,7 +2,13 @@
 import type { Query } from "../../records.ts";
 import { remembered } from "../../text/remembered.ts";
 import { terms, tokens, words } from "../words.ts";
-import { containsPhrase, isExactly, keywordShare, OPTION_LETTER } from "./named_matches.ts";
+import {
+  containsPhrase,
+  isExactly,
+  keywordShare,
+  OPTION_LETTER,
+  sentencesThatMayHold,
+} from "./named_matches.ts";
 import { isOption, optionOf, optionsOf } from "./options.ts";
 import type { TruthSet } from "./truths.ts";
 import { booleanOf, labelKey } from "./values.ts";
@@ -28,11 +34,13 @@ export function wordOverlap(
   if (words(truth).length === 0) return words(answer).length === 0 ? 0 : null;
   if (JOINED.test(truth) && answer.includes(truth)) return 1;
 
-  const [wanted, asked] = [stemsOf(truth), stemsOf(query.question ?? "")];
+  const wanted = stemsOf(truth);
+  const asked = stemsOf(sentencesThatMayHold([...wanted], query.question ?? ""));
   // To repeat the question earns nothing. Where it has every word, as in sorting, the order tells.
   const share = wanted.size > 1 && wanted.isSubsetOf(asked)
     ? Number(containsPhrase(words(answer), words(truth)))
     : keywordShare(answer, truth, wanted.size > 1 ? asked : undefined);
+  if (share === 0) return 0;
   // One list of every name would answer every query, so the truths that it holds share the score.
   const [said, given] = [answer.toLowerCase(), `${query.question} ${truth}`.toLowerCase()];
   const others = set.otherTruths.filter((other) => said.includes(other) && !given.includes(other));
@@ -57,7 +65,7 @@ function choiceIn(
     return { wanted, named: offered.length > 0 ? offered : byText() };
   }
   // "No" is an ordinary word too, so the first yes or no counts, as for keywords.
-  const wanted = booleanOf(truth) === undefined && classes.get(labelKey(truth));
+  const wanted = classes.size > 0 && booleanOf(truth) === undefined && classes.get(labelKey(truth));
   return wanted ? { wanted, named: namedAmong(answer, [...classes.values()]) } : undefined;
 }
 

@@ -83,9 +83,9 @@ function compare(
   classes: Map<string, string>,
 ): Comparison {
   const both = <T>(read: (text: string) => T | undefined): [T, T] | undefined => {
-    const said = read(given);
-    const wanted = said === undefined ? undefined : read(truth);
-    return wanted === undefined ? undefined : [said!, wanted];
+    const wanted = read(truth);
+    const said = wanted === undefined ? undefined : read(given);
+    return said === undefined ? undefined : [said, wanted!];
   };
   const booleans = both(booleanOf);
   if (booleans) return { same: booleans[0] === booleans[1], as: "a yes or no" };
