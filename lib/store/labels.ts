@@ -46,7 +46,7 @@ export interface StoredLabel extends Label, LabelTarget {
 /** A label, or a line that takes the label with that id back. */
 export type LabelLine = StoredLabel | { id: string; at: string; undoes: string };
 
-const STAMP = { id: z.string(), at: z.iso.datetime() };
+const STAMP = { id: z.string(), at: z.iso.datetime({ offset: true }) };
 const LINE: z.ZodType<LabelLine> = z.union([
   z.object({ ...STAMP, undoes: z.string() }),
   z.object({

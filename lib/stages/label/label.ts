@@ -1,4 +1,5 @@
 /** `label`: a person's labels, given on a local page or in a spreadsheet. */
+import { extname } from "node:path";
 import { InputError } from "../../errors.ts";
 import { isFile, shownPath } from "../../experiment/folders.ts";
 import { type Block, paragraph } from "../../report/blocks.ts";
@@ -8,7 +9,7 @@ import { addLabelLines, readLabelLines } from "../../store/labels.ts";
 import { counted, formatCount } from "../../text/format.ts";
 import type { Analysis } from "../analyze/analyze.ts";
 import { openScored, type Start } from "../stages.ts";
-import { waitingNote } from "./labelled_run.ts";
+import { notesOnLabels } from "./labelled_run.ts";
 import { servePage } from "./server.ts";
 import { exportSheet, importSheet } from "./sheet.ts";
 import { Session } from "./session.ts";
@@ -83,13 +84,17 @@ async function toSheet(path: string, start: Start): Promise<Labelling> {
 
 /** Takes the labels of a sheet, or of another's `labels.jsonl` or `labels.sqlite`. */
 async function fromFile(path: string, start: Start): Promise<Labelling> {
+  if (!await isFile(path)) {
+    throw new InputError(`${shownPath(path)}: no such file. Check the path.`);
+  }
   using scored = await openScored(start, "to label");
   const { out } = scored.run;
   const before = await worklistsOf(scored);
   let unmatched = 0;
-  if (path.endsWith(".sqlite") && await isFile(path)) {
+  const extension = extname(path).toLowerCase();
+  if (extension === ".sqlite") {
     await worklistsOf(scored, path);
-  } else if (path.endsWith(".jsonl")) {
+  } else if (extension === ".jsonl") {
     const had = new Set((await ownLines(out)).map(({ id }) => id));
     const theirs = await readLabelLines([shownPath(path)]);
     addLabelLines(ownFile(out), theirs.filter(({ id }) => !had.has(id)));
@@ -104,7 +109,7 @@ async function fromFile(path: string, start: Start): Promise<Labelling> {
   const told = [
     changesSentence(before, after),
     unmatched > 0 && `Left out ${formatCount(unmatched)}, whose answers this run no longer has.`,
-    waitingNote(decidingList(after, scored.run)),
+    ...notesOnLabels(after),
   ];
   return ended(session.progress, session.analysis, [paragraph(told.filter(Boolean).join(" "))]);
 }

@@ -229,6 +229,8 @@ Deno.test("labels by preference answer the user's criterion, and correct its jud
   assert.deepEqual([metric, metrics.length, winner], ["better", 1, "new"]);
   await using other = await label({ out: options.out, metric: "preference" });
   assert.equal(other.labelled, page.labelled);
+  const { facts } = await runAbTest({ ...options, criterion: "Which reply is shorter?" });
+  assert.match(facts.notes.join(), /\d+ stored labels cannot count/);
 });
 
 Deno.test("the column that decides a log is not shown as its input", async () => {

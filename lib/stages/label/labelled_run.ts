@@ -48,7 +48,8 @@ export function withLabels(subject: Subject, worklists: Worklists): Labelled {
   const isUnscored = ({ criterion }: Worklist): boolean => criterion.metric.method === "label";
   const lists = worklists.lists
     .filter((list) => hasLabels(list) || (decides(list) && isUnscored(list)));
-  if (lists.length === 0) return subject;
+  const notes = notesOnLabels(worklists);
+  if (lists.length === 0) return { ...subject, notes };
 
   const unscored = lists.filter(isUnscored).map(({ criterion }) => criterion.metric);
   const scales = scaleColumns(unscored);
@@ -71,7 +72,7 @@ export function withLabels(subject: Subject, worklists: Worklists): Labelled {
     },
     settings: unscored.length > 0 ? { ...settings, metric: worklists.decides } : settings,
     labelsInLooks: lists.some((list) => decides(list) && hasLabels(list)),
-    notes: lists.filter(decides).flatMap((list) => waitingNote(list) ?? []),
+    notes,
   };
 }
 
@@ -99,10 +100,21 @@ function labelColumns(list: Worklist): [Row, object][] {
   );
 }
 
-export function waitingNote(list: Worklist): string | undefined {
-  const later = itemsOf(list.units.slice(unitsThatCount(list)));
+/** Says why stored labels do not count, so that none is set aside without a word. */
+export function notesOnLabels({ lists, decides, stored }: Worklists): string[] {
+  if (stored > 0 && !lists.some(hasLabels)) {
+    return [
+      `${
+        counted(stored, "stored label")
+      } cannot count: the queries, the answers or the question asked have changed.`,
+    ];
+  }
+  const list = lists.find(({ criterion }) => criterion.metric.name === decides);
+  const later = list ? itemsOf(list.units.slice(unitsThatCount(list))) : [];
   const waiting = later.filter(({ label }) => label).length;
-  if (waiting === 0) return undefined;
-  return `${counted(waiting, "label")} will count once the answers before ` +
-    `${waiting === 1 ? "it" : "them"} in the random order are labelled.`;
+  if (waiting === 0) return [];
+  return [
+    `${counted(waiting, "label")} will count once the answers before ` +
+    `${waiting === 1 ? "it" : "them"} in the random order are labelled.`,
+  ];
 }

@@ -51,6 +51,8 @@ export interface Worklists {
   /** The deciding metric's name. It has no list if a person cannot score it. */
   decides: string;
   lists: Worklist[];
+  /** How many labels the series' own file holds, of these answers or of others. */
+  stored: number;
   /** The filled columns from which the order was drawn. */
   order: string[];
   formerKeys(item: Item, list: Worklist): FormerKey[];
@@ -115,8 +117,9 @@ async function worklistsUnder(
   firstOrder: string[],
 ): Promise<Worklists> {
   const { run, settings, experiment } = subject;
+  const own = labelsIn(await ownLines(run.out));
   // The first label fixes the order, so that a column added later moves no query in it.
-  const order = labelsIn(await ownLines(run.out))[0]?.order ?? firstOrder;
+  const order = own[0]?.order ?? firstOrder;
   const asked = new Map(experiment?.queries.map((query) => [query.id, query]));
   const survey = new RowSurvey(settings);
   const ranks: number[] = [];
@@ -156,6 +159,7 @@ async function worklistsUnder(
   return {
     decides: settings.metric ?? (scored[0] ?? begun ?? metrics[0]).name,
     lists,
+    stored: own.length,
     order: order.filter((column) =>
       queries.some(({ query, rows }) => !isBlank((experiment ? query : rows[0])[column]))
     ),
