@@ -26,6 +26,7 @@ interface Pair {
   ours: string | null;
   theirs: string | null;
   isWrong: boolean;
+  bet: string;
   isWrongBet: boolean;
   /** The lead of the version that the labels put behind, for each answer that words scored. */
   wrongLead: number;
@@ -83,9 +84,10 @@ function pairsOf(task: string, rows: Row[], scores: Row[], metric: Metric): Pair
       name: `${task}: ${pair.join(", ")}`,
       ours: ours.winner,
       theirs: theirs.winner,
+      bet: ours.bet,
       isWrong: differ && ours.winner === behind,
       isWrongBet: differ && ours.bet === behind && behind !== ours.baseline,
-      wrongLead: differ && byWords > 0 ? lead / byWords : 0,
+      wrongLead: differ && byWords > 0 && ours.versions[ahead].mean !== null ? lead / byWords : 0,
     };
   });
 }
@@ -96,6 +98,7 @@ function describePairs(pairs: Pair[]): string[] {
     `${pairs.filter(({ isWrong }) => isWrong).length} of ${pairs.length}`,
     `${pairs.filter(({ isWrongBet }) => isWrongBet).length}`,
     `${won.filter(({ ours, theirs }) => ours === theirs).length} of ${won.length}`,
+    `${won.filter(({ bet, theirs }) => bet === theirs).length}`,
   ];
 }
 
@@ -156,7 +159,7 @@ for (const { name, metric, rows: all } of readSets(folder, names)) {
   }
 }
 
-const OF_PAIRS = ["Wrong winners", "Wrong bets", "Winners found"];
+const OF_PAIRS = ["Wrong winners", "Wrong bets", "Winners found", "Bet on"];
 const HEADERS: Record<Metric, string[]> = {
   correctness: [
     "Kept by code",

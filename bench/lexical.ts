@@ -3,8 +3,8 @@
  *
  * DIR holds JSON Lines files with `question`, `context`, `answer` and `faithful` (0 or 1).
  * QA_DIR holds ones with `question`, `context` and `ground_truth`, in any language.
- * The files of `--versions` hold several versions' answers to each context, with `version`, and
- * `label` for `faithful`. Those with no `context` are passed over.
+ * The files of `--versions` are those of labelled.ts, with `label` for `faithful`.
+ * Those with no `context` are passed over.
  */
 import { basename, join, resolve } from "node:path";
 import { parseArgs } from "node:util";
@@ -16,13 +16,11 @@ import { exactMatch, keywordMatch, rougeL } from "../lib/scorers/correctness/nam
 import { faithfulnessBy } from "../lib/scorers/faithfulness.ts";
 import type { Score } from "../lib/scorers/scorer.ts";
 import { words } from "../lib/scorers/words.ts";
-import { printFloors } from "./lexical_floor.ts";
 import { crossValidatedScores, fit } from "./lexical_fit.ts";
 
 interface Item {
   set: string;
   id: string;
-  version?: string;
   question: string;
   context: string;
   answer: string;
@@ -97,15 +95,6 @@ function printAgreement(items: Item[]) {
       ),
     };
   });
-  const ofVersions = examples.flatMap(({ version, ...example }, i) =>
-    version ? [{ ...example, version, score: heldOut[i] }] : []
-  );
-  if (ofVersions.length > 0) {
-    console.log("Verdicts with the weights in use:\n");
-    printFloors(ofVersions.map((item) => ({ ...item, score: judge(item) ?? NaN })));
-    console.log("Verdicts with cross-validated weights:\n");
-    printFloors(ofVersions);
-  }
   const fitted = Object.entries(fit(examples)).map(([name, weight]) => [name, +weight.toFixed(2)]);
   console.log("Weights in use:", WEIGHTS, "\nWeights fitted:", Object.fromEntries(fitted), "\n");
 }

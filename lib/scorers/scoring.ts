@@ -240,9 +240,3 @@ export function judgeCallsOf(scorer: Scorer, query: Query, answer?: string): num
   if (scorer.whyNot?.(query)) return 0;
   return scorer.judgeCalls?.(query, answer) ?? Number(asksModel(scorer.metric));
 }
-
-/** The most calls for an answer to a query to which every metric applies. */
-export function judgeCallsAnAnswer({ metrics, judge, correctness }: Scoring): number {
-  return metrics.filter(asksModel).length + Number(judge === "claims") +
-    Number(correctness?.asksJudge ?? false);
-}

@@ -197,7 +197,10 @@ Deno.test("word overlap takes the one choice that an answer names, and gives no 
     ]),
     [1, 0, null],
   );
-  assert.deepEqual(values(["] ]"], ["] )", "We must close two of them: ] ]"]), [0, null]);
+  assert.deepEqual(values(["] ]", "] ]", ")", ")"], ["] )", "We must close two of them: ] ]"]), [
+    0,
+    null,
+  ]);
   assert.deepEqual(values(["-8"], ["It comes to **-8**.", "It comes to 8."]), [1, 0]);
   assert.deepEqual(values(["서울"], ["수도는 서울입니다."]), [1]);
 });

@@ -29,9 +29,10 @@ export function wordOverlap(
   set: TruthSet,
 ): number | null {
   if (isExactly(answer, truth)) return 1;
+  // A truth of signs alone, such as brackets, has no word to look for in a sentence.
+  if (words(truth).length === 0) return words(answer).length === 0 ? 0 : null;
   const choice = choiceIn(answer, truth, query, set);
   if (choice) return choice.named.length > 1 ? null : Number(choice.named[0] === choice.wanted);
-  if (words(truth).length === 0) return words(answer).length === 0 ? 0 : null;
   if (JOINED.test(truth) && answer.includes(truth)) return 1;
 
   const wanted = stemsOf(truth);

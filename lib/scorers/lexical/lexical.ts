@@ -16,7 +16,7 @@ export const WEIGHTS: Signs = {
   wrongSentences: 1.1,
 };
 
-/** A lead up to this size may be the judge's own error. `bench/lexical.ts --versions` tests it. */
+/** A lead up to this size may be the judge's own error. `bench/labelled.ts` tests it. */
 export const LEXICAL_FLOOR = 0.2;
 
 const BARE_YES_OR_NO = /^[\s*]*(?:yes|no|да|нет|是的?|不是|否)[\s*.!。]*$/i;
