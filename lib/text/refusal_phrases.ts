@@ -27,7 +27,7 @@ export const LANGUAGES: Record<string, Language> = {
       `${SOURCE}(?: \\w+){0,3} (?:does|do|did)(?: not|n't) (?:\\w+ly )?` +
       "(?:say|state|mention|specify|provide|contain|include|give)",
       `not (?:\\w+ly )?\\w+ in the (?:\\w+ )?${SOURCE}`,
-      "there is (?:no|not enough|insufficient) (?:\\w+ )?(?:information|mention)",
+      "there(?: is|'s) (?:no|not enough|insufficient) (?:\\w+ )?(?:information|mention)",
       "(?:unable|not possible|impossible) to (?:answer|determine)|can ?not be (?:answered|determined)",
       "it(?: is|'s) not (?:appropriate|ethical)",
     ],

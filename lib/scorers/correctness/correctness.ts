@@ -68,9 +68,11 @@ export function correctnessFor(
 
   function byCode({ query, answer }: Sample, truths: string[]): Score | undefined {
     if (!answer.trim()) return { value: 0, reason: "the answer is empty" };
-    const isBareRefusal = refusalIn(answer, abstentions)?.isBare && !isChoice(answer, query);
-    return prove(answer, truths, query, set.classes) ??
-      (isBareRefusal ? scoreRefusal(truths, query) : undefined);
+    const proven = prove(answer, truths, query, set.classes);
+    if (proven || !refusalIn(answer, abstentions)?.isBare || isChoice(answer, query)) return proven;
+    // One word, such as "N/A", may be a way to write a truth such as "None".
+    const score = scoreRefusal(truths, query);
+    return score.value === 0 && /^[\w/]+$/.test(labelKey(givenValue(answer))) ? undefined : score;
   }
 
   /** Word overlap, or the match that the user named. */

@@ -50,6 +50,7 @@ Deno.test("a number is code's where it is marked or bare, and equal or far off",
     open: ["0.43", "1\\frac{3}{7}"],
   });
   check("12 / 3 = 4, and 4 + 10 = 14.\n#### 14", { right: ["14"], wrong: ["#### 40"] });
+  check("It has $\\boxed{14}$ pens.", { right: ["14"] });
   check("12345678901234567890", { open: ["12345678901234567891"] });
 });
 
@@ -106,6 +107,8 @@ Deno.test("free text is equal only character for character, and is never plainly
     right: ["The answer is Marie Curie."],
     open: ["marie curie", "Curie", "Newton"],
   });
+  check("Priority: high\nCategory: billing", { open: ["Priority: low\nCategory: billing"] });
+  check("\\boxed{2} or \\boxed{3}", { open: ["3"] });
   check("'fox.red'", { open: ["'red.fox'", "fox.red"] });
   check("{1: 5, 2: 6}", { open: ["{5: 1, 6: 2}"] });
   check("3k + (-8)", { open: ["The answer is 3k - 8."] });
@@ -149,6 +152,7 @@ Deno.test("tool calls come in any order, and are all right or wrong", () => {
 
 Deno.test("a bare refusal is code's, and is right only where the truth refuses", () => {
   check("I don't know", { right: ["Не знаю"], open: ["Ana", "I don't know who it is."] });
+  check("None", { open: ["N/A"] });
   check("8", { wrong: ["I don't know."], open: ["I don't know. Perhaps 8?"] });
   assert.equal(setOf(["8", {}]).at(1, "Не знаю").applies, false);
 });

@@ -20,6 +20,8 @@ export interface TruthSet {
 
 /** The names that tools give to the field around a plain truth. */
 const WRAPPER = /^(?:answer|output|text|response|content|reference|expected\w*|ground_truth)$/i;
+/** Other marks, such as "Category:", may be one field of a truth that has several. */
+const WORKED = /\\boxed|^####|answer/im;
 /** "I don't know" is never a class, though "unknown" may be. */
 const FIRST_PERSON = /\bknow\b|\bi\b|знаю|知道/;
 const LONGEST_VALUE = 60;
@@ -40,10 +42,9 @@ export function finalTruths(query: Query): string[] {
       const isWrapped = WRAPPER.test(Object.keys(json).join()) && typeof value !== "object";
       return isWrapped ? String(value) : truth;
     }
-    const marked = truth.length > 8 ? markedAnswer(truth) : undefined;
-    const isWorked = marked && (truth.includes("\\boxed") ||
-      (marked.isCertain && marked.text.length < LONGEST_VALUE / 2 && !marked.text.includes("\n")));
-    return isWorked && marked.text || truth;
+    const marked = WORKED.test(truth) ? markedAnswer(truth) : undefined;
+    const isShort = marked?.isCertain && /^.{1,30}$/.test(marked.text);
+    return marked && (isShort || truth.split("\\boxed").length === 2) && marked.text || truth;
   });
 }
 
