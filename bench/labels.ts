@@ -1,7 +1,7 @@
 /**
  * Holds verdicts on a few labels to the verdict on all of them. Usage: labels.ts DIR [TRIALS]
  *
- * DIR is as for labelled.ts. A trial takes one pair of a set's versions, with their default scores,
+ * DIR is as for labelled.ts. A trial takes one pair of a set's versions, with scores that need no model,
  * and reveals the labels of some queries at random.
  */
 import { readdirSync, readFileSync } from "node:fs";
@@ -32,8 +32,9 @@ async function experimentsIn(all: Row[]): Promise<Pair[][]> {
   for (const [task, some] of Map.groupBy(all, (row) => row.task)) {
     const scored = await judge({
       results: some.map(({ label: _label, task: _task, ...row }) => row),
-      ...metric === "faithfulness" && { judge: "lexical" },
-      ...{ out: Deno.makeTempDirSync({ dir: scratch }), quiet: true },
+      ...metric === "faithfulness" ? { judge: "lexical" } : { match: "offline" },
+      out: Deno.makeTempDirSync({ dir: scratch }),
+      quiet: true,
     });
     some.forEach(({ query_id, version, label }, at) =>
       rows.push({ query_id: `${task} ${query_id}`, version, label, score: scored[at][metric] })
@@ -119,6 +120,7 @@ for (const file of readdirSync(folder).filter((file) => file.endsWith(".jsonl"))
     .map((line) => JSON.parse(line));
   if (!rows[0].ground_truth && !rows[0].context) continue;
   const experiments = await experimentsIn(rows);
+  if (experiments.length === 0) continue;
   const fewest = Math.min(...experiments.map(({ length }) => length));
   const fixed = SIZES.map((size) =>
     size < fewest ? overTrials(experiments, (pairs) => against(pairs, verdictOn(pairs, size))) : []

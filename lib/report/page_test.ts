@@ -75,6 +75,18 @@ testInBrowsers("report.html", async (browser, test) => {
       assert.deepEqual(await where(".advice, #verdict .scorecard td", beyond), []);
     }
 
+    const { better, worse } =
+      JSON.parse(Deno.readTextFileSync(page.path.replace("report.html", "verdict.json")))
+        .comparisons[0].changes[0];
+    assert.ok(better > 0);
+    await evaluate(`[...document.querySelectorAll(".links a")].at(-1).click()`);
+    await browser.until(`document.forms[0].filter.value === "better"`);
+    assert.deepEqual((await texts("[name=filter] option")).slice(1, 3), [
+      `Got worse (${worse})`,
+      `Got better (${better})`,
+    ]);
+    await browser.open(page.path);
+
     async function open(label) {
       await evaluate(`[...document.querySelectorAll("#checks a")]
         .find((link) => link.textContent.startsWith(${JSON.stringify(label)})).click()`);
