@@ -186,7 +186,7 @@ Deno.test("a version whose every call failed has no score, and no place beside t
     v === 2 ? { faithfulness: null, error: "500" } : winningCells(query, v, 1);
   const text = assertSays(
     inputOf(rowsOf(cells, { versions: ["v1", "v2", "v3"] })),
-    "v3 (no score)",
+    "v3 has no score.",
   );
   assert.doesNotMatch(text, /told apart/);
 });

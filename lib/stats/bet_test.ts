@@ -69,6 +69,7 @@ Deno.test("a bet must survive every stress, the noise floor and the checks", () 
       paired(50, () => 0.5 + wobble * (2 * round - 3), () => 0.56).map((row) => ({ ...row, round }))
     );
   assert.deepEqual([0.05, 0.07].map((wobble) => decide(inRounds(wobble)).bet), ["v2", "v1"]);
+  assert.match(adviceOn(inRounds(0.07)).text, /v2's lead is within the noise floor/);
 });
 
 Deno.test("a cheaper version that is likely no worse is the better bet", () => {

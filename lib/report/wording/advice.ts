@@ -61,24 +61,22 @@ const FAULTS = /hallucinat|toxic|error|fail|harm|unsafe|violat|wrong|loss|distan
 
 /** The one piece of advice. `labelling` is the command that opens the labelling page. */
 export function whatToDo(verdict: Verdict, labelling: string): string {
-  const { recommended, bet, baseline, metrics: [{ name, better }] } = verdict;
-  const advice = recommended === baseline
-    ? [`Keep ${baseline}.`, whyRecommended(verdict)]
-    : recommended !== null
-    ? [`Switch to ${recommended}.`, whyRecommended(verdict)]
-    : bet !== baseline
-    ? [
-      `If you must choose today, ship ${bet}.`,
-      theRisk(verdict),
-      whatWouldSettle(verdict, labelling),
-    ]
-    : [`Keep ${baseline} for now.`, whatHoldsBack(verdict, labelling)];
+  const { bet, baseline, metrics: [{ name, better }] } = verdict;
   return sentences(
-    ...advice,
+    ...actionAndReasons(verdict, labelling),
     bet !== baseline && passedOver(verdict),
     better === null && FAULTS.test(name) &&
       `This takes a higher ${name} to be better: if it is not, add --lower-is-better.`,
   );
+}
+
+function actionAndReasons(verdict: Verdict, labelling: string): string[] {
+  const { recommended, bet, baseline } = verdict;
+  if (recommended === baseline) return [`Keep ${baseline}.`, whyRecommended(verdict)];
+  if (recommended !== null) return [`Switch to ${recommended}.`, whyRecommended(verdict)];
+  if (bet === baseline) return [`Keep ${baseline} for now.`, whatHoldsBack(verdict, labelling)];
+  const action = `If you must choose today, ship ${bet}.`;
+  return [action, theRisk(verdict), whatWouldSettle(verdict, labelling)];
 }
 
 function theRisk(verdict: Verdict): string {
@@ -94,7 +92,7 @@ function theRisk(verdict: Verdict): string {
 
 function whatHoldsBack(verdict: Verdict, labelling: string): string {
   const { outcome, reason, leader, baseline, gate, defaultDecision } = verdict;
-  const { version } = mainComparison(verdict);
+  const { version, difference } = mainComparison(verdict);
   const isChosen = outcome === "win" || outcome === "tie" || defaultDecision.bet === leader;
   if (gate?.passed === false && isChosen && leader !== baseline) {
     const choice = `${leader} would be the ${outcome === "inconclusive" ? "better bet" : "choice"}`;
@@ -104,7 +102,11 @@ function whatHoldsBack(verdict: Verdict, labelling: string): string {
   }
   const checks = failing(verdict, leader ?? version);
   const isBroken = checks[0]?.status === "broken" && !UNSOUND.includes(reason);
-  if (!reason.endsWith("_check") && !isBroken) return whatWouldSettle(verdict, labelling);
+  if (!reason.endsWith("_check") && !isBroken) {
+    const isInNoise = leader === version && Math.abs(difference!) <= (verdict.noiseFloor ?? 0);
+    const noBet = isInNoise && `${version}'s lead is within the noise floor.`;
+    return sentences(noBet, whatWouldSettle(verdict, labelling));
+  }
   const remedy = leader === baseline
     ? otherMetric(verdict) ?? `If that matters most, read ${checks[0].against}'s answers.`
     : remedyFor(checks[0], verdict, labelling);

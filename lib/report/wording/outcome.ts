@@ -175,19 +175,22 @@ export function sampleRatioSentence({ sampleRatio, order, unit }: Verdict): stri
 /** The challengers in order, when each left a race, and which cannot be told from the first. */
 export function rankingSentence({ ranking, versions }: Verdict): string {
   if (ranking.length < 2) return "";
-  const places = ranking.map(({ version, leftAt }) => {
-    const { answers, rounds, mean } = versions[version];
-    if (mean === null) return `${version} (no score)`;
+  const { scored = [], unscored = [] } = Object.groupBy(
+    ranking,
+    ({ version }) => versions[version].mean === null ? "unscored" : "scored",
+  );
+  const places = scored.map(({ version, leftAt }) => {
+    const { answers, rounds } = versions[version];
     return leftAt ? `${version} (left after ${counted(answers / rounds, "query")})` : version;
   });
-  const [first, ...others] = ranking
-    .filter(({ version, leftAt }) => versions[version].mean !== null && !leftAt);
+  const [first, ...others] = scored.filter(({ leftAt }) => !leftAt);
   const close = others.filter(({ behind }) => !behind).map(({ version }) => version);
   return sentences(
-    `${places.join(", ")}.`,
+    places.length > 1 && `${places.join(", ")}.`,
     close.length > 0
       ? `${first.version} cannot be told apart from ${listed(close)}.`
       : others.length > 0 && `${first.version} is clearly ahead of the others.`,
+    ...unscored.map(({ version }) => `${version} has no score.`),
   );
 }
 
