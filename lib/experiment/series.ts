@@ -18,6 +18,10 @@ function nameIn(out: string): string | undefined {
   return basename(dirname(out)) === "outputs" ? DEFAULT_FOLDER.exec(basename(out))?.[1] : undefined;
 }
 
+export function isDefaultFolder(out: string): boolean {
+  return nameIn(out) !== undefined;
+}
+
 /** The path of a file that the tries of this folder's series share. */
 export function seriesFile(out: string, file: string): string {
   const name = nameIn(out);
@@ -42,7 +46,7 @@ export function seriesFolders(out: string): string[] {
  * those of every series in `outputs/` count. A folder that the user chose stands alone.
  */
 export function foldersBeside(out: string): string[] {
-  return [...new Set([out, ...entriesBeside(out).filter((path) => nameIn(path) !== undefined)])];
+  return [...new Set([out, ...entriesBeside(out).filter(isDefaultFolder)])];
 }
 
 export function triesFolder(out: string): string {
@@ -57,12 +61,10 @@ export function triesFoldersBeside(out: string): string[] {
 
 /** The file that is locked by whoever counts and records a try among those. */
 export function triesLockFile(out: string): string {
-  return nameIn(out) === undefined
-    ? join(triesFolder(out), ".lock")
-    : join(dirname(out), ".tries.lock");
+  return isDefaultFolder(out) ? join(dirname(out), ".tries.lock") : join(triesFolder(out), ".lock");
 }
 
 function entriesBeside(out: string): string[] {
-  if (nameIn(out) === undefined || !existsSync(dirname(out))) return [];
+  if (!isDefaultFolder(out) || !existsSync(dirname(out))) return [];
   return readdirSync(dirname(out)).sort().map((name) => join(dirname(out), name));
 }

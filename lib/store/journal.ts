@@ -133,6 +133,10 @@ export class Journal {
     };
   }
 
+  lastCallId(): number | null {
+    return this.#file.query<{ id: number | null }>("SELECT max(id) AS id FROM calls")[0].id;
+  }
+
   /** A damaged entry is none: it costs one call, and not the run. */
   acceptedCall(id: number): Found["accepted"] {
     const [call] = this.#file.query<{ json: string; request: string | null; reused: number }>(

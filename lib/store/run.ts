@@ -52,6 +52,8 @@ export interface Progress {
   design?: string;
   /** By version: when its first few answers came. They tell a resumed try from one asked anew. */
   answerTimes?: Record<string, string[]>;
+  /** Where one command made both answers and scores: its `hashOfMaking`, and the calls that it used. */
+  making?: { hash: string; calls: number };
 }
 
 /** An experiment's finished rows, and how far they go. */

@@ -1,5 +1,7 @@
 /** `history.csv`: a line a try, beside the experiments' folders. */
 import { basename, dirname, join } from "node:path";
+import { isDefaultFolder } from "../../experiment/series.ts";
+import { mergeByUnion } from "../../store/labels.ts";
 import { csvLines } from "../../tables/csv.ts";
 import { writeAtomically } from "../../tables/write.ts";
 import { editBetween } from "../../report/edits.ts";
@@ -42,6 +44,8 @@ export async function writeHistoryLine(
   // Experiments in other folders share the file, and may finish at the same moment.
   using lock = await Deno.open(join(dirname(out), ".history.lock"), { write: true, create: true });
   await lock.lock(true);
+  // A folder that the user chose may lie among their own files, where git's rules are theirs to set.
+  if (isDefaultFolder(out)) mergeByUnion(dirname(out), "history.csv");
   const before = await Deno.readTextFile(path).catch((error) => {
     if (error instanceof Deno.errors.NotFound) return header;
     throw error;

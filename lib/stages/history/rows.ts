@@ -1,5 +1,6 @@
 /** A recorded try's rows: a line of JSON for each query, with its scores and the labels that count. */
-import { createReadStream, existsSync } from "node:fs";
+import { createReadStream, existsSync, writeFileSync } from "node:fs";
+import { open } from "node:fs/promises";
 import { dirname } from "node:path";
 import { createInterface } from "node:readline";
 import { InputError } from "../../errors.ts";
@@ -14,16 +15,16 @@ import { isRecord } from "../../tables/cells.ts";
 import { parseJson } from "../../text/json.ts";
 import { scoresElsewhere } from "../analyze/analyze.ts";
 
-const QUERIES_AT_ONCE = 1000;
+const QUERIES_AT_ONCE = 5000;
 
 export async function writeTryRows(path: string, run: Run, queries: Query[]): Promise<void> {
-  await Deno.writeTextFile(path, "");
+  await using file = await open(path, "w");
   for (let at = 0; at < queries.length; at += QUERIES_AT_ONCE) {
     const ids = new Set(queries.slice(at, at + QUERIES_AT_ONCE).map(({ id }) => id));
-    const lines = (await run.queries(ids)).map(({ query, rows }) =>
-      `${JSON.stringify({ query, rows: rows.map((row) => withoutQuery(row, query)) })}\n`
-    );
-    await Deno.writeTextFile(path, lines.join(""), { append: true });
+    for (const { query, rows } of await run.queries(ids)) {
+      const line = JSON.stringify({ query, rows: rows.map((row) => withoutQuery(row, query)) });
+      writeFileSync(file.fd, `${line}\n`);
+    }
   }
 }
 

@@ -4,7 +4,7 @@ import { DatabaseSync } from "node:sqlite";
 import { setTimeout as delay } from "node:timers/promises";
 import { PACKAGE_ROOT } from "../../experiment/folders.ts";
 import { analyze, history, judge, run, runAbTest } from "../../mod.ts";
-import { completion, fakeServer } from "../../testing/server.ts";
+import { completion, failure, fakeServer } from "../../testing/server.ts";
 import { boxAnswer, boxOptions, boxQueries, exitOf, Workspace } from "../../testing/workspace.ts";
 
 const prompt = (start) => `${start} {context} {question}`;
@@ -156,7 +156,9 @@ Deno.test("after a kill, the journal's file alone holds the paid calls", async (
 
 Deno.test("an answer is in the journal, each export and the record once, however often it is scored", async () => {
   using workspace = new Workspace();
-  await using server = fakeServer(({ body }) => `<think>Hm.</think> Mark${body.seed}.`);
+  await using server = fakeServer(({ body }) =>
+    `<think>Hm.</think> ${"So ".repeat(40)}mark ${body.seed}.`
+  );
   const queries = boxQueries(5).map((query) => ({ ...query, tone: `Tone of ${query.id}` }));
   const scoring = { judge: "reference", match: "keywords" };
   const options = {
@@ -166,7 +168,7 @@ Deno.test("an answer is in the journal, each export and the record once, however
     promptV2: prompt("{tone}"),
   };
   const [{ answer }] = await judge(await run(options));
-  assert.match(answer, /^Mark\d+\.$/);
+  assert.match(answer, /^So .*\d\.$/);
   for (const confidence of [0.9, 0.8]) await analyze({ ...options, confidence });
   const record = readdirSync(workspace.path("out/tries")).filter((name) => name.endsWith(".jsonl"));
   const files = [
@@ -228,4 +230,24 @@ Deno.test("a series of format 2 opens whole: its tries keep their count, and not
   );
   await using server = boxServer();
   assert.equal(await trying(workspace, server, 8)("outputs/q-00000004", "Edit 4."), 4);
+});
+
+Deno.test("a rerun takes the stored rows only where it would make the same ones", async () => {
+  using workspace = new Workspace();
+  await using server = fakeServer(({ prompt }) =>
+    server.requests.length === 1 ? failure(400, { message: "Not now." }) : boxAnswer(prompt)
+  );
+  const options = boxOptions(workspace, server, 5);
+  await runAbTest(options);
+  await runAbTest(options);
+  assert.equal(server.requests.length, 11);
+  const scored = workspace.read("out/results_with_metrics.csv");
+  const rows = await run(options);
+  rows[0].answer = "Edited by hand.";
+  await judge(rows);
+  for (const _rerun of [1, 2]) {
+    workspace.write("out/results_with_metrics.csv", "Overwritten.");
+    await runAbTest(options);
+    assert.equal(workspace.read("out/results_with_metrics.csv"), scored);
+  }
 });

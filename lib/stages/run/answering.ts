@@ -11,11 +11,12 @@ import {
   type Reply,
   type ServiceRequest,
 } from "../../calls.ts";
+import { scaleColumns } from "../../metrics.ts";
 import type { Traits } from "../../models/app/user_code.ts";
 import type { Answer, Route } from "../../models/caller.ts";
 import type { Query, Row } from "../../records.ts";
-import type { Scoring } from "../../scorers/scoring.ts";
-import { CALL } from "../../store/run.ts";
+import { scoreColumns, type Scoring } from "../../scorers/scoring.ts";
+import { ANSWER_COLUMNS, type AnsweredRow, CALL } from "../../store/run.ts";
 import { hasThinking } from "../../text/thinking.ts";
 import { metricColumns } from "./app_metrics.ts";
 import type { AnswersTo } from "./pipeline.ts";
@@ -35,21 +36,25 @@ export async function answerer(
   for (const version of experiment.versions) {
     askers.set(version, await asker(version, runner, deployment));
   }
+  // V8 turns an object that gains many fields into a slow dictionary, so a row starts with them all.
+  const scales = Object.keys(scaleColumns(scoring.metrics));
+  const fields = [...ANSWER_COLUMNS, ...scales, ...scoreColumns(scoring), CALL];
+  const blankRow = { ...Object.fromEntries(fields.map((name) => [name, undefined])) } as Row;
 
   async function answer(query: Query, version: Version, round: number, seed: number): Promise<Row> {
-    const place = { query_id: query.id, version: version.name, round };
+    const row: AnsweredRow = { ...blankRow };
+    row.query_id = query.id;
+    row.version = version.name;
+    row.round = round;
     try {
       const answered = await askers.get(version)!(query, round, seed);
-      const { metrics } = answered.reply;
-      return {
-        ...place,
-        ...columnsOf(answered, version),
-        ...metrics && metricColumns(metrics, scoring),
-        [CALL]: { id: answered.call, reply: answered.reply },
-      };
+      const { call: id, reply } = answered;
+      row[CALL] = { id, reply };
+      const metrics = reply.metrics && metricColumns(reply.metrics, scoring);
+      return Object.assign(row, columnsOf(answered, version), metrics);
     } catch (error) {
       if (!(error instanceof CallFailed)) throw error;
-      return { ...place, answer: null, error: error.message, model: version.model?.name };
+      return Object.assign(row, { answer: null, error: error.message, model: version.model?.name });
     }
   }
 

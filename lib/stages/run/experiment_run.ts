@@ -1,7 +1,7 @@
 /** An experiment's own run: making its rows, and storing them. */
 import { InputError, RunError } from "../../errors.ts";
 import { shownPath } from "../../experiment/folders.ts";
-import { hashOfDesign } from "../../experiment/identity.ts";
+import { hashOfDesign, hashOfVersions } from "../../experiment/identity.ts";
 import { resumeGenerations } from "../../models/batch/ledger.ts";
 import { Reuse } from "../../models/reuse.ts";
 import type { Row } from "../../records.ts";
@@ -29,6 +29,7 @@ import {
 import { answersFingerprint, scoresFingerprint } from "./fingerprints.ts";
 import { carryOut, type Job } from "./pipeline.ts";
 import { keysOf, noteAnswerTimes, placeInCount, scopeOf, type TryAnswers } from "./tries.ts";
+import { hashOfMaking, unchangedRows } from "./unchanged.ts";
 
 /** `run` only answers, `judge` only scores what was answered, and `both` overlaps the two. */
 export type Work = "run" | "judge" | "both";
@@ -44,42 +45,75 @@ export async function runExperiment(
     estimate: CostEstimate;
     held?: RowSource;
   },
-): Promise<RowSource & { progress: Progress }> {
-  const { out, settings, scoring } = experiment;
+): Promise<MadeRows> {
+  const { out, settings } = experiment;
   const answersOf = answersFingerprint(experiment);
   const answered = work === "judge" ? held.progress : undefined;
   if (work === "judge" && answered?.answersOf !== answersOf) {
-    const advice = "Do run first, with the same ones.";
-    throw new InputError(
-      [
-        `${shownPath(out)} holds no answers for these settings.`,
-        advice,
-        ...projectNotes(experiment),
-      ]
-        .join(" "),
-    );
+    const fault = `${
+      shownPath(out)
+    } holds no answers for these settings. Do run first, with the same ones.`;
+    throw new InputError([fault, ...projectNotes(experiment)].join(" "));
   }
-  if (answered) checkAppMetrics(answered.appMetrics ?? [], scoring, settings.metric);
   if (settings.fresh && !answered) journal.startGeneration("answer");
   if (settings.fresh) journal.startGeneration("judge");
   resumeGenerations(journal);
   storePrepared(journal, experiment);
   if (!answered) storeProjectFiles(journal, experiment);
-  const deployment = answered ? undefined : openDeployment(journal, experiment);
+
+  // Early stopping needs the scores in order to stop.
+  const scoresOf = work !== "run" || settings.earlyStop ? scoresFingerprint(experiment) : null;
+  const making = (): string =>
+    hashOfMaking(journal, experiment, [answersOf, scoresOf, hashOfVersions(experiment.versions)]);
+  const isRepeatable = !answered && !asksEachRun(experiment);
+  const made = isRepeatable && await unchangedRows(journal, experiment, making()) ||
+    await makeRows(journal, experiment, {
+      estimate,
+      answersOf,
+      scoresOf,
+      held: answered ? { progress: answered, rowsOf: held.rowsOf } : undefined,
+      making: isRepeatable ? making : undefined,
+    });
+  await Promise.all([
+    !answered && writeRawCsv(experiment, made),
+    scoresOf && writeScoredCsv(experiment, made),
+  ]);
+  return made;
+}
+
+/** An early stop counts too, since it depends on the tries before it. */
+function asksEachRun({ versions, scoring, settings }: Prepared): boolean {
+  const apps = [...versions, ...scoring.scorers.map(({ own }) => own)];
+  return Boolean(settings.earlyStop) || apps.some((app) => Object(app).askedEachRun);
+}
+
+type MadeRows = RowSource & { progress: Progress };
+
+interface Order extends Pick<Progress, "answersOf" | "scoresOf"> {
+  estimate: CostEstimate;
+  /** The answers to judge, where none are to be asked for. */
+  held?: MadeRows;
+  making?(): string;
+}
+
+async function makeRows(journal: Journal, experiment: Prepared, order: Order): Promise<MadeRows> {
+  const { settings, scoring } = experiment;
+  const { estimate, answersOf, scoresOf, held, making } = order;
+  const answered = held?.progress;
+  if (answered) checkAppMetrics(answered.appMetrics ?? [], scoring, settings.metric);
+  const deployment = held ? undefined : openDeployment(journal, experiment);
   const design = answered?.design ??
     hashOfDesign(experiment, journal.generations.answer, deployment?.id);
   journal.enterTry(keysOf(experiment, design));
 
-  // Early stopping needs the scores in order to stop.
-  const scores = work !== "run" || Boolean(settings.earlyStop);
-  using reuse = new Reuse(journal, scopeOf(experiment, !answered));
+  using reuse = new Reuse(journal, scopeOf(experiment, !held));
   const job: Pass["job"] = {
     estimate,
     reuse,
-    scoring: scores ? scoring : null,
+    scoring: scoresOf ? scoring : null,
     available: answered?.answered,
     answers: (runner) =>
-      answered
+      held
         ? (query, dropped) =>
           held.rowsOf(query).filter(({ version }) => !dropped.includes(version)).map(withoutScores)
         : answerer(experiment, runner, deployment?.id),
@@ -99,24 +133,19 @@ export async function runExperiment(
   const progress = {
     answersOf,
     answered: answered?.answered ?? done,
-    scoresOf: scores ? scoresFingerprint(experiment) : null,
-    scored: scores ? done : 0,
+    scoresOf,
+    scored: scoresOf ? done : 0,
     look,
     incomplete,
     appMetrics: appMetrics.length > 0 ? appMetrics : undefined,
     resumedFrom: deployment?.state === "resumed" ? deployment.began : answered?.resumedFrom,
     design,
     answerTimes: answered?.answerTimes ?? pass.answerTimes,
+    making: making && { hash: making(), calls: pass.callsUsed },
   };
   rows.finish(progress);
   if (deployment && !incomplete) closeDeployment(journal, deployment);
-
-  const made = { progress, rowsOf: rows.rowsOf };
-  await Promise.all([
-    !answered && writeRawCsv(experiment, made),
-    scores && writeScoredCsv(experiment, made),
-  ]);
-  return made;
+  return { progress, rowsOf: rows.rowsOf };
 }
 
 interface Pass {

@@ -40,6 +40,7 @@ export interface Job {
 export interface JobEnd {
   /** The queries that count. */
   done: number;
+  callsUsed: number;
   look: Look | null;
   incomplete: string | null;
 }
@@ -89,9 +90,10 @@ export async function carryOut(journal: Journal, job: Job): Promise<JobEnd> {
   }
   // A run that was cut short is judged as the last look that it completed.
   if (incomplete && look) {
-    return { done: doneAtLook || done, look: { ...look, stopped: "budget" }, incomplete };
+    done = doneAtLook || done;
+    look = { ...look, stopped: "budget" };
   }
-  return { done, look, incomplete };
+  return { done, callsUsed: runner.callsUsed, look, incomplete };
 }
 
 function budgetNote({ budget, howToGoOn }: Runner, done: number, queries: number): string {

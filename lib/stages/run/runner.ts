@@ -22,6 +22,8 @@ export class Runner {
   /** Aborting it with an error ends the stage with that error. */
   readonly stop: AbortController = new AbortController();
   readonly howToGoOn: string;
+  /** The calls, new or replayed, that gave something usable. */
+  callsUsed = 0;
   #impatience = Promise.withResolvers<void>();
   #signals: Disposable;
   #wasInterrupted = false;
@@ -41,6 +43,7 @@ export class Runner {
       reuse,
       onCall: (call) => {
         this.display.countCall(call.cost, call.replayed);
+        if (!call.entry.error) this.callsUsed++;
         if (verbose) this.display.log(describeCall(call));
       },
     });
