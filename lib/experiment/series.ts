@@ -32,13 +32,9 @@ export function seriesFile(out: string, file: string): string {
 export function foldersByLastUse(out: string): string[] {
   const usedAt = (folder: string): number =>
     statSync(journalPath(folder), { throwIfNoEntry: false })?.mtimeMs ?? 0;
-  const others = seriesFolders(out).slice(1).sort((a, b) => usedAt(b) - usedAt(a));
+  const others = foldersBeside(out).slice(1).filter((folder) => nameIn(folder) === nameIn(out))
+    .sort((a, b) => usedAt(b) - usedAt(a));
   return [out, ...others].filter(usedAt);
-}
-
-/** The folders of this one's series, itself first. */
-export function seriesFolders(out: string): string[] {
-  return foldersBeside(out).filter((folder) => nameIn(folder) === nameIn(out));
 }
 
 /**

@@ -8,7 +8,7 @@ import { readStoredExperiment } from "../experiment/stored_experiment.ts";
 import type { Row } from "../records.ts";
 import { recordsTable, withDisplay } from "../report/notebook.ts";
 import { Journal } from "../store/journal.ts";
-import { type Progress, type RowSource, SCORED_CSV, storedRows } from "../store/run.ts";
+import { type Progress, type RowSource, SCORED_CSV, StoredRows } from "../store/run.ts";
 import { type Analysis, analyzeRun, type Background, scoresElsewhere } from "./analyze/analyze.ts";
 import { backgroundOf } from "./analyze/background.ts";
 import { lockTries } from "./history/record.ts";
@@ -63,7 +63,7 @@ export async function callingStage(
   using journal = new Journal(out);
   const estimate =
     await (stage === "run" ? announcePlan(experiment, origin) : estimateRun(experiment));
-  if (stage === "judge" && experiment.scoring.model && (held ?? storedRows(journal)).progress) {
+  if (stage === "judge" && experiment.scoring.model && (held ?? new StoredRows(journal)).progress) {
     await announceScoring(
       experiment,
       estimate.answers,
@@ -76,7 +76,7 @@ export async function callingStage(
   const { progress } = await runExperiment(journal, experiment, { work, estimate, held });
   function rows(): Row[] {
     using journal = new Journal(out, "read");
-    return [...rowsInFileOrder(experiment, storedRows(journal))];
+    return [...rowsInFileOrder(experiment, new StoredRows(journal))];
   }
   return { out, incomplete: progress.incomplete, made: { experiment, progress }, rows };
 }
@@ -132,7 +132,7 @@ export async function openScored(
   const experiment = await prepare(settings, { stage: "analyze", origin });
   using stack = new DisposableStack();
   const journal = stack.use(new Journal(experiment.out, "read"));
-  const source = held ?? storedRows(journal);
+  const source = held ?? new StoredRows(journal);
   const run = scoredRun(experiment, source);
   const background = backgroundOf(experiment, source.progress!, journal);
   return Object.assign(stack.move(), {
