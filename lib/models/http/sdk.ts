@@ -4,7 +4,7 @@ import { boundedFetch } from "./faults.ts";
 
 type Built = Awaited<ReturnType<OpenAI["buildRequest"]>>;
 
-/** A model's call brings the signal that ends it. A request of the Batch API has none. */
+/** A call's signal goes straight to `fetch`: the SDK would compose it with its own, at a cost. */
 type CallInit = RequestInit & { ended?: AbortSignal };
 
 /** A response whose status is no success. */
@@ -25,7 +25,8 @@ export class Sdk extends OpenAI {
       adminAPIKey: null,
       organization: null,
       project: null,
-      fetch: boundedFetch,
+      fetch: (input, init?: CallInit) =>
+        boundedFetch(input, { ...init, signal: init?.ended ?? init?.signal }),
       timeout: Math.ceil(timeoutSec * 1000),
       // Hidden retries would count as the model's latency.
       maxRetries: 0,
@@ -49,17 +50,6 @@ export class Sdk extends OpenAI {
     const built = await this.#firstCalls
       .getOrInsertComputed(path, () => super.buildRequest(...args).then(withoutPlatformHeaders));
     return { ...built, req: { ...built.req, body: JSON.stringify(body), ...own } };
-  }
-
-  /** A call's own signal already ends it in time, so it needs no second timer. */
-  override fetchWithTimeout(
-    url: RequestInfo,
-    init: CallInit,
-    timeoutMs: number,
-    controller: AbortController,
-  ): Promise<Response> {
-    if (!init.ended) return super.fetchWithTimeout(url, init, timeoutMs, controller);
-    return boundedFetch(url, { ...init, signal: init.ended });
   }
 
   /** The SDK keeps only the `error` field of a body, which not every server uses. */
