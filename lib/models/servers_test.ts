@@ -16,7 +16,7 @@ const working = ({ prompt, isJudge }) =>
 async function scoredBy(reply, { queries = 1, ...options } = {}) {
   using workspace = new Workspace();
   await using server = fakeServer(reply);
-  const settings = { ...boxOptions(workspace, server, queries), ...options };
+  const settings = { ...boxOptions(workspace, server, queries), match: "offline", ...options };
   await runAbTest(settings);
   const requests = [...server.requests];
   return { rows: await judge(settings), requests };
@@ -150,7 +150,8 @@ Deno.test("a quota that ends midway, in words that we do not know, stops the run
       }, { queries: 300, judge: "llm" }),
       /(20 queries in a row|out of credit).*Come back in May/,
     );
-    assert.ok(asked < (status === 429 ? 250 : 100), `${asked} calls`);
+    // A status that is retried is asked again by every call in flight, as often as timing allows.
+    assert.ok(asked < (status === 429 || status === 402 ? 250 : 100), `${asked} calls`);
   }
 });
 

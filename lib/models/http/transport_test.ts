@@ -123,7 +123,9 @@ Deno.test("the judge asks for a schema, then a JSON object, then neither", async
     }
     return isJudge ? "0.5" : "Brass.";
   });
-  const rows = await judge(await run({ ...boxOptions(workspace, server, 1), judge: "llm" }));
+  const rows = await judge(
+    await run({ ...boxOptions(workspace, server, 1), judge: "llm", match: "offline" }),
+  );
   assert.deepEqual(rows.map((row) => row.faithfulness), [0.5, 0.5]);
   const formats = server.requests.slice(2).map(({ body }) => body.response_format?.type);
   assert.deepEqual(formats, ["json_schema", "json_object", undefined]);
