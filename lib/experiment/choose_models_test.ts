@@ -89,7 +89,8 @@ Deno.test("a model that promptab chooses does not think, and one that is named i
   });
   const effortsOf = async (args) => {
     const env = { OPENAI_API_KEY: "key", OPENAI_BASE_URL: server.url };
-    await workspace.ab([...args, "--queries-file", "q.json", "--rounds", "1"], env);
+    const flags = ["--queries-file", "q.json", "--rounds", "1", "--match", "offline"];
+    await workspace.ab([...args, ...flags], env);
     return server.requests.splice(0).map(({ body }) => body.reasoning_effort);
   };
   assert.deepEqual(await effortsOf([]), ["none", "none", "none"]);
