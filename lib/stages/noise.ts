@@ -8,7 +8,7 @@ import { noiseBlocks, type NoiseReport, type NoiseRun } from "../report/noise.ts
 import { withDisplay } from "../report/notebook.ts";
 import { noiseOf } from "../stats/power.ts";
 import { Journal } from "../store/journal.ts";
-import { storedRows } from "../store/run.ts";
+import { StoredRows } from "../store/run.ts";
 import { writeAtomically } from "../tables/write.ts";
 import { modelNotes } from "./analyze/notes.ts";
 import { RowSurvey } from "./analyze/survey.ts";
@@ -74,7 +74,7 @@ function measure(journal: Journal, pair: Prepared, queries: number): NoiseRun {
   const names = pair.versions.map(({ name }) => name);
   const survey = new RowSurvey(pair.settings);
   const some = { ...pair, queries: finishedQueries(pair, queries) };
-  for (const row of rowsInFileOrder(some, storedRows(journal))) {
+  for (const row of rowsInFileOrder(some, new StoredRows(journal))) {
     if (names.includes(row.version)) survey.add(row);
   }
   const [version] = pair.versions;

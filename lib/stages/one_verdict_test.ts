@@ -180,21 +180,27 @@ Deno.test("with no ids, a column that no prompt uses costs no call", async () =>
   assert.equal(server.requests.length, 10);
 });
 
-Deno.test("the summary names each model that answered, and the history holds no escape", async () => {
+Deno.test("the summary names each model that answered", async () => {
   using workspace = new Workspace();
-  await using server = fakeServer(({ prompt }) => ({
-    model: server.requests.length > 4 ? "later" : "earlier",
-    choices: [{ message: { content: boxAnswer(prompt) } }],
-  }));
-  await runAbTest({
-    ...boxOptions(workspace, server, 6),
-    promptV2: "Read.\u001b[2J {question}",
-    concurrency: 1,
-  });
+  const results = ["v1", "v2"].flatMap((version) =>
+    boxQueries(6).map(({ id }, n) => ({
+      id,
+      version,
+      score: 1,
+      model: n < 2 ? "earlier" : "later",
+    }))
+  );
+  await analyze({ results, out: workspace.path("out"), quiet: true });
   assert.match(
     workspace.read("out/ab_test_results.md"),
-    /More than one model answered for v1: .*(earlier.*later|later.*earlier)/,
+    /More than one model answered for v1: earlier \(2 answers\) and later \(4 answers\)/,
   );
+});
+
+Deno.test("the history holds no escape", async () => {
+  using workspace = new Workspace();
+  await using server = fakeServer(({ prompt }) => boxAnswer(prompt));
+  await runAbTest({ ...boxOptions(workspace, server, 6), promptV2: "Read.\u001b[2J {question}" });
   assert.ok(!workspace.read("history.csv").includes("\u001b"));
 });
 

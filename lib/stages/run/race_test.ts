@@ -20,7 +20,14 @@ Deno.test("a race that is killed again and again ends with the verdict of one th
     workspace.write("q.json", boxQueries(200));
     workspace.write("s.yaml", {
       ...{ versions, queriesFile: "q.json", model: "gpt-4o-mini", baseUrl: server.url },
-      ...{ judge: "lexical", metric: "correctness", rounds: 1, earlyStop: true, concurrency: 4 },
+      ...{
+        judge: "lexical",
+        metric: "correctness",
+        match: "keywords",
+        rounds: 1,
+        earlyStop: true,
+        concurrency: 4,
+      },
     });
     const args = ["s.yaml", "--out", "out", "--json"];
     calls = 0;
