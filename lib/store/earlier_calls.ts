@@ -1,5 +1,5 @@
 /** The accepted calls in a series' journals, by what was asked and not by who asked it. */
-import { type Entry, type Journal, openIfPossible, wasWrittenSince } from "./journal.ts";
+import { type Entry, ifReadable, Journal, wasWrittenSince } from "./journal.ts";
 
 export class EarlierCalls {
   #journals = new DisposableStack();
@@ -11,11 +11,12 @@ export class EarlierCalls {
       const own = folder === folders[0] ? ownVersions : undefined;
       // This spares opening, and migrating, the many old folders of a long series.
       if (!own && !wasWrittenSince(folder, Date.parse(since))) continue;
-      const journal = this.#journals.use(openIfPossible(folder, "follow"));
-      if (!journal) continue;
-      for (const { request, id, at } of journal.acceptedSince(since, own)) {
-        this.#byRequest.getOrInsert(request, []).push({ journal, id, at });
-      }
+      ifReadable(() => {
+        const journal = this.#journals.use(new Journal(folder, "follow"));
+        for (const { request, id, at } of journal.acceptedSince(since, own)) {
+          this.#byRequest.getOrInsert(request, []).push({ journal, id, at });
+        }
+      });
     }
   }
 

@@ -78,10 +78,10 @@ export function wasWrittenSince(folder: string, time: number): boolean {
   );
 }
 
-/** Another folder's journal. One that is damaged, too new or locked has nothing to offer. */
-export function openIfPossible(folder: string, access: Access): Journal | undefined {
+/** For what can be done without. A journal that is damaged, too new or locked has nothing to offer. */
+export function ifReadable<T>(read: () => T): T | undefined {
   try {
-    return new Journal(folder, access);
+    return read();
   } catch (error) {
     if (!(error instanceof InputError || error instanceof RunError)) throw error;
   }
@@ -89,7 +89,7 @@ export function openIfPossible(folder: string, access: Access): Journal | undefi
 
 export class Journal {
   #file: JournalFile;
-  #generations: Record<Purpose, number>;
+  #generations?: Record<Purpose, number>;
   /** The try that calls are found and recorded for. */
   #keys: TryKeys = { versions: "", try: "" };
   #index?: CallIndex;
@@ -97,23 +97,28 @@ export class Journal {
   #commitCalls?: () => void;
 
   constructor(folder: string, access: Access = "write") {
-    using opening = new DisposableStack();
-    this.#file = opening.use(new JournalFile(journalPath(folder), access));
-    this.#generations = { answer: this.#latest("answer"), judge: this.#latest("judge") };
-    opening.move();
+    this.#file = new JournalFile(journalPath(folder), access);
+  }
+
+  /** One document of a folder's journal, if that can be read. */
+  static peek<T>(folder: string, kind: string, name?: string): T | undefined {
+    return ifReadable(() => {
+      using journal = new Journal(folder, "read");
+      return journal.read<T>(kind, name);
+    });
   }
 
   get tryKey(): string {
     return this.#keys.try;
   }
 
-  get generations(): Record<Purpose, number> {
-    return { ...this.#generations };
+  get generations(): Readonly<Record<Purpose, number>> {
+    return this.#generations ??= { answer: this.#latest("answer"), judge: this.#latest("judge") };
   }
 
   /** Sets earlier calls aside. They stay current if no new call is ever accepted. */
   startGeneration(purpose: Purpose): void {
-    this.#generations[purpose]++;
+    this.#generations = { ...this.generations, [purpose]: this.generations[purpose] + 1 };
   }
 
   enterTry(keys: TryKeys): void {
@@ -124,7 +129,7 @@ export class Journal {
   }
 
   find(key: string, purpose: Purpose): Found {
-    const generation = this.#generations[purpose];
+    const generation = this.generations[purpose];
     const { attempts = 0, acceptedId } = this.#indexed().get(`${generation}-${key}`) ?? {};
     return {
       generation,
@@ -153,8 +158,8 @@ export class Journal {
     return this.#file.query(
       `SELECT id, request, at FROM calls
        WHERE ${IS_CURRENT} AND accepted AND (at >= ? OR versions = ?)`,
-      this.#generations.answer,
-      this.#generations.judge,
+      this.generations.answer,
+      this.generations.judge,
       at,
       versions ?? null,
     );
@@ -170,7 +175,7 @@ export class Journal {
     charge: number | "reused",
   ): Promise<number> {
     const committed = this.#committed ??= this.#beginCalls();
-    const generation = this.#generations[purpose];
+    const generation = this.generations[purpose];
     const accepted = entry.error === undefined ? 1 : 0;
     const index = this.#indexed();
     const { lastInsertRowid } = this.#file.change(
@@ -208,8 +213,8 @@ export class Journal {
       `SELECT total(charge) AS ever, total(charge * isCurrent) AS current,
          total(charge * isCurrent * (NOT accepted)) AS wasted
        FROM (SELECT charge, accepted, ${IS_CURRENT} AS isCurrent FROM calls WHERE ${IS_CHARGED_TO})`,
-      this.#generations.answer,
-      this.#generations.judge,
+      this.generations.answer,
+      this.generations.judge,
       keys.try,
       keys.versions,
     )[0];

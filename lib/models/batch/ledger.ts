@@ -2,7 +2,7 @@
 import { hashOf } from "../../hash.ts";
 import type { Budget } from "../budget.ts";
 import { type ChatRequest, partsOfCallId, type Reply } from "../../calls.ts";
-import { type Document, type Journal, openIfPossible, type Purpose } from "../../store/journal.ts";
+import { type Document, Journal, type Purpose } from "../../store/journal.ts";
 import type { Endpoint } from "../model.ts";
 
 /** One batch. It is written before the provider is asked to create it. */
@@ -44,11 +44,11 @@ export function resumeGenerations(journal: Journal): void {
 export function batchesElsewhere(journal: Journal, folders: string[]): Map<string, Submission> {
   const byCall = new Map<string, Submission>();
   for (const folder of folders) {
-    using other = openIfPossible(folder, "read");
-    for (const submission of other ? submissionsIn(other) : []) {
-      if (journal.read("batch", submission.tag) !== undefined) continue;
-      const { generations } = journal;
-      const copy = { ...submission, generations, collected: false, try: submission.try ?? "" };
+    for (const tag of Journal.peek<string[]>(folder, "batches") ?? []) {
+      const submission = Journal.peek<Submission>(folder, "batch", tag);
+      if (!submission || journal.read("batch", tag) !== undefined) continue;
+      // It was another try that committed the money.
+      const copy = { ...submission, generations: journal.generations, collected: false, try: "" };
       for (const id in copy.calls) byCall.set(id, copy);
     }
   }

@@ -9,7 +9,7 @@ import type {
   Server,
 } from "../../runtimes/queue/protocol.ts";
 import { type Call, CallFailed, NoReply, type Reply, type Transport } from "../../calls.ts";
-import { type Journal, openIfPossible } from "../../store/journal.ts";
+import { ifReadable, Journal } from "../../store/journal.ts";
 import { isRecorded } from "../batch/ledger.ts";
 import type { Model } from "../model.ts";
 import { lineOf, QueueLink, queueServer } from "./link.ts";
@@ -40,12 +40,12 @@ const OWNER = "queue owner";
 export function takeOverQueue(journal: Journal, folders: string[]): void {
   for (const folder of folders) {
     if (journal.read(IN_USE)) return;
-    using reader = openIfPossible(folder, "follow");
-    const address = reader?.read(IN_USE);
-    using other = address ? openIfPossible(folder, "write") : undefined;
-    if (!other) continue;
-    journal.write([{ kind: OWNER, value: other.read(OWNER) }, { kind: IN_USE, value: address }]);
-    other.write([{ kind: IN_USE, value: null }]);
+    if (!Journal.peek(folder, IN_USE)) continue;
+    ifReadable(() => {
+      using other = new Journal(folder);
+      journal.write([OWNER, IN_USE].map((kind) => ({ kind, value: other.read(kind) })));
+      other.write([{ kind: IN_USE, value: null }]);
+    });
   }
 }
 

@@ -88,3 +88,22 @@ testInBrowsers("history.html", async (browser) => {
   const [text] = await browser.texts("#edits details");
   assert.match(text, /Box 1 holds 101 nails[^]*<b>Thank you[^]*brass screws[^]*101 nails/);
 });
+
+Deno.test("challengers that a judge set against one baseline can be compared, and no others", async () => {
+  using workspace = new Workspace();
+  const worth = { Rude: 0, Guess: 1, Kind: 2 };
+  await using server = fakeServer(({ prompt, isJudge }) => {
+    if (!isJudge) return prompt.split(" ")[0];
+    const [a, b] = prompt.match(/Rude|Guess|Kind/g).map((word) => worth[word]);
+    return JSON.stringify({ reason: "Manners.", winner: a > b ? "A" : "B" });
+  });
+  const { judge: _, ...options } = boxOptions(workspace, server, 20);
+  const queries = boxQueries(20).map(({ id, question }) => ({ id, question }));
+  for (const pair of [["Guess.", "Rude."], ["Guess.", "Kind."], ["Rude.", "Kind."]]) {
+    const [promptV1, promptV2] = pair.map((start) => `${start} {question}`);
+    await runAbTest({ ...options, queries, promptV1, promptV2, criterion: "Which is nicer?" });
+  }
+  const { verdict } = await history({ out: options.out, compare: [1, 2] });
+  assert.deepEqual([verdict.winner, verdict.comparisons[0].means], ["try 2", [0, 1]]);
+  await assert.rejects(history({ out: options.out, compare: [2, 3] }), /did not meet the same one/);
+});

@@ -88,7 +88,7 @@ export function tryInSeries(
       // With its versions renamed or swapped it is the same try, and was paid for then.
       paid: isPriced ? Math.max(same?.paid ?? 0, tidy(charged)!) : null,
       queries: queries.map(gistOf).sort(),
-    }, (path) => writeTryRows(path, run, queries));
+    }, (path) => writeTryRows(path, run, experiment));
 
     const inFolder = readTries(triesFolder(out)).filter((each) => each.folder === folder);
     const own = inFolder.find((each) => isSameTry(each, { chances }))!;

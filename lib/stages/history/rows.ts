@@ -4,9 +4,9 @@ import { open } from "node:fs/promises";
 import { dirname } from "node:path";
 import { createInterface } from "node:readline";
 import { InputError } from "../../errors.ts";
-import { contentOf, isSameQuery } from "../../experiment/identity.ts";
+import { contentOf } from "../../experiment/identity.ts";
 import { byQuery } from "../../experiment/imported_run.ts";
-import { likelyInputColumns, withInputScope } from "../../experiment/input.ts";
+import { likelyInputColumns, NOT_INPUT, withInputScope } from "../../experiment/input.ts";
 import { hashOf } from "../../hash.ts";
 import type { Query, QueryRows, Row } from "../../records.ts";
 import { type Run, withoutQuery, withQuery } from "../../store/run.ts";
@@ -14,15 +14,23 @@ import type { Try } from "../../store/tries.ts";
 import { isRecord } from "../../tables/cells.ts";
 import { parseJson } from "../../text/json.ts";
 import { scoresElsewhere } from "../analyze/analyze.ts";
+import type { Prepared } from "../prep/prep.ts";
+import { judgedColumns } from "../run/experiment_rows.ts";
 
 const QUERIES_AT_ONCE = 5000;
 
-export async function writeTryRows(path: string, run: Run, queries: Query[]): Promise<void> {
+/** The record is meant to be shared, so it has none of the columns that nothing was shown. */
+export async function writeTryRows(path: string, run: Run, experiment: Prepared): Promise<void> {
+  const { queries } = experiment;
+  const kept = [...NOT_INPUT, "question", "context", "__attachments", ...judgedColumns(experiment)];
   await using file = await open(path, "w");
   for (let at = 0; at < queries.length; at += QUERIES_AT_ONCE) {
     const ids = new Set(queries.slice(at, at + QUERIES_AT_ONCE).map(({ id }) => id));
     for (const { query, rows } of await run.queries(ids)) {
-      const line = JSON.stringify({ query, rows: rows.map((row) => withoutQuery(row, query)) });
+      const line = JSON.stringify({
+        query: Object.fromEntries(kept.map((name) => [name, query[name]])),
+        rows: rows.map((row) => withoutQuery(row, query)),
+      });
       writeFileSync(file.fd, `${line}\n`);
     }
   }
@@ -62,8 +70,7 @@ export function isUnchanged(earlier: Query, later: Query): boolean {
   const standardOf = ({ ground_truth, criteria, __assertions }: Query): string =>
     hashOf(ground_truth, criteria, __assertions);
   const [was, is] = [earlier, later].map(contentOf);
-  // Format 1 kept no columns but the question and the context.
-  const isUnknown = Object.keys(was).length === 0;
-  return (isUnknown || isSameQuery(was, is) || isSameQuery(is, was)) &&
+  // Each try keeps only the columns that it used, so only those of both can be held together.
+  return Object.keys(was).every((column) => was[column] === (is[column] ?? was[column])) &&
     standardOf(earlier) === standardOf(later);
 }

@@ -251,3 +251,16 @@ Deno.test("a rerun takes the stored rows only where it would make the same ones"
     assert.equal(workspace.read("out/results_with_metrics.csv"), scored);
   }
 });
+
+Deno.test("a damaged journal in another folder stops no run", async () => {
+  using workspace = new Workspace({
+    "outputs/q-00000001/journal.sqlite": "Dear diary. ".repeat(99),
+  });
+  await using server = boxServer();
+  const tryNumber = trying(workspace, server);
+  await tryNumber("outputs/q-00000002", "Edit 2.");
+  using database = new DatabaseSync(workspace.path("outputs/q-00000002/journal.sqlite"));
+  database.exec(`UPDATE documents SET json = '{' WHERE kind = 'progress';
+    INSERT INTO documents VALUES ('batches', '""', '['), ('queue in use', '""', '[')`);
+  assert.equal(await tryNumber("outputs/q-00000003", "Edit 3."), 2);
+});

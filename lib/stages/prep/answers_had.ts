@@ -4,7 +4,7 @@ import { chooseAmong, requestKey, reusableSince } from "../../models/reuse.ts";
 import { identityOfApp } from "../../models/routes.ts";
 import type { Query } from "../../records.ts";
 import { EarlierCalls } from "../../store/earlier_calls.ts";
-import { Journal, openIfPossible, wasWrittenSince } from "../../store/journal.ts";
+import { Journal, wasWrittenSince } from "../../store/journal.ts";
 import type { Progress } from "../../store/run.ts";
 import { appRequestsOf, requestsOf } from "../run/answering.ts";
 import { answersFingerprint, scoresFingerprint } from "../run/fingerprints.ts";
@@ -48,10 +48,7 @@ export function answersHad(experiment: Prepared): AnswersHad {
 
 /** Its own folder tells, if that holds these answers. Otherwise any recent one that scored alike. */
 function wereScored(experiment: Prepared, [own, ...others]: string[], since: number): boolean {
-  const progressIn = (folder: string): Progress | null | undefined => {
-    using journal = openIfPossible(folder, "read");
-    return journal?.read<Progress | null>("progress");
-  };
+  const progressIn = (folder: string) => Journal.peek<Progress | null>(folder, "progress");
   const scoresOf = scoresFingerprint(experiment);
   const progress = progressIn(own);
   if (progress?.scoresOf === scoresOf) return true;

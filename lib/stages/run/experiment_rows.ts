@@ -51,7 +51,8 @@ export async function writeScoredCsv(experiment: Prepared, source: RowSource): P
   );
 }
 
-function judgedColumns({ versions, queries, columns, settings }: Prepared): string[] {
+/** The columns that a judge reads, beside the question and the context. */
+export function judgedColumns({ versions, queries, columns, settings }: Prepared): string[] {
   const prompts = versions.filter(({ kind }) => kind === "chat");
   const ofApps = prompts.length < versions.length ? likelyInputColumns(queries[0]) : [];
   const names = [...inputColumns(prompts, columns), ...ofApps, ...criteriaColumns(settings)];

@@ -1,13 +1,12 @@
 /** A rerun that would make no call, and score each answer as before, takes the stored rows instead. */
 import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
-import { InputError } from "../../errors.ts";
 import { PACKAGE_ROOT } from "../../experiment/folders.ts";
 import { lastingSettings } from "../../experiment/stored_experiment.ts";
 import { hashOf } from "../../hash.ts";
 import { failureOf } from "../../report/failures.ts";
 import { ProgressDisplay } from "../../report/progress.ts";
-import type { Journal } from "../../store/journal.ts";
+import { ifReadable, type Journal } from "../../store/journal.ts";
 import { type Progress, StoredRows } from "../../store/run.ts";
 import type { Prepared } from "../prep/prep.ts";
 import { rowsInFileOrder } from "./experiment_rows.ts";
@@ -40,21 +39,17 @@ export async function unchangedRows(
   experiment: Prepared,
   making: string,
 ): Promise<{ progress: Progress; rowsOf: StoredRows["rowsOf"] } | undefined> {
-  const { progress, rowsOf } = new StoredRows(journal);
+  const stored = new StoredRows(journal);
   const { verbose, quiet } = experiment.settings;
+  const progress = ifReadable(() => stored.progress);
   if (progress?.making?.hash !== making || progress.incomplete || verbose) return undefined;
   let answers = 0;
-  try {
-    for (const row of rowsInFileOrder(experiment, { progress, rowsOf })) {
-      if (failureOf(row)) return undefined;
-      answers++;
-    }
-  } catch (error) {
-    // Damaged rows are mended by making them anew.
-    if (error instanceof InputError) return undefined;
-    throw error;
-  }
+  // A call that failed is asked again, and damaged rows are mended by making them anew.
+  const areWhole = ifReadable(() =>
+    rowsInFileOrder(experiment, stored).every((row) => ++answers && !failureOf(row))
+  );
+  if (!areWhole) return undefined;
   const display = new ProgressDisplay(answers, quiet);
   await Object.assign(display, { done: answers, replayed: progress.making.calls }).finish();
-  return { progress, rowsOf };
+  return { progress, rowsOf: stored.rowsOf };
 }
