@@ -17,6 +17,7 @@ function settings(server, more = {}) {
     model: "m",
     prices: { m: { input: 1, output: 4 }, other: { input: 1, output: 4 } },
     judge: "llm",
+    match: "offline",
     rounds: 1,
     batch: true,
     quiet: true,
@@ -217,31 +218,19 @@ Deno.test("a run under --fresh that is killed goes on without the flag", async (
   assert.equal(server.paid.length, 44);
 });
 
-Deno.test("a batch that an earlier run left counts against the budget", async () => {
+Deno.test("a batch that an earlier run left counts against the budget of its own try", async () => {
   const { intercept, kill } = killer();
   await using server = batchServer({ reply, intercept });
-  using space = workspace(server, { judge: "lexical" });
+  using space = workspace(server, { judge: "lexical", rounds: 4 });
   const limits = ["--max-tokens", "10", "--budget", "0.0016"];
   await kill(space, limits, "retrieve");
-  const paidFirst = server.paid.length;
-  assert.ok(paidFirst > 0);
-  // Other calls come first now, and the batch's own are never asked for.
-  const { code, stderr } = await space.ab([
-    ...ARGS,
-    "--batch",
-    ...limits,
-    "--seed",
-    "1",
-    "--rounds",
-    "4",
-  ]);
-  assert.equal(code, 1);
-  assert.match(stderr, /budget/);
-  assert.ok(server.paid.length * 0.00007 <= 0.0016, `${server.paid.length} calls`);
-
-  const resumed = await space.ab([...ARGS, "--batch", ...limits]);
-  assert.equal(resumed.code, 0, resumed.stderr);
-  assert.ok(server.paid.length * 0.00007 <= 0.0016);
+  assert.ok(server.paid.length > 0);
+  const { code, stdout } = await space.ab([...ARGS, "--batch", ...limits]);
+  assert.deepEqual([code, /budget/.test(stdout)], [1, true]);
+  const paid = server.paid.length;
+  assert.ok(paid * 0.00007 <= 0.0016, `${paid} calls`);
+  await space.ab([...ARGS, "--batch", ...limits, "--seed", "1"]);
+  assert.equal(server.paid.length, 2 * paid);
 });
 
 Deno.test("a full token queue leads to smaller batches, and any other refusal stops the run", async () => {
