@@ -64,6 +64,7 @@ export function batchServer(script: BatchScript): BatchServer {
     const prompt = body.messages.map(({ content }: { content: string }) => content).join("\n");
     const reply = script.reply({
       body,
+      path: "/v1/chat/completions",
       prompt,
       isJudge: /\bJSON\b/.test(body.messages[0].content),
     });
