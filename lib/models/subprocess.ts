@@ -1,12 +1,14 @@
 /**
- * The protocol is JSON: `{ id, request }` goes out, and `{ id, result }` or `{ id, error }` comes
- * back, in any order. A message with no request only asks whether the child is still responsive.
+ * A child process that answers requests, as lines of JSON on its standard input and output.
+ * `{ id, request }` goes out, and `{ id, result }` or `{ id, error }` comes back, in any order. A
+ * message with no request only asks whether the child is still responsive.
  */
 import { type ChildProcess, spawn } from "node:child_process";
 import { once } from "node:events";
 import { InputError, messageOf, RunError } from "../errors.ts";
 import { CallFailed } from "../calls.ts";
 import { readLines } from "../runtimes/serve.js";
+import { parseJson } from "../text/json.ts";
 
 interface Response {
   id: number;
@@ -19,8 +21,6 @@ export interface Launch {
   command?: string[];
   cwd?: string;
   env?: Record<string, string>;
-  /** Whether messages are lines of standard input and output, for a child with no IPC channel. */
-  overPipes?: boolean;
 }
 
 /** The subprocess ended before it answered. */
@@ -59,16 +59,12 @@ export class Requests {
     return waiter.promise as Promise<Result>;
   }
 
-  /** Returns whether the message was a response. */
-  settle(message: unknown): boolean {
-    if (typeof message !== "string" || !message.startsWith('{"id":')) return false;
-    let response: Response;
-    try {
-      response = JSON.parse(message);
-    } catch {
-      return false; // The process died in the middle of a line.
-    }
-    const { id, result, error } = response;
+  /** Returns whether the line was a response. */
+  settle(line: string): boolean {
+    // A process that died may have left half a line.
+    const response = line.startsWith('{"id":') && parseJson(line);
+    if (!response) return false;
+    const { id, result, error } = response as Response;
     const waiter = this.#waiting.get(id);
     this.#waiting.delete(id);
     if (error) waiter?.reject(new (ERROR_CLASSES[error.name] ?? CallFailed)(error.message));
@@ -84,10 +80,7 @@ export class Requests {
 /** The parent's side of a subprocess that calls `serve`, or of the Python host. */
 export class Subprocess {
   #child: ChildProcess;
-  // A failed send means that the child has gone or never started, which #listen reports.
-  #requests = new Requests((message) =>
-    this.#child.stdin?.write(`${message}\n`) ?? this.#child.send?.(message, () => {})
-  );
+  #requests = new Requests((message) => this.#child.stdin?.write(`${message}\n`));
   #ended: Promise<ProcessLost>;
   #alive = true;
 
@@ -95,21 +88,13 @@ export class Subprocess {
   constructor(
     args: string[],
     print: (line: string) => void,
-    { cwd, env, overPipes, command = [Deno.execPath(), "run", "-A", "--quiet"] }: Launch = {},
+    { cwd, env, command = [Deno.execPath(), "run", "-A", "--quiet"] }: Launch = {},
   ) {
-    this.#child = spawn(command[0], [...command.slice(1), ...args], {
-      cwd,
-      env,
-      detached: HAS_GROUPS,
-      stdio: overPipes ? "pipe" : ["ignore", "pipe", "pipe", "ipc"],
-    });
-    // Some libraries greet a parent process, as with `process.send("ready")`.
-    this.#child.on("message", (message) => this.#requests.settle(message));
+    const [program, ...first] = command;
+    this.#child = spawn(program, [...first, ...args], { cwd, env, detached: HAS_GROUPS });
+    // A failed write means that the child has gone or never started, which #listen reports.
     this.#child.stdin?.on("error", () => {});
-    this.#ended = this.#listen(
-      (line) => (overPipes && this.#requests.settle(line)) || print(line),
-      print,
-    );
+    this.#ended = this.#listen(print);
   }
 
   get pid(): number | undefined {
@@ -130,14 +115,15 @@ export class Subprocess {
     await this.#ended;
   }
 
-  /** The readers are those of standard output and standard error. */
-  async #listen(...readers: ((line: string) => unknown)[]): Promise<ProcessLost> {
+  async #listen(print: (line: string) => void): Promise<ProcessLost> {
     const { pid, stdout, stderr } = this.#child;
     const killer = HAS_GROUPS && pid ? groupKiller(pid) : undefined;
     // It fails to start in a container that has no shell.
     const killed = killer && once(killer, "exit").catch(() => {});
-    const streams = [stdout!, stderr!];
-    const printed = streams.map((stream, at) => readLines(stream, readers[at]));
+    const printed = Promise.allSettled([
+      readLines(stdout!, (line) => this.#requests.settle(line) || print(line)),
+      readLines(stderr!, print),
+    ]);
     const cause = await once(this.#child, "exit").then(
       ([code, signal]) => `ended with ${signal ?? `status ${code}`}`,
       (error) => `failed: ${messageOf(error)}`,
@@ -145,11 +131,10 @@ export class Subprocess {
     this.#alive = false;
     killer?.stdin?.destroy();
     await killed;
-    const timeout = Promise.withResolvers();
-    const timer = setTimeout(timeout.resolve, LAST_OUTPUT_MS);
-    await Promise.race([Promise.allSettled(printed), timeout.promise]);
+    const stopReading = (): unknown => [stdout!.destroy(), stderr!.destroy()];
+    const timer = setTimeout(stopReading, LAST_OUTPUT_MS);
+    await printed;
     clearTimeout(timer);
-    for (const stream of streams) stream.destroy();
 
     const lost = new ProcessLost(`its process ${cause}`);
     this.#requests.failAll(lost);

@@ -13,17 +13,13 @@ export function serve(handle) {
   // A service manager signals every process of a service; the parent decides when we stop.
   process.on("SIGINT", () => {});
   if (process.platform !== "win32") process.on("SIGTERM", () => {});
-  const exit = () => process.exit(0);
-  const answer = (send) => async (message) => send(await responseTo(JSON.parse(message), handle));
-  if (process.send) {
-    process.on("message", answer((response) => process.send(response))).on("disconnect", exit);
-    return;
-  }
-  // With no IPC channel, standard output is ours, so what users' code prints goes to standard error.
+  // Standard output carries the responses, so what users' code prints goes to standard error.
   const write = process.stdout.write.bind(process.stdout);
   process.stdout.write = process.stderr.write.bind(process.stderr);
+  console.log = console.info = console.debug = console.error;
   // The first line break ends whatever a native library or a further process has left unfinished.
-  readLines(process.stdin, answer((response) => write(`\n${response}\n`))).then(exit);
+  const answer = async (line) => write(`\n${await responseTo(JSON.parse(line), handle)}\n`);
+  readLines(process.stdin, answer).then(() => process.exit(0));
 }
 
 /** The JSON of the response to one message. */

@@ -1,9 +1,9 @@
 /** Turns what the user's function or service returns into a reply. */
-import { CallFailed, type Reply, type Usage } from "../../calls.ts";
+import { CallFailed, type Reply } from "../../calls.ts";
 import type { Environment } from "../../environment.ts";
 import { isRecord } from "../../tables/cells.ts";
 import { truncate } from "../../text/format.ts";
-import { readUsage } from "../http/completion.ts";
+import { readUsage } from "../usage.ts";
 import type { PipelineResult } from "./types.ts";
 
 /** A scorer's reply is the JSON of its score and its reason. */
@@ -39,7 +39,7 @@ export function replyOf(
     context: context === undefined || context === null
       ? undefined
       : [context].flat().map(asText).join("\n\n"),
-    usage: usage ? usageIn({ ...usage }) : null,
+    usage: readUsage(usage),
     reportedCost: Number.isFinite(reportedCost) ? reportedCost : undefined,
     latencySec,
     appModel: typeof model === "string" && model ? asText(model) : undefined,
@@ -51,31 +51,6 @@ export function replyOf(
 /** Only its strings are masked, so that it stays JSON. */
 function maskedJson(value: unknown, environment: Environment): string {
   return JSON.stringify(value).replace(/"[^"\\]*(\\.[^"\\]*)*"/g, (text) => environment.mask(text));
-}
-
-/** Reads the counts of OpenAI's two APIs, of Anthropic's, of the `ai` package and of LangChain. */
-function usageIn(counts: Record<string, number | undefined>): Usage | null {
-  const details = Object.entries(counts).filter(([name]) => /details$/i.test(name));
-  // Each spells the same fields in its own way.
-  const fields: Record<string, number> = {};
-  for (const level of [...details.map(([, fields]) => Object(fields)), counts]) {
-    for (const [name, value] of Object.entries(level)) {
-      if (typeof value === "number") fields[name.replace(/_|tokens$/gi, "").toLowerCase()] = value;
-    }
-  }
-  const { cachereadinput: read = 0, cachecreationinput: written = 0 } = fields;
-  return readUsage({
-    ...counts,
-    // Anthropic leaves the cache's share out of its input.
-    prompt_tokens: fields.prompt ?? fields.input + read + written,
-    completion_tokens: fields.completion ?? fields.output,
-    prompt_tokens_details: {
-      cached_tokens: fields.cached ?? fields.cacheread ?? fields.cachedinput ??
-        fields.cachereadinput,
-      cache_write_tokens: fields.cachewrite ?? fields.cachecreation ?? written,
-    },
-    completion_tokens_details: { reasoning_tokens: fields.reasoning },
-  });
 }
 
 /** A step of the `ai` package also holds the whole request, which would tell a judge the version. */

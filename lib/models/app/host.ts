@@ -3,7 +3,8 @@ import { execFile } from "node:child_process";
 import { totalmem } from "node:os";
 import { constrainedMemory } from "node:process";
 import { promisify } from "node:util";
-import { CallFailed } from "../../calls.ts";
+import { CallFailed, NoReply } from "../../calls.ts";
+import { messageOf } from "../../errors.ts";
 import { type Launch, ProcessLost, Subprocess } from "../subprocess.ts";
 
 export interface HostLimits {
@@ -19,14 +20,16 @@ export interface Traits {
 }
 
 /** The function did not return in time, although its process still responds. */
-export class Hung extends CallFailed {
+class Hung extends CallFailed {
   constructor(seconds: number) {
     super(`the function did not return within ${seconds} s; --timeout allows more`);
   }
 }
 
-/** The call is blamed for the memory that its process grew to. */
-export class Leaked extends CallFailed {}
+/** The function threw. It may have paid for a model first, so the budget counts each retry. */
+export function thrownByFunction(error: unknown): NoReply {
+  return new NoReply(`the function threw: ${messageOf(error)}`);
+}
 
 const SHORTEST_LOAD_TIMEOUT_SEC = 30;
 const UNRESPONSIVE_SEC = 1;
@@ -51,7 +54,7 @@ export class Host {
   #process: Subprocess;
   #timeout: number;
   /** The calls under way, the oldest first. */
-  #calls = new Set<{ leaked?: Leaked }>();
+  #calls = new Set<{ failure?: CallFailed }>();
   /** It takes no new calls, and ends when those under way have. */
   #isDraining = false;
   #watch: ReturnType<typeof setInterval>;
@@ -66,7 +69,7 @@ export class Host {
     this.#timeout = timeout;
     this.#watch = setInterval(() => this.#checkMemory(maxMemory), MEMORY_CHECK_MS);
     const loadSec = Math.max(timeout, SHORTEST_LOAD_TIMEOUT_SEC);
-    this.loaded = this.#request<Traits>(target, loadSec).catch(async (error) => {
+    this.loaded = within(loadSec, this.#process.request<Traits>(target)).catch(async (error) => {
       await this.close();
       if (!(error instanceof Hung)) throw error;
       throw new CallFailed(`it was still loading after ${loadSec} s; --timeout allows more`);
@@ -77,10 +80,20 @@ export class Host {
     return this.#process.alive && !this.#isDraining;
   }
 
-  /** The function's own throw is a plain `CallFailed`. `ProcessLost` may be another call's fault. */
+  /** A `ProcessLost` may be another call's fault. */
   async call<Result>(request: object): Promise<Result> {
     await this.loaded;
-    return await this.#request(request, this.#timeout);
+    const call: { failure?: CallFailed } = {};
+    this.#calls.add(call);
+    try {
+      return await within(this.#timeout, this.#process.request<Result>(request));
+    } catch (error) {
+      if (error instanceof ProcessLost) throw call.failure ?? error;
+      throw error instanceof Hung ? await this.#causeOfHang(error) : thrownByFunction(error);
+    } finally {
+      this.#calls.delete(call);
+      if (!this.takesCalls && this.#calls.size === 0) await this.close();
+    }
   }
 
   close(): Promise<void> {
@@ -89,38 +102,21 @@ export class Host {
     return this.#process.close();
   }
 
-  async #request<Result>(request: object, seconds: number): Promise<Result> {
-    const call: { leaked?: Leaked } = {};
-    this.#calls.add(call);
-    try {
-      return await within(seconds, this.#process.request<Result>(request)).catch(async (error) => {
-        if (error instanceof Hung) await this.#afterHang(seconds);
-        throw error;
-      });
-    } catch (error) {
-      if (error instanceof ProcessLost) await this.close();
-      throw call.leaked ?? error;
-    } finally {
-      this.#calls.delete(call);
-      if (this.#isDraining && this.#calls.size === 0) await this.close();
-    }
-  }
-
-  async #afterHang(seconds: number): Promise<void> {
+  async #causeOfHang(hung: Hung): Promise<Error> {
     // A call that hangs may go on working and spending until its process ends.
     this.#isDraining = true;
-    await within(UNRESPONSIVE_SEC, this.#process.request()).catch((error) => {
+    return await within(UNRESPONSIVE_SEC, this.#process.request()).then(() => hung, async () => {
       // An endless loop blocks every call in the process, and we cannot tell whose it is.
-      throw error instanceof Hung ? new ProcessLost(`it was still busy after ${seconds} s`) : error;
+      await this.close();
+      return new ProcessLost(`it was still busy after ${this.#timeout} s`);
     });
   }
 
   /** The oldest call is the likeliest cause. A slow leak also fails one call at each restart. */
   async #checkMemory(most: number): Promise<void> {
-    if (this.#calls.size === 0 || await megabytesOf(this.#process.pid) <= most) return;
     const [oldest] = this.#calls;
-    if (!oldest) return;
-    oldest.leaked = new Leaked(
+    if (!oldest || await megabytesOf(this.#process.pid) <= most) return;
+    oldest.failure = new CallFailed(
       `the function's process grew past ${most} MB; if that is no leak, raise its max-memory`,
     );
     await this.close();

@@ -62,7 +62,6 @@ function onPython(path: string, environment: Environment): Launch {
     command: [python, "-u", runtime("python/host.py"), path, projectFolders(path)[0]],
     cwd: pythonRoot(path),
     env: { ...environment.toObject(), PYTHONIOENCODING: "utf-8:replace" },
-    overPipes: true,
   };
 }
 
@@ -89,8 +88,6 @@ async function onNode(path: string, manifest: string, environment: Environment):
     command: ["node", "--import", await installTsx(environment), runtime("node/main.js")],
     cwd: dirname(manifest),
     env: { ...config && { TSX_TSCONFIG_PATH: config }, ...environment.toObject() },
-    // On Windows, Deno's IPC channel is a raw handle that Node cannot open.
-    overPipes: true,
   };
 }
 

@@ -10,11 +10,11 @@ import {
   type Reply,
 } from "../../calls.ts";
 import type { Environment } from "../../environment.ts";
-import { InputError, messageOf } from "../../errors.ts";
+import { InputError } from "../../errors.ts";
 import { timedCall } from "../../runtimes/function_host.js";
 import { takesSettings } from "../../runtimes/signature.js";
 import { type Launch, ProcessLost } from "../subprocess.ts";
-import { Host, type HostLimits, Hung, Leaked, type Traits, within } from "./host.ts";
+import { Host, type HostLimits, thrownByFunction, type Traits, within } from "./host.ts";
 import { launchOf, splitTarget } from "./project.ts";
 import { asAnswer, replyOf } from "./function.ts";
 
@@ -49,7 +49,6 @@ export class UserFunction {
   #aloneQueue = new PQueue({ concurrency: MOST_ALONE });
   #launch?: Launch;
   #shared?: Host;
-  #spares: Host[] = [];
   #hosts: Host[] = [];
   /** The keys of the calls that were under way when the shared process was lost. */
   #suspects = new Set<string>();
@@ -81,14 +80,19 @@ export class UserFunction {
   send({ id, request }: Call<FunctionRequest>, signal: AbortSignal): Promise<Reply> {
     const { query, settings, seed, scores } = request;
     const given = { input: query, settings: settings && { ...settings, seed } };
+    const { environment } = this.#options;
     return this.#queue.add(async () => {
       signal.throwIfAborted();
       const code = this.#code;
-      const { value, seconds } = await (typeof code === "string"
-        ? this.#callInHost(id, given)
-        : this.#callHere(code, given));
-      const { environment } = this.#options;
-      return replyOf(scores ? asAnswer(value, environment) : value, seconds, environment);
+      try {
+        const { value, seconds } = await (typeof code === "string"
+          ? this.#callInHost(partsOfCallId(id).key, given)
+          : this.#callHere(code, given));
+        return replyOf(scores ? asAnswer(value, environment) : value, seconds, environment);
+      } catch (error) {
+        if (error instanceof CallFailed) error.message = environment.mask(error.message);
+        throw error;
+      }
     });
   }
 
@@ -97,43 +101,25 @@ export class UserFunction {
     await Promise.all(this.#hosts.map((host) => host.close()));
   }
 
-  async #callInHost(id: string, given: Arguments): Promise<Timed> {
-    const { key } = partsOfCallId(id);
-    if (this.#suspects.has(key)) return await this.#callAlone(given);
-    if (!this.#shared?.takesCalls) this.#shared = this.#start();
+  /** Any call may have brought a shared process down. In its own, only the guilty one fails. */
+  async #callInHost(key: string, given: Arguments): Promise<Timed> {
+    const isSuspect = this.#suspects.has(key);
     try {
-      return await this.#callIn(this.#shared, given);
+      if (isSuspect) return await this.#aloneQueue.add(() => this.#callAlone(given));
+      if (!this.#shared?.takesCalls) this.#shared = this.#start();
+      return await this.#shared.call<Timed>(given);
     } catch (error) {
       if (!(error instanceof ProcessLost)) throw error;
-      // The caller retries, so that the budget counts both attempts.
       this.#suspects.add(key);
-      throw new NoReply(`the function hung or crashed: ${error.message}`);
+      // The caller retries a `NoReply`, so that the budget counts both attempts.
+      const Failure = isSuspect && !this.#closed.signal.aborted ? CallFailed : NoReply;
+      throw new Failure(`the function hung or crashed: ${error.message}`);
     }
   }
 
-  /** Any call may have brought a shared process down. In its own, only the guilty one fails. */
-  async #callAlone(given: Arguments): Promise<Timed> {
-    return await this.#aloneQueue.add(async () => {
-      const spare = this.#spares.pop();
-      const alone = spare?.takesCalls ? spare : this.#start();
-      try {
-        return await this.#callIn(alone, given);
-      } catch (error) {
-        this.#closed.signal.throwIfAborted();
-        if (!(error instanceof ProcessLost)) throw error;
-        throw new CallFailed(`the function hung or crashed: ${error.message}`);
-      } finally {
-        if (this.#aloneQueue.size > 0) this.#spares.push(alone);
-        else await alone.close();
-      }
-    });
-  }
-
-  #callIn(host: Host, given: Arguments): Promise<Timed> {
-    return host.call<Timed>(given).catch((error) => {
-      const isFinal = error instanceof Hung || error instanceof Leaked;
-      throw error instanceof CallFailed && !isFinal ? this.#thrown(error) : error;
-    });
+  #callAlone(given: Arguments): Promise<Timed> {
+    const host = this.#start();
+    return host.call<Timed>(given).finally(() => host.close());
   }
 
   #start(): Host {
@@ -147,13 +133,8 @@ export class UserFunction {
 
   async #callHere(code: Exclude<UserCode, string>, given: Arguments): Promise<Timed> {
     const call = timedCall(code, structuredClone(given))
-      .catch((error) => Promise.reject(this.#thrown(error)));
+      .catch((error) => Promise.reject(thrownByFunction(error)));
     const result = await within(this.#options.timeout, call, this.#closed.signal);
     return result.value instanceof Timed ? result.value : result;
-  }
-
-  #thrown(error: unknown): NoReply {
-    const said = this.#options.environment.mask(messageOf(error));
-    return new NoReply(`the function threw: ${said}`);
   }
 }

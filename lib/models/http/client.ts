@@ -1,20 +1,20 @@
 import type { Environment } from "../../environment.ts";
-import { InputError, type RunError } from "../../errors.ts";
-import type { CallFailed, Reply } from "../../calls.ts";
+import { InputError, RunError } from "../../errors.ts";
+import { CallFailed, type Reply } from "../../calls.ts";
 import { readCompletion, type WireCompletion } from "./completion.ts";
-import { connectionFault, type Fault, faultOf, finalError } from "./faults.ts";
+import { connectionFault, describeFault, type Fault, faultOf, UnknownModel } from "./faults.ts";
 import { type Endpoint, OPENAI_URL } from "../model.ts";
+import { SUCCESSORS } from "../servers.ts";
 import { Sdk, StatusError } from "./sdk.ts";
 
 /** One endpoint, and no key but that endpoint's. */
 export class Client {
   readonly sdk: Sdk;
-  #endpoint: Endpoint;
+  readonly host: string;
   #environment: Environment;
-  #hasKey: boolean;
+  #keyAdvice: string;
 
-  constructor(endpoint: Endpoint, timeoutSec: number, environment: Environment) {
-    const { url, keyVariable } = endpoint;
+  constructor({ url, keyVariable }: Endpoint, timeoutSec: number, environment: Environment) {
     const key = (keyVariable && environment.secret(keyVariable)) || undefined;
     if (!key && (url === OPENAI_URL || (keyVariable && keyVariable !== "OPENAI_API_KEY"))) {
       throw new InputError(
@@ -41,13 +41,11 @@ export class Client {
       Object.fromEntries(headers.entries().filter(([, value]) => value)),
       timeoutSec,
     );
-    this.#endpoint = endpoint;
+    this.host = new URL(url).host;
     this.#environment = environment;
-    this.#hasKey = Boolean(key);
-  }
-
-  get host(): string {
-    return new URL(this.#endpoint.url).host;
+    this.#keyAdvice = key
+      ? `check ${keyVariable}`
+      : "none was given for it, so name its variable in api-key-env (or judge-api-key-env)";
   }
 
   /** The reply or the fault in a response to a chat request, or in what the request threw. */
@@ -79,9 +77,26 @@ export class Client {
 
   /** The error that ends the call or the run, or `undefined` when the fault is worth a retry. */
   finalError(fault: Fault, model: string): RunError | CallFailed | undefined {
-    const keyAdvice = this.#hasKey
-      ? `check ${this.#endpoint.keyVariable}`
-      : "none was given for it, so name its variable in api-key-env (or judge-api-key-env)";
-    return finalError(fault, { host: this.host, model, keyAdvice });
+    const { host } = this;
+    const said = describeFault(fault);
+    switch (fault.meaning) {
+      case "no credit":
+        return new RunError(`The account at ${host} is out of credit or quota (${said}).`);
+      case "bad key":
+        return new RunError(`${host} refused the key: ${this.#keyAdvice} (${said}).`);
+      case "wrong address":
+        return new RunError(`${host} has no such path: --base-url usually ends in /v1 (${said}).`);
+      case "no such model": {
+        const successor = SUCCESSORS.get(model);
+        const advice = successor ? `its successor is ${successor}` : "check --model and --base-url";
+        return new UnknownModel(
+          `${host} does not serve the model "${model}": ${advice} (${said}).`,
+        );
+      }
+      case "needs responses":
+      case "rejected":
+      case "batch queue full":
+        return new CallFailed(said);
+    }
   }
 }

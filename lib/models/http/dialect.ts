@@ -28,7 +28,7 @@ export class Dialect {
         ? { type: "json_object" }
         : { type: "json_schema", json_schema: { name: "reply", strict: true, schema } };
     }
-    Object.assign(body, params);
+    Object.assign(body, params, refused.has("chat") && { api: "responses" });
     // A judge's reply is checked when it is read, so its schema may be dropped.
     if (this.#dropsParams && !schema) {
       body.provider = { require_parameters: true, ...body.provider as Body };
@@ -55,6 +55,12 @@ export class Dialect {
       refused.add(format.type);
     }
     return JSON.stringify(this.body(request)) !== JSON.stringify(sent);
+  }
+
+  /** Notes that only the Responses API serves this request, and says whether that is news. */
+  switchToResponses(request: ChatRequest): boolean {
+    const refused = this.#refusedOf(request);
+    return refused.size < refused.add("chat").size;
   }
 
   /** Kept for each mix of settings, since a model may take a temperature only with thinking off. */

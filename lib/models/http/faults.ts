@@ -1,8 +1,7 @@
 /** What a server's error means for the run. */
 import { RunError } from "../../errors.ts";
-import { CallFailed } from "../../calls.ts";
 import { oneLine } from "../../text/format.ts";
-import { knownMeaning, type Meaning, SUCCESSORS } from "../servers.ts";
+import { knownMeaning, type Meaning } from "../servers.ts";
 
 /** A server's error, from a status line or from inside a 200. */
 export interface Fault {
@@ -99,32 +98,6 @@ export function describeFault({ status, complaint }: Fault): string {
 /** Whether the server objects to the request itself, which another wording may mend. */
 export function objectsToRequest({ status, meaning }: Fault): boolean {
   return meaning === "rejected" && [400, 404, 422].includes(status!);
-}
-
-/** The error that ends the call or the run, or `undefined` when the fault is worth a retry. */
-export function finalError(
-  fault: Fault,
-  { host, model, keyAdvice }: { host: string; model: string; keyAdvice: string },
-): RunError | CallFailed | undefined {
-  const said = describeFault(fault);
-  switch (fault.meaning) {
-    case "no credit":
-      return new RunError(`The account at ${host} is out of credit or quota (${said}).`);
-    case "bad key":
-      return new RunError(`${host} refused the key: ${keyAdvice} (${said}).`);
-    case "wrong address":
-      return new RunError(`${host} has no such path: --base-url usually ends in /v1 (${said}).`);
-    case "no such model": {
-      const advice = SUCCESSORS.has(model)
-        ? `its successor is ${SUCCESSORS.get(model)}`
-        : "check --model and --base-url";
-      return new UnknownModel(`${host} does not serve the model "${model}": ${advice} (${said}).`);
-    }
-    case "needs responses":
-    case "rejected":
-    case "batch queue full":
-      return new CallFailed(said);
-  }
 }
 
 /** The wait that the server asked for, in milliseconds. */

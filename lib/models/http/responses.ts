@@ -2,36 +2,11 @@
  * OpenAI's Responses API. A chat request is translated on its way out, and the response on its way
  * back, so that all else knows only Chat Completions. Fields already in the API's own form pass.
  */
+import type { Response } from "npm:openai@7.83.0/resources/responses/responses";
+import type { Message } from "../../records.ts";
 import { isRecord } from "../../tables/cells.ts";
-import type { WireCompletion, WireUsage } from "./completion.ts";
 
 type Fields = Record<string, unknown>;
-
-interface ChatMessage {
-  role: string;
-  content?: string | Fields[] | null;
-  tool_calls?: { id: string; function: Fields }[];
-  tool_call_id?: string;
-}
-
-interface OutputItem {
-  type: string;
-  /** A message may be the model's commentary on its work, which is no part of the answer. */
-  phase?: string;
-  content?: { text?: string; refusal?: string }[];
-  name?: string;
-  arguments?: string;
-  /** What a custom tool is given, in place of arguments. */
-  input?: string;
-}
-
-interface WireResponse {
-  status?: string;
-  incomplete_details?: { reason?: string } | null;
-  output?: OutputItem[];
-  usage?: WireUsage;
-  max_output_tokens?: number | null;
-}
 
 export function asResponsesRequest(chatRequest: Fields): Fields {
   const {
@@ -48,7 +23,7 @@ export function asResponsesRequest(chatRequest: Fields): Fields {
     ...shared
   } = chatRequest;
   const request: Fields = {
-    input: (messages as ChatMessage[]).flatMap(inputItems),
+    input: (messages as Message[]).flatMap(inputItems),
     max_output_tokens: max_completion_tokens ?? max_tokens,
     // Unlike Chat Completions, this API keeps every exchange unless it is told not to.
     store: false,
@@ -75,13 +50,13 @@ function asTool(tool: Fields): unknown {
   return tool?.function ? { strict: false, ...unnested(tool) as Fields } : unnested(tool);
 }
 
-function inputItems({ role, content, tool_calls = [], tool_call_id }: ChatMessage): Fields[] {
+function inputItems({ role, content, tool_calls, tool_call_id }: Message): Fields[] {
   const parts = Array.isArray(content) ? content.map((part) => inputPart(part, role)) : content;
   if (role === "tool") {
     return [{ type: "function_call_output", call_id: tool_call_id, output: parts ?? "" }];
   }
-  const calls = (tool_calls ?? [])
-    .map((call) => ({ type: "function_call", call_id: call.id, ...call.function }));
+  const calls = (tool_calls as Fields[] ?? [])
+    .map((call) => ({ type: "function_call", call_id: call.id, ...call.function as Fields }));
   if (!parts && calls.length > 0) return calls;
   return [{ type: "message", role, content: parts ?? "" }, ...calls];
 }
@@ -103,22 +78,21 @@ function inputPart(part: Fields, role: string): Fields {
 
 /** A response as a chat completion. Anything else, such as an error, is returned as it is. */
 export function asCompletion(body: unknown): unknown {
-  const { status, incomplete_details, output, ...shared }: WireResponse = Object(
-    body,
-  );
+  const { status, incomplete_details, output, ...shared }: Response = Object(body);
   if (!Array.isArray(output) || !output.every((item) => item?.type)) return body;
   if (status !== "completed" && status !== "incomplete") return body;
-  const parts = output
-    .filter(({ type, phase }) => type === "message" && phase !== "commentary")
-    .flatMap(({ content }) => content ?? []);
-  const calls = output.filter(({ type }) =>
-    type === "function_call" || type === "custom_tool_call"
+  // The model's commentary on its own work is no part of the answer.
+  const parts = output.flatMap((item) =>
+    item.type === "message" && item.phase !== "commentary" ? item.content ?? [] : []
+  );
+  const calls = output.filter((item) =>
+    item.type === "function_call" || item.type === "custom_tool_call"
   );
   const message = {
-    content: parts.map(({ text, refusal }) => text ?? refusal ?? "").join(""),
+    content: parts.map((part) => "text" in part ? part.text : part.refusal).join(""),
     reasoning: output.some(({ type }) => type === "reasoning"),
     tool_calls: calls.map((call) => ({
-      function: { name: call.name!, arguments: call.arguments ?? call.input },
+      function: { name: call.name, arguments: "input" in call ? call.input : call.arguments },
     })),
   };
   // Ollama calls a response complete even when the limit cut it off.
@@ -126,5 +100,5 @@ export function asCompletion(body: unknown): unknown {
   const whenWhole = calls.length > 0 ? "tool_calls" : "stop";
   const finish_reason = incomplete_details?.reason ??
     (status === "incomplete" || isAtLimit ? "length" : whenWhole);
-  return { ...shared, choices: [{ message, finish_reason }] } satisfies WireCompletion;
+  return { ...shared, choices: [{ message, finish_reason }] };
 }

@@ -26,8 +26,6 @@ export class HttpTransport implements Transport {
   #retrier: Retrier;
   #dialect: Dialect;
   #forbiddenPrompts = new Set<string>();
-  /** The models, each with its params, that the server has sent to its Responses API. */
-  #sentToResponses = new Set<string>();
 
   constructor(endpoint: Endpoint, options: HttpOptions, log: (line: string) => void) {
     this.#url = endpoint.url;
@@ -40,19 +38,10 @@ export class HttpTransport implements Transport {
   send(call: Call, signal: AbortSignal): Promise<Reply> {
     const { request } = call;
     let sent: Record<string, unknown>;
-    let usedResponses: boolean;
     return this.#retrier.send({
-      post: (ended) => {
-        sent = this.#dialect.body(request);
-        usedResponses = request.params?.api === "responses" ||
-          (this.#sentToResponses.size > 0 && this.#sentToResponses.has(modelWithParams(request)));
-        return this.#post(request, sent, usedResponses, ended);
-      },
+      post: (ended) => this.#post(request, sent = this.#dialect.body(request), ended),
       tokens: () => likelyInputTokens(request) + request.maxTokens,
-      adapts: (fault) =>
-        fault.meaning === "needs responses"
-          ? !usedResponses && this.#switchToResponses(request)
-          : objectsToRequest(fault) && this.#dialect.adapt(request, sent, fault.complaint),
+      adapts: (fault) => this.#adapts(request, sent, fault),
       finalError: (fault, isLast) => this.#finalError(call, fault, isLast),
     }, signal);
   }
@@ -61,12 +50,12 @@ export class HttpTransport implements Transport {
     return this.#retrier.close();
   }
 
-  #switchToResponses(request: ChatRequest): true {
-    const key = modelWithParams(request);
-    if (!this.#sentToResponses.has(key)) {
+  #adapts(request: ChatRequest, sent: Record<string, unknown>, fault: Fault): boolean {
+    if (objectsToRequest(fault)) return this.#dialect.adapt(request, sent, fault.complaint);
+    if (fault.meaning !== "needs responses" || sent.api === "responses") return false;
+    if (this.#dialect.switchToResponses(request)) {
       this.#log(`Using the Responses API for ${request.model}, as ${this.#client.host} asks.`);
     }
-    this.#sentToResponses.add(key);
     return true;
   }
 
@@ -85,12 +74,11 @@ export class HttpTransport implements Transport {
   async #post(
     request: ChatRequest,
     sent: Record<string, unknown>,
-    usesResponses: boolean,
     signal: AbortSignal,
   ): Promise<Reply | Fault> {
     const sentAt = performance.now();
     const { sdk } = this.#client;
-    const asking = usesResponses
+    const asking = sent.api === "responses"
       ? sdk.complete("/responses", asResponsesRequest(sent), signal).then(asCompletion)
       : sdk.complete("/chat/completions", sent, signal);
     const response = await asking.catch((error) => error);
@@ -116,11 +104,6 @@ export class HttpTransport implements Transport {
     }
     return reply;
   }
-}
-
-/** A model may need the Responses API only for some params, such as tools. */
-function modelWithParams({ model, params }: ChatRequest): string {
-  return JSON.stringify([model, params]);
 }
 
 /**
