@@ -36,8 +36,9 @@ async function sampleOf({ rows, metric }: LabelledSet): Promise<Row[]> {
     metric !== "correctness" || offline[i].correctness_by === "words"
   );
   const order = (row: Row): string => hashOf(row.query_id, row.version);
-  const skip = Number(values.skip);
-  return open.sort((a, b) => order(a) < order(b) ? -1 : 1).slice(skip, skip + Number(values.each));
+  // A set with too few answers to skip that many gives its last ones.
+  const end = Number(values.skip) + Number(values.each);
+  return open.sort((a, b) => order(a) < order(b) ? -1 : 1).slice(0, end).slice(-values.each);
 }
 
 if (command === "export") {

@@ -1,6 +1,7 @@
 /** Runs the examples in the README and the docs, against a loopback server. */
 import assert from "node:assert/strict";
-import { existsSync } from "node:fs";
+import { execFileSync } from "node:child_process";
+import { cpSync, existsSync, globSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { PACKAGE_ROOT } from "../lib/experiment/folders.ts";
 import { parseYaml } from "../lib/tables/yaml.ts";
@@ -11,8 +12,8 @@ import { BOX_PROMPTS, boxQueries, exitOf, Workspace } from "../lib/testing/works
 
 const PAGES = [
   "README.md",
-  ...[...Deno.readDirSync(join(PACKAGE_ROOT, "docs"))].map(({ name }) => `docs/${name}`)
-    .filter((name) => name.endsWith(".md")),
+  "CHANGELOG.md",
+  ...globSync("docs/**/*.md", { cwd: PACKAGE_ROOT }),
 ];
 const read = (page) => Deno.readTextFileSync(join(PACKAGE_ROOT, page));
 const blocksOf = (page, language) =>
@@ -28,10 +29,17 @@ function readersFolder() {
     "queries.csv": csv(boxQueries(8)),
     "old.txt": BOX_PROMPTS.promptV1,
     "new.txt": BOX_PROMPTS.promptV2,
-    "prompts/current.txt": BOX_PROMPTS.promptV1,
-    "labelled.csv": csv(
-      boxQueries(8).map((query, n) => ({ ...query, answer: "Nails.", faithful: n % 2 })),
-    ),
+    "tickets.csv": csv(boxQueries(8).map(({ question }) => ({ ticket: question }))),
+    "old.md": "Be polite.",
+    "new.md": "Be polite, and solve the problem.",
+    "support.md": "Be polite.",
+    "traces.jsonl": boxQueries(8).map(({ question }) =>
+      JSON.stringify({ input: { messages: [{ role: "user", content: question }] }, output: "Hm." })
+    ).join("\n"),
+    "promptfooconfig.yaml": JSON.stringify({
+      defaultTest: { assert: [{ type: "contains", value: "nails" }] },
+      tests: boxQueries(8).map(({ question, context }) => ({ vars: { question, context } })),
+    }),
     "log.jsonl": Array.from(
       { length: 40 },
       (_, n) =>
@@ -48,7 +56,13 @@ function readersFolder() {
       score: n / 4,
     })),
   });
-  Deno.symlinkSync(join(PACKAGE_ROOT, "data"), workspace.path("data"));
+  // A copy, since an app's project is the repository around it, and the outputs go into this one.
+  cpSync(join(PACKAGE_ROOT, "data"), workspace.path("data"), { recursive: true });
+  const git = (...args) => execFileSync("git", args, { cwd: workspace.folder, stdio: "pipe" });
+  git("init", "--initial-branch=main");
+  git("add", "support.md");
+  git("-c", "user.name=test", "-c", "user.email=test@example.com", "commit", "-m", "Add a prompt");
+  workspace.write("support.md", "Be polite, and solve the problem.");
   return workspace;
 }
 
@@ -58,7 +72,9 @@ const OWN_TESTS = /--queue|--batch|local:/;
 for (const page of PAGES) {
   Deno.test(`the examples of ${page} run`, async () => {
     using workspace = readersFolder();
-    await using server = fakeServer(({ isJudge }) => isJudge ? "1" : "The box holds nails.");
+    await using server = fakeServer(({ isJudge }) =>
+      isJudge ? '{"score": 1, "winner": "tie"}' : "The box holds nails."
+    );
     const env = { OPENAI_API_KEY: "key", OPENAI_BASE_URL: server.url };
     const succeeds = async (example, command, args) => {
       const options = { args, env, cwd: workspace.folder, stdout: "piped", stderr: "piped" };
@@ -85,9 +101,7 @@ for (const page of PAGES) {
       await succeeds(code, Deno.execPath(), [...deno, "--check", "example.ts"]);
     }
     for (const settings of blocksOf(page, "yaml").map((code) => parseYaml(code, page))) {
-      if (!settings.jobs) {
-        await checkSettings(settings, workspace.folder, (key) => `${page}: ${key}`);
-      }
+      await checkSettings(settings, workspace.folder, (key) => `${page}: ${key}`);
     }
   });
 }
@@ -106,8 +120,8 @@ Deno.test("every link leads to a file, and to a heading in it", () => {
 });
 
 Deno.test("every setting is documented", () => {
-  const text = read("docs/commands.md");
+  const text = read("docs/reference.md");
   for (const key of Object.keys(SETTINGS.shape).filter((key) => key !== "queries")) {
-    assert.match(text, new RegExp(`\`(--)?${dashed(key)}\``));
+    assert.match(text, new RegExp(`\`(--)?${dashed(key)}[\` :]`));
   }
 });
