@@ -137,7 +137,7 @@ Deno.test("every bundled example is valid", async () => {
     "zh/settings": 40,
     "chat/settings": 12,
     "retrieval/settings": 16,
-    "starter/settings": 8,
+    "starter/settings": 40,
   };
   for (const [name, size] of Object.entries(sizes)) {
     const { queries, warnings } = await prep(`${import.meta.dirname}/../../data/${name}.yaml`, {

@@ -36,6 +36,18 @@ export function contentId(content: unknown): string {
   return createHash("sha256").update(JSON.stringify(content)).digest("hex").slice(0, 12);
 }
 
+export const labelOf = (cell: unknown): string | undefined => textOf(cell).trim() || undefined;
+
+/** How the cells of a query's standard columns are read. `undefined` leaves the field out. */
+export const CELL_READERS = new Map<string, (cell: unknown, match?: string) => unknown>([
+  ["question", (cell) => isBlank(cell) ? undefined : textOf(cell)],
+  ["context", contextOf],
+  ["ground_truth", groundTruthOf],
+  ["id", labelOf],
+  ["group", labelOf],
+  ["category", labelOf],
+]);
+
 /** A context, with the passages of a list joined by blank lines. */
 export function contextOf(cell: unknown): string | undefined {
   const passages = [withTextList(cell)].flat();

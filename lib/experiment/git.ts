@@ -1,4 +1,5 @@
 /** `git:REF:PATH`, which names a file as it was at a commit. */
+import { spawnSync } from "node:child_process";
 import { posix, relative, resolve, sep } from "node:path";
 import { InputError, messageOf } from "../errors.ts";
 import { LIMITS, MB, overLimit } from "../tables/limits.ts";
@@ -12,52 +13,44 @@ export function isGitPath(given: string): boolean {
 }
 
 /** The file's text. PATH is relative to `folder`, like any path, and `where` names the setting. */
-export async function readGitFile(given: string, folder: string, where: string): Promise<string> {
+export function readGitFile(given: string, folder: string, where: string): string {
   const [, ref, path] = /^git:([^:]+):(.+)$/.exec(given.trim()) ?? [];
   const refusal = (cause: string) => new InputError(`${where}: ${given.trim()}: ${cause}`);
   if (!ref) throw refusal("write git:REF:PATH, such as git:main:prompt.txt.");
 
-  async function git(args: string[], input = ""): Promise<string> {
-    const { success, stdout, stderr } = await runGit(args, input, folder).catch((error) => {
-      throw refusal(`git cannot be run (${messageOf(error)}).`);
-    });
-    if (success) return decodeText(stdout, given);
-    throw refusal(`git says "${new TextDecoder().decode(stderr).split("\n")[0]}".`);
+  function git(args: string[], input = ""): string {
+    const options = { cwd: folder, input, maxBuffer: 2 * LIMITS.textBytes };
+    const { status, stdout, stderr, error } = spawnSync("git", args, options);
+    if (status === 0) return decodeText(stdout, given);
+    if (!stderr?.length) throw refusal(`git cannot be run (${messageOf(error)}).`);
+    throw refusal(`git says "${String(stderr).split("\n")[0]}".`);
   }
 
   /** The name goes to git's standard input, where it can never be read as an option. */
-  async function lookUp(name: string): Promise<{ id: string; type: string; size: number }> {
-    const line = await git(["cat-file", "--batch-check", "--follow-symlinks"], `${name}\n`);
+  function lookUp(name: string): { id: string; type: string; size: number } {
+    const line = git(["cat-file", "--batch-check", "--follow-symlinks"], `${name}\n`);
     const [, id, type, size] = /^(\w+) (\w+) (\d+)\n/.exec(line) ?? [];
     return { id, type, size: Number(size) };
   }
 
-  async function adviceOnMissingRef(): Promise<string> {
-    if ((await lookUp(`origin/${ref}^{commit}`)).id) return `Write git:origin/${ref}:${path}.`;
-    const isShallow = await git(["rev-parse", "--is-shallow-repository"]);
+  function adviceOnMissingRef(): string {
+    if (lookUp(`origin/${ref}^{commit}`).id) return `Write git:origin/${ref}:${path}.`;
+    const isShallow = git(["rev-parse", "--is-shallow-repository"]);
     return isShallow.trim() === "true"
       ? "It is a shallow clone: fetch that commit, or give actions/checkout fetch-depth: 0."
       : "Check the spelling, or fetch it.";
   }
 
-  const commit = await lookUp(`${ref}^{commit}`);
+  const commit = lookUp(`${ref}^{commit}`);
   if (!commit.id) {
-    throw refusal(`this repository has no commit "${ref}". ${await adviceOnMissingRef()}`);
+    throw refusal(`this repository has no commit "${ref}". ${adviceOnMissingRef()}`);
   }
-  const prefix = (await git(["rev-parse", "--show-prefix"])).trimEnd();
+  const prefix = git(["rev-parse", "--show-prefix"]).trimEnd();
   const fromRoot = posix.join(prefix, relative(folder, resolve(folder, path)).replaceAll(sep, "/"));
-  const file = await lookUp(`${commit.id}:${fromRoot}`);
+  const file = lookUp(`${commit.id}:${fromRoot}`);
   if (file.type !== "blob") throw refusal(`"${ref}" has no file ${fromRoot}.`);
   if (file.size > LIMITS.textBytes) throw overLimit(given, LIMITS.textBytes / MB, "MB");
-  const text = await git(["cat-file", "blob", file.id]);
+  const text = git(["cat-file", "blob", file.id]);
   if (text.startsWith(LFS_POINTER)) throw refusal("it is kept in Git LFS. Check it out as a file.");
   return text;
-}
-
-async function runGit(args: string[], input: string, cwd: string): Promise<Deno.CommandOutput> {
-  const options = { args, cwd, stdin: "piped", stdout: "piped", stderr: "piped" } as const;
-  const child = new Deno.Command("git", options).spawn();
-  // Outside a repository git exits before it reads, and its own message then says why.
-  await new Blob([input]).stream().pipeTo(child.stdin).catch(() => {});
-  return await child.output();
 }

@@ -29,7 +29,7 @@ function repository() {
   return workspace;
 }
 
-Deno.test("a file is read at a commit, as it would be from the disk", async () => {
+Deno.test("a file is read at a commit, as it would be from the disk", () => {
   using workspace = repository();
   for (
     const [folder, given] of [
@@ -38,10 +38,10 @@ Deno.test("a file is read at a commit, as it would be from the disk", async () =
       ["repo/evals", "git:main:../prompts/мой prompt.txt"],
       ["repo/evals", `git:main:${workspace.path("repo/link.txt")}`],
     ]
-  ) assert.equal(await readGitFile(given, workspace.path(folder), "v1"), "Old\n{question}\n");
+  ) assert.equal(readGitFile(given, workspace.path(folder), "v1"), "Old\n{question}\n");
 });
 
-Deno.test("what cannot be read says why, and a ref is never an option", async () => {
+Deno.test("what cannot be read says why, and a ref is never an option", () => {
   using workspace = repository();
   git(workspace.folder, "clone", "repo", "clone");
   git(workspace.folder, "clone", "--depth=1", `file://${workspace.path("repo")}`, "shallow");
@@ -60,8 +60,8 @@ Deno.test("what cannot be read says why, and a ref is never an option", async ()
       [".", "git:main:link.txt", /git says/],
     ]
   ) {
-    const reading = readGitFile(given, workspace.path(folder), "v1");
-    await assert.rejects(reading, { name: "InputError", message });
+    const reading = () => readGitFile(given, workspace.path(folder), "v1");
+    assert.throws(reading, { name: "InputError", message });
   }
   assert.ok(!existsSync(workspace.path("repo/written")));
 });

@@ -20,7 +20,7 @@ type Held = ReturnType<Interpreter["evaluate"]>;
 /** Of the filled prompt, and of any value on the way. The docs state the same figures. */
 const MAX_CHARS = 20_000_000;
 const MAX_RANGE = 100_000;
-/** Work is counted in characters handled. An item of a list, and a step, count as many. */
+/** Work is counted in the characters that are built. An item of a list, and a step, have a price. */
 const MAX_WORK = 400_000_000;
 const ITEM = 50;
 const STEP = 400;
@@ -36,6 +36,10 @@ export const CONSTANTS = {
 
 const LIST_FILTER = /^(join|first|last|list|sort|unique|map|selectattr|rejectattr|items)$/;
 const TEXT_FILTER = /^(upper|lower|title|capitalize|trim|replace|indent|truncate|string)$/;
+/** How many of a call's first arguments are texts. */
+const TEXT_ARGUMENTS = new Map(
+  Object.entries({ replace: 2, get: 1, split: 1, join: 1, startswith: 1, endswith: 1 }),
+);
 const OBJECT_METHOD = /^(items|keys|values|get)$/;
 
 /** Filters that prompts often use, and that the library lacks or gets wrong. */
@@ -82,7 +86,6 @@ export class Renderer extends Interpreter {
   /** A blank cell: an empty text that is also an empty list, and not defined. */
   #blank = hold("");
   #work = 0;
-  #printed = 0;
 
   constructor(values: TemplateValues) {
     super();
@@ -109,8 +112,9 @@ export class Renderer extends Interpreter {
   override evaluate(node: Node, scope: Environment): Held {
     const held = this.#evaluate(node, scope) ?? hold(undefined);
     // Looking a value up builds nothing, so a loop may do it for each of a long list's items.
-    const isLookUp = ["Identifier", "Known", "MemberExpression"].includes(node?.type);
-    this.#spend(isLookUp && node.property?.type !== "SliceExpression" ? 0 : lengthOf(held));
+    const isLookUp = ["Identifier", "Known", "MemberExpression"].includes(node?.type) &&
+      node.property?.type !== "SliceExpression";
+    if ((this.#work += STEP + (isLookUp ? 0 : sizeOf(held))) > MAX_WORK) throw tooMuch();
     return held;
   }
 
@@ -182,7 +186,6 @@ export class Renderer extends Interpreter {
 
   /** A value as a placeholder would print it. */
   #textOf(held: Held): string {
-    if (hasParts(held)) this.#spend(sizeOf(held));
     return this.#cellTexts.get(held) ??
       (held.type === "FloatValue" ? held.toString() : render(plain(held)));
   }
@@ -214,7 +217,6 @@ export class Renderer extends Interpreter {
   #operate(left: Held, right: Held, node: Node, scope: Environment): Held {
     const operator = node.operator.value;
     const isNegated = operator === "!=" || operator === "not in";
-    this.#spend(lengthOf(left) + lengthOf(right));
     if (operator === "==" || operator === "!=") {
       return hold(this.#areEqual(left, right) !== isNegated);
     }
@@ -236,11 +238,7 @@ export class Renderer extends Interpreter {
 
   /** The library compares as JavaScript does, where 0 equals "" and no list equals another. */
   #areEqual(a: Held, b: Held): boolean {
-    if (hasParts(a) || hasParts(b)) {
-      if (lengthOf(a) !== lengthOf(b)) return false;
-      this.#spend(sizeOf(a) + sizeOf(b));
-      return isDeepStrictEqual(plain(a), plain(b));
-    }
+    if (hasParts(a) || hasParts(b)) return isDeepStrictEqual(plain(a), plain(b));
     const areNumbers = [a, b].every(({ value }) => ["number", "boolean"].includes(typeof value));
     return areNumbers ? Number(a.value) === Number(b.value) : this.#textOf(a) === this.#textOf(b);
   }
@@ -250,7 +248,6 @@ export class Renderer extends Interpreter {
       throw missingPart(pathOf(node));
     }
     if (held.type === "FunctionValue") throw new InputError(`${pathOf(node)} needs () after it.`);
-    if ((this.#printed += sizeOf(held)) > MAX_CHARS) throw tooMuch();
     return hold(this.#textOf(held));
   }
 
@@ -262,7 +259,6 @@ export class Renderer extends Interpreter {
     if (TEXT_FILTER.test(name) || (name === "length" && !hasParts(operand))) {
       operand = this.#asText(operand);
     }
-    if (!/^(length|first|last|default)$/.test(name)) this.#spend(sizeOf(operand));
     if (name === "join" && Array.isArray(operand.value)) {
       operand = hold(operand.value.map((item) => this.#textOf(item)));
     }
@@ -283,30 +279,12 @@ export class Renderer extends Interpreter {
     const advice = adviceAgainst(name, operand.value, args);
     if (advice) throw new Error(`this use of ${name} would not give Jinja2's result: ${advice}`);
     if (/attr$/.test(name)) return args;
-    name = name.replace(".", "");
-    const textArguments = name === "replace"
-      ? 2
-      : /^(get|split|join|(starts|ends)with)$/.test(name)
-      ? 1
-      : 0;
-    const values = args.map((arg, index) => {
+    const texts = TEXT_ARGUMENTS.get(name.replace(".", "")) ?? 0;
+    return args.map((arg, index) => {
       const held = this.evaluate(arg.key ? arg.value : arg, scope);
-      return index < textArguments && !hasParts(held) ? this.#asText(held) : held;
+      const value = known(index < texts && !hasParts(held) ? this.#asText(held) : held);
+      return arg.key ? { ...arg, value } : value;
     });
-    const text = typeof operand.value === "string" ? operand.value : undefined;
-    const widths = values.map((held) =>
-      typeof held.value === "number" && name !== "replace" ? held.value : sizeOf(held)
-    );
-    if (/^(replace|indent|join|tojson)$/.test(name)) {
-      const at = name === "replace" ? String(values[0]?.value) : name === "indent" ? "\n" : "";
-      const places = text?.split(at, MAX_CHARS / ITEM).length ?? sizeOf(operand, 0) / ITEM;
-      if (places * Math.max(0, ...widths) > MAX_CHARS) throw tooMuch();
-    }
-    return args.map((arg, i) => arg.key ? { ...arg, value: known(values[i]) } : known(values[i]));
-  }
-
-  #spend(chars: number): void {
-    if (chars > MAX_CHARS || (this.#work += STEP + chars) > MAX_WORK) throw tooMuch();
   }
 }
 
@@ -314,16 +292,11 @@ function capitalized(text: string): string {
   return text.toLowerCase().replace(/^./u, (first) => first.toUpperCase());
 }
 
-/** The work of handling a value once, without what its items hold. */
-function lengthOf({ value }: Held): number {
-  return typeof value === "string" ? value.length : Array.isArray(value) ? value.length * ITEM : 0;
-}
-
 /** A value's size with all that it holds. It stops at the limit, as lists may share their parts. */
-function sizeOf(held: Held, perChar = 1): number {
+function sizeOf(held: Held): number {
   let size = 0;
   const visit = ({ value }: Held): void => {
-    size += typeof value === "string" ? value.length * perChar : 0;
+    size += typeof value === "string" ? value.length : 0;
     if (size > MAX_CHARS) throw tooMuch();
     if (!Array.isArray(value) && !(value instanceof Map)) return;
     for (const part of value.values()) size += ITEM, visit(part);

@@ -10,12 +10,6 @@ import { respelt } from "./setting_values.ts";
 import { aboutSetting, dashed, SETTINGS, type Settings, withoutScope } from "./settings.ts";
 import type { VersionSettings } from "./version_settings.ts";
 
-/** The flags that give the first two versions their texts. */
-const VERSION_FLAGS = [
-  { prompt: "promptV1", system: "systemV1" },
-  { prompt: "promptV2", system: "systemV2" },
-] as const;
-
 export async function readSettingsFile(path: string): Promise<Settings> {
   const { firstKeyUnder, parseYaml } = await import("../tables/yaml.ts");
   const shown = shownPath(path);
@@ -59,14 +53,10 @@ export async function checkSettings(
   }
 
   const settings = mapPaths(data, (path) => resolve(folder, path));
-  for (const [index, flags] of VERSION_FLAGS.entries()) {
-    for (const [part, flag] of Object.entries(flags)) {
-      if (!settings[flag]) continue;
-      const read = await readPromptFiles({ [part]: settings[flag] }, folder, locate(dashed(flag)));
-      settings[flag] = read[part as keyof typeof flags];
-      settings.flagged ??= [{}, {}];
-      Object.assign(settings.flagged[index], read);
-    }
+  for (const flag of ["promptV1", "promptV2", "systemV1", "systemV2"] as const) {
+    if (!settings[flag]) continue;
+    const read = await readPromptFiles({ prompt: settings[flag] }, folder, locate(dashed(flag)));
+    Object.assign(settings, { [flag]: read.prompt, [`${flag}File`]: read.promptFile });
   }
   for (const [name, version] of Object.entries(settings.versions ?? {})) {
     settings.versions![name] = await readPromptFiles(version, folder, locate(`versions.${name}`));
@@ -80,24 +70,22 @@ export async function checkSettings(
  */
 export function overlay(below: Settings, above: Settings, decided = below.metric): Settings {
   if (decided && above.metric && above.metric !== decided) below = withoutScope(below, "metric");
-  const { flagged: _, ...settings } = { ...below, ...above };
+  const { promptV1, promptV1File, systemV1, systemV1File, ...rest } = { ...below, ...above };
+  const { promptV2, promptV2File, systemV2, systemV2File, ...settings } = rest;
   if (above.queriesFile && !above.queries) delete settings.queries;
   if (above.queries && !above.queriesFile) delete settings.queriesFile;
 
   const names = Object.keys(settings.versions ?? {});
-  VERSION_FLAGS.forEach(({ prompt, system }, index) => {
-    if (!settings[prompt] && !settings[system]) return;
+  [
+    { prompt: promptV1, promptFile: promptV1File, system: systemV1, systemFile: systemV1File },
+    { prompt: promptV2, promptFile: promptV2File, system: systemV2, systemFile: systemV2File },
+  ].forEach((texts, index) => {
+    if (!texts.prompt && !texts.system) return;
     const own = `v${index + 1}`;
     const isNamedOtherwise = names[index] && !/^v[12]$/.test(names[index]) && !names.includes(own);
     const name = isNamedOtherwise ? names[index] : own;
-    const given = { ...below.flagged?.[index], ...above.flagged?.[index] };
-    const texts = { prompt: settings[prompt], system: settings[system], ...given };
-    settings.versions = {
-      ...settings.versions,
-      [name]: withTexts(settings.versions?.[name], texts),
-    };
-    delete settings[prompt];
-    delete settings[system];
+    const version = withTexts(settings.versions?.[name], texts);
+    settings.versions = { ...settings.versions, [name]: version };
   });
   return settings;
 }

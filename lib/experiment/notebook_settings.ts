@@ -31,11 +31,6 @@ export async function overNotebookSettings(
   if (above.queriesFile) delete below.queries;
   return {
     settingsFile: settingsFile ? resolve(folder, String(settingsFile)) : undefined,
-    given: {
-      ...below,
-      ...above,
-      notebookHash: await hashOfFile(NOTEBOOK_SETTINGS),
-      flagged: [0, 1].map((at) => ({ ...below.flagged?.[at], ...above.flagged?.[at] })),
-    },
+    given: { ...below, ...above, notebookHash: await hashOfFile(NOTEBOOK_SETTINGS) },
   };
 }

@@ -1,6 +1,6 @@
 /** One placeholder: a column, perhaps a field inside it, and perhaps a Python format. */
 import { InputError } from "../errors.ts";
-import { isBlank, isRecord, quote, textOf } from "../tables/cells.ts";
+import { fieldOf, isBlank, isRecord, quote, textOf } from "../tables/cells.ts";
 import { findName } from "../tables/columns.ts";
 import { structureOf } from "../tables/literals.ts";
 
@@ -32,11 +32,7 @@ export function valueAt(path: string, values: TemplateValues): unknown {
   for (const step of steps) {
     if (isBlank(value)) return;
     const parts = structureOf(value);
-    value = isRecord(parts)
-      ? valueOf(step, parts)
-      : Array.isArray(parts) && /^-?\d+$/.test(step)
-      ? parts.at(Number(step))
-      : undefined;
+    value = isRecord(parts) ? valueOf(step, parts) : fieldOf(parts, step);
     if (value === undefined) throw missingPart(path);
   }
   return value;

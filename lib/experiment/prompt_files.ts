@@ -10,21 +10,21 @@ const FILE_NAME = /^[^\n{}]*\.(txt|md|prompt|tmpl|tpl|j2|jinja2?)$/i;
 const BARE_PATH = /^[\w.~-]*[\\/][\w./\\-]+$/;
 
 /** Where a version keeps one of its texts. The path that it was read from is under `<key>File`. */
-interface Slot {
+interface TextField {
   holder: Record<string, unknown>;
   key: "prompt" | "system" | "content";
 }
 
 /** A copy of the version, and the places in it that hold a text. */
-function slotsOf(version: VersionSettings): [VersionSettings, Slot[]] {
+function textFieldsOf(version: VersionSettings): [VersionSettings, TextField[]] {
   const copy = { ...version };
   if (copy.messages) copy.messages = copy.messages.map((message) => ({ ...message }));
-  const slots: Slot[] = [
+  const fields: TextField[] = [
     { holder: copy, key: "prompt" },
     { holder: copy, key: "system" },
     ...(copy.messages ?? []).map((holder) => ({ holder, key: "content" as const })),
   ];
-  return [copy, slots.filter(({ holder, key }) => holder[key])];
+  return [copy, fields.filter(({ holder, key }) => holder[key])];
 }
 
 /** The version with each file's text in place of its path. `where` names it in errors. */
@@ -33,14 +33,14 @@ export async function readPromptFiles(
   folder: string,
   where: string,
 ): Promise<VersionSettings> {
-  const [read, slots] = slotsOf(version);
-  for (const { holder, key } of slots) {
+  const [read, fields] = textFieldsOf(version);
+  for (const { holder, key } of fields) {
     const given = holder[key] as string;
     const path = resolve(folder, given);
     // A turn of an example chat may well read "N/A" or "yes/no".
     const isTurn = key === "content" && holder.role !== "system";
     if (isGitPath(given)) {
-      holder[key] = tidied(await readGitFile(given, folder, where), given, where);
+      holder[key] = tidied(readGitFile(given, folder, where), given, where);
     } else if (await isFile(path)) {
       holder[key] = await textIn(path, where);
       holder[`${key}File`] = path;
@@ -56,9 +56,9 @@ export async function rereadPromptFiles(
   version: VersionSettings,
   where: string,
 ): Promise<{ current: VersionSettings; edited: string[] }> {
-  const [current, slots] = slotsOf(version);
+  const [current, fields] = textFieldsOf(version);
   const edited: string[] = [];
-  for (const { holder, key } of slots) {
+  for (const { holder, key } of fields) {
     const path = holder[`${key}File`] as string | undefined;
     if (!path || !await isFile(path)) continue;
     const text = await textIn(path, where);

@@ -12,7 +12,7 @@ import {
 import { LIMITS } from "../tables/limits.ts";
 import { readTable, sourceName } from "../tables/read.ts";
 import { CONVERSATION } from "./conversation.ts";
-import { COMMON_NAMES, contentId, contextOf, groundTruthOf } from "./fields.ts";
+import { CELL_READERS, COMMON_NAMES, contentId } from "./fields.ts";
 import { readAssertions, WITH_DEFAULT_TEST } from "./promptfoo_tests.ts";
 import {
   ARTICLES,
@@ -81,7 +81,13 @@ export async function readQueries(
   const positions = resolveColumns(header, vocabulary, Object.keys(NAMES), file);
   const columns = [...positions.keys()];
   requireColumns([], options.columns, { header, columns, file });
-  const readers = cellReaders(positions, options.match);
+  const readers = [...positions].map(([name, position]) => {
+    // `{retrieved_contexts}` must give the same text as `{context}`.
+    const role = [name, ...CELL_READERS.keys()]
+      .find((role) => CELL_READERS.has(role) && positions.get(role) === position);
+    const read = CELL_READERS.get(role ?? "") ?? ((cell) => cell);
+    return (cells: unknown[]) => [name, read(cells[position], options.match)];
+  });
 
   const queries: Query[] = [];
   const placeOfId = new Map<string, () => string>();
@@ -89,7 +95,7 @@ export async function readQueries(
   for (const { rows, place } of batches) {
     rows.forEach((cells, index) => {
       const fault = (cause: string) => new InputError(`${file}, ${place(index)}: ${cause}`);
-      const fields = readers.map(({ name, position, read }) => [name, read(cells[position])]);
+      const fields = readers.map((read) => read(cells));
       const query: Query = Object.fromEntries(fields.filter(([, value]) => value !== undefined));
       if (!positions.has("id")) query.id = deriveId(query);
       if (query.id === undefined) throw fault("the id is blank.");
@@ -156,31 +162,8 @@ export function truthCandidates(
   used: string[] = [],
 ): string[] {
   const taken = [...Object.keys(NAMES), ...Object.values(NAMES).flat(2), CONVERSATION, ...used];
-  const free = columns.filter((name) =>
-    !findName(name, taken) && queries.some((query) => !isBlank(query[name]))
-  );
-  return free.filter((name) => TRUTH_LIKE.test(name)).slice(0, 10);
-}
-
-/** How each column's cells are read. `undefined` leaves the field out. */
-function cellReaders(positions: Map<string, number>, match?: string) {
-  type Read = (cell: unknown) => unknown;
-  const label: Read = (cell) => textOf(cell).trim() || undefined;
-  const standard = new Map<string, Read>([
-    ["question", (cell) => isBlank(cell) ? undefined : textOf(cell)],
-    ["context", contextOf],
-    ["ground_truth", (cell) => groundTruthOf(cell, match)],
-    ["id", label],
-    ["group", label],
-    ["category", label],
-  ]);
-  return [...positions].map(([name, position]) => {
-    // `{retrieved_contexts}` must give the same text as `{context}`.
-    const role = standard.has(name)
-      ? name
-      : [...standard.keys()].find((role) => positions.get(role) === position);
-    return { name, position, read: role ? standard.get(role)! : (cell: unknown) => cell };
-  });
+  return columns.filter((name) => TRUTH_LIKE.test(name) && !findName(name, taken))
+    .filter((name) => queries.some((query) => !isBlank(query[name]))).slice(0, 10);
 }
 
 /**

@@ -5,11 +5,12 @@ import { findName, nameKey } from "../tables/columns.ts";
 import { structureOf } from "../tables/literals.ts";
 import type { Layout } from "../tables/record_table.ts";
 import {
+  CELL_READERS,
   COMMON_NAMES,
-  contextOf,
   groundTruthOf,
   INPUT_OBJECTS,
   isSpan,
+  labelOf,
   UNANSWERABLE,
   withoutWorking,
 } from "./fields.ts";
@@ -34,16 +35,13 @@ export const ARTICLES: Layout = {
   rows: (articles) =>
     articles.flatMap((article) =>
       partsOf(article, "paragraphs").flatMap((paragraph) =>
-        partsOf(paragraph, "qas").map((question) => {
-          const { paragraphs: _, qas: __, ...row } = {
-            ...article as Part,
-            ...paragraph,
-            ...question,
-          };
-          return row;
-        })
+        partsOf(paragraph, "qas").map((question) => ({
+          ...article as Part,
+          ...paragraph,
+          ...question,
+        }))
       )
-    ),
+    ).map(({ paragraphs: _, qas: __, ...row }) => row),
 };
 
 type Part = Record<string, unknown>;
@@ -62,26 +60,20 @@ export function spreadInputs(draft: Draft): void {
   const valuesOf = (field: string) => inputs.map((input) => (input as Part)?.[field]);
   const isQuestion = draft.cells("question")[0] === draft.cells(column ?? "")[0];
 
-  const roles: [keyof typeof COMMON_NAMES, (cell: unknown) => unknown][] = [
-    ["question", (cell) => isBlank(cell) ? undefined : textOf(cell)],
-    ["context", contextOf],
-    ["ground_truth", (cell) => groundTruthOf(cell, draft.match)],
-  ];
-  for (const [role, read] of roles) {
+  for (const role of ["question", "context", "ground_truth"] as const) {
     const field = [role, ...COMMON_NAMES[role].flat()].map((name) => findName(name, fields))
       .find(Boolean);
     const isOpen = !draft.columns.includes(role) || (role === "question" && isQuestion);
     if (!field || !isOpen || draft.isChosen(role)) continue;
     // Among inputs, `reference` is more often something to read than the answer.
     if (role === "ground_truth" && (column !== "vars" || /^ref/i.test(field))) continue;
-    draft.set(role, valuesOf(field).map(read));
+    draft.set(role, valuesOf(field).map((cell) => CELL_READERS.get(role)!(cell, draft.match)));
   }
   for (const field of fields) {
     const key = nameKey(field);
     if (key === "groundtruth" || key === "proto" || findName(field, draft.columns)) continue;
     const isLabel = key === "group" || key === "category";
-    const values = valuesOf(field);
-    draft.set(field, isLabel ? values.map((value) => textOf(value).trim() || undefined) : values);
+    draft.set(field, isLabel ? valuesOf(field).map(labelOf) : valuesOf(field));
   }
 }
 

@@ -41,14 +41,14 @@ const MOST_TIMEOUT_SEC = 86_400;
  */
 export type Scope = "command" | "pace" | "metric";
 
-/** Marks a setting as a flag too. A switch has no `value`. */
+/** Marks a setting as a flag too. `value` is what `--help` shows after it, and a switch has none. */
 function flag<T extends z.ZodType>(
   schema: T,
   value: string,
   help: string,
   scope?: Scope,
 ): z.ZodOptional<T> {
-  return schema.optional().meta({ value, help, scope });
+  return schema.optional().meta({ value, help, scope, isPath: /^(FILE|FOLDER|PATH)$/.test(value) });
 }
 
 function choice<const T extends string>(names: T[], help: string, scope?: Scope) {
@@ -59,20 +59,11 @@ function toggle(help: string, scope?: Scope): z.ZodOptional<z.ZodBoolean> {
   return flag(z.boolean(), "", help, scope);
 }
 
-function pathFlag<T extends z.ZodType>(
-  schema: T,
-  value: string,
-  help: string,
-  scope?: Scope,
-): z.ZodOptional<T> {
-  return schema.optional().meta({ value, help, scope, isPath: true });
-}
-
 /** The settings, under the headings of `--help`. */
 export const SETTING_GROUPS = {
   Experiment: {
     name: flag(name, "NAME", "the experiment's name"),
-    queriesFile: pathFlag(text, "FILE", "CSV, TSV, JSON, JSON Lines, YAML, xlsx or Parquet"),
+    queriesFile: flag(text, "FILE", "CSV, TSV, JSON, JSON Lines, YAML, xlsx or Parquet"),
     queries: records.optional().meta({ scope: "command" }),
     columns: flag(columns, "OURS=YOURS,…", "which of the file's columns is which"),
     promptV1: flag(template, "PROMPT", "the baseline: a file, or text with {column} placeholders"),
@@ -154,21 +145,21 @@ export const SETTING_GROUPS = {
     queue: flag(text, "URL", "hand the calls to workers, through redis://…", "command"),
   },
   Output: {
-    out: pathFlag(text, "FOLDER", "outputs/NAME-HASH", "command"),
+    out: flag(text, "FOLDER", "outputs/NAME-HASH", "command"),
     fresh: toggle("ask again although the journal has answers", "command"),
     verbose: toggle("a log line a call", "command"),
     quiet: toggle("no plan and no progress", "command"),
     json: toggle("print JSON alone on standard output", "command"),
   },
   "One command only": {
-    results: pathFlag(
+    results: flag(
       z.union([text, z.array(text).min(1), records]),
       "FILE",
       "analyze, judge, label, calibrate: results made elsewhere; repeat it for several files",
       "command",
     ),
-    export: pathFlag(text, "FILE", "label: write the sample as .xlsx or .csv", "command"),
-    import: pathFlag(
+    export: flag(text, "FILE", "label: write the sample as .xlsx or .csv", "command"),
+    import: flag(
       text,
       "FILE",
       "label: read that sheet back, or another's labels.jsonl",
@@ -176,7 +167,7 @@ export const SETTING_GROUPS = {
     ),
     compare: flag(several(name), "A,B", "history: a verdict between two tries", "command"),
     gain: flag(positive, "G", "plan: the gain that is worth finding", "command"),
-    pilot: pathFlag(text, "PATH", "plan: an earlier run's folder, or its results", "command"),
+    pilot: flag(text, "PATH", "plan: an earlier run's folder, or its results", "command"),
     temperatures: flag(several(temperature), "T,…", "noise: temperatures to compare", "command"),
     sizes: flag(several(count()), "N,…", "noise: set sizes to compare", "command"),
   },
@@ -194,7 +185,7 @@ export const SETTINGS: z.ZodObject<Shape> = z.strictObject(
 export type GivenSettings = z.output<typeof SETTINGS>;
 
 /** What is no setting, but is kept with them. */
-interface Circumstances {
+interface Circumstances extends Record<`${"prompt" | "system"}V${1 | 2}File`, string> {
   environment: Environment;
   /** The default model depends on whether there was a key, and on the release. */
   hadOpenAiKey: boolean;
@@ -204,8 +195,6 @@ interface Circumstances {
   settingsHash: string;
   notebookHash: string;
   queriesHash: string;
-  /** What `--prompt-v1` and its like say of the first two versions, with their files read. */
-  flagged: VersionSettings[];
   versions: Record<string, VersionSettings>;
 }
 

@@ -58,18 +58,12 @@ const FOREIGN: [Matcher, (name: string) => string][] = [
       `gives the value in Mustache, and the value in braces in Python. ` +
       `Write {{${name}}} for the first, or {{ "{" }}{${name}}} for the second.`,
   ],
-  [sticky(String.raw`\{\{ *& *(${PATH}) *\}\}`), (name) => `is Mustache. Write {{${name}}}.`],
   [
-    sticky(String.raw`\{\{~? *(?:\^|#unless ) *(${PATH}) *~?\}\}`),
-    (name) => `is Mustache. Write {% if not ${name} %}…{% endif %}.`,
+    sticky(String.raw`\{\{~? *[&^#/](?:if |unless |each |with )? *(${PATH}) *~?\}\}|\{\{!`),
+    (name = "name") =>
+      `is Mustache. Write {% if ${name} %}…{% endif %}, {% if not ${name} %}…{% endif %}, ` +
+      `{% for item in ${name} %}{{ item }}{% endfor %}, {{${name}}} or {# a comment #}.`,
   ],
-  [
-    sticky(String.raw`\{\{~? *[#/](?:if |each |with )? *(${PATH}) *~?\}\}`),
-    (name) =>
-      `is Mustache. Write {% if ${name} %}…{% endif %}, ` +
-      `or for a list {% for item in ${name} %}{{ item }}{% endfor %}.`,
-  ],
-  [sticky(String.raw`\{\{!`), () => `is a comment in Mustache. Write {# … #}.`],
   [
     sticky(String.raw`\{\{\s*(?:(?:${QUOTED}|${WORD})\s*:|\}\})`),
     () =>

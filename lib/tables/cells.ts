@@ -8,6 +8,12 @@ export function isRecord(value: unknown): value is Record<string, unknown> {
   return typeof value === "object" && value !== null && !Array.isArray(value);
 }
 
+/** A record's field, or a list's item, where `-1` is the last. */
+export function fieldOf(value: unknown, name: string): unknown {
+  if (Array.isArray(value)) return /^-?\d+$/.test(name) ? value.at(Number(name)) : undefined;
+  return isRecord(value) && Object.hasOwn(value, name) ? value[name] : undefined;
+}
+
 /** A cell as text: nothing for an absent value, JSON for a list or an object. */
 export function textOf(cell: unknown): string {
   if (typeof cell === "string") return cell;

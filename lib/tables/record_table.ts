@@ -1,7 +1,7 @@
 /** Turns records, whose fields may differ from one to the next, into rows under one header. */
 import { InputError } from "../errors.ts";
 import type { Batch } from "./batch.ts";
-import { isBlank, isRecord, quote } from "./cells.ts";
+import { fieldOf, isBlank, isRecord, quote } from "./cells.ts";
 import { checkSize, LIMITS, overLimit } from "./limits.ts";
 
 /** A way to keep records that are not yet rows, such as one record for many rows. */
@@ -69,11 +69,6 @@ export class RecordTable {
     }
     return position;
   }
-}
-
-function fieldOf(value: unknown, name: string): unknown {
-  if (Array.isArray(value)) return /^-?\d+$/.test(name) ? value.at(Number(name)) : undefined;
-  return isRecord(value) && Object.hasOwn(value, name) ? value[name] : undefined;
 }
 
 /** Tells the rows from other lists in an object that wraps them. */

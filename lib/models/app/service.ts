@@ -2,8 +2,9 @@
 import { type Call, CallFailed, type Reply, type ServiceRequest } from "../../calls.ts";
 import type { Environment } from "../../environment.ts";
 import { InputError, RunError } from "../../errors.ts";
-import { isRecord } from "../../tables/cells.ts";
+import { fieldOf, isRecord } from "../../tables/cells.ts";
 import { truncate } from "../../text/format.ts";
+import { parseJson } from "../../text/json.ts";
 import {
   boundedFetch,
   connectionFault,
@@ -116,12 +117,8 @@ async function fetchFrom(url: string, init: RequestInit, left = MOST_REDIRECTS):
 /** JSON or plain text. A page, such as a sign-in form, is neither, and must not be scored. */
 function contentOf({ headers }: Response, text: string): unknown {
   const type = headers.get("content-type") ?? "text/plain";
-  try {
-    const parsed = JSON.parse(text);
-    if (type.includes("json") || isRecord(parsed)) return parsed;
-  } catch {
-    // It may still be text.
-  }
+  const parsed = parseJson(text);
+  if (parsed !== undefined && (type.includes("json") || isRecord(parsed))) return parsed;
   const isPage = /^\s*<(!doctype|html)/i.test(text);
   return /^text\/(?!event-stream)/.test(type) && !isPage ? text : undefined;
 }
@@ -131,12 +128,7 @@ function resultIn(content: unknown, { paths }: Service): Record<string, unknown>
   const result: Record<string, unknown> = isRecord(content) ? { ...content } : { answer: content };
   // Ollama's `context` is a list of tokens.
   if (typeof [result.context].flat()[0] === "number") delete result.context;
-  for (const [field, path] of Object.entries(paths)) {
-    result[field] = path.reduce(
-      (part, key) => Array.isArray(part) && Number(key) < 0 ? part.at(+key) : Object(part)[key],
-      content,
-    );
-  }
+  for (const [field, path] of Object.entries(paths)) result[field] = path.reduce(fieldOf, content);
   if (result.answer !== undefined && result.answer !== null) return result;
   const keys = isRecord(content) ? `, only ${truncate(Object.keys(content).join(", "), 100)}` : "";
   throw new CallFailed(
