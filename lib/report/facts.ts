@@ -1,6 +1,8 @@
 /** What a report says of a run beyond its statistics. Of imported results, little is known. */
-import { type Metric, SOURCES } from "../metrics.ts";
+import { SOURCES } from "../metrics.ts";
 import type { QueryRows } from "../records.ts";
+import { indexesWhere, present } from "../stats/descriptive.ts";
+import { directionOf } from "../stats/scale.ts";
 import type { Table } from "../stats/table.ts";
 import type { Verdict } from "../stats/verdict.ts";
 
@@ -41,54 +43,36 @@ const MAX_ANSWERS = 10_000;
 const MAX_ANSWER_CHARS = 32_000_000;
 const MAX_PARTS = 10;
 
-/** The indexes of the `count` smallest keys, smallest first. NaN is never among them. */
-function smallest(keys: Float64Array, count: number): number[] {
-  const cutoff = keys.toSorted()[Math.min(count, keys.length) - 1];
-  const [below, equal]: number[][] = [[], []];
-  keys.forEach((key, at) => {
-    if (key === cutoff && equal.length < count) equal.push(at);
-    else if (key < cutoff || (Number.isNaN(cutoff) && !Number.isNaN(key))) below.push(at);
-  });
-  return [...below.sort((a, b) => keys[a] - keys[b]), ...equal];
-}
+/** The columns that mark a query as worth reading, whatever its scores. */
+const MARKS = "must_pass,is cut_off,is cut_by_default,is empty,abstained,evaded,copied".split(",");
 
-/** For each query, on one metric: its largest loss, its largest gain (negated) and its worst score. */
-function rankings(table: Table, verdict: Verdict, { name, better }: Metric): Float64Array[] {
-  const merits = (version: string) =>
-    table.queryMeans(version, name).map((mean) => better === "lower" ? -mean : mean);
-  const baseline = merits(verdict.baseline);
-  const [loss, gain, worst] = [baseline.map(() => NaN), baseline.map(() => NaN), baseline.slice()];
-  for (const { version } of verdict.comparisons) {
-    merits(version).forEach((value, query) => {
-      const change = value - baseline[query];
-      // Negated comparisons also hold against NaN, which stands for "none yet".
-      if (change < 0 && !(change >= loss[query])) loss[query] = change;
-      if (change > 0 && !(-change >= gain[query])) gain[query] = -change;
-      if (!Number.isNaN(value) && !(value >= worst[query])) worst[query] = value;
-    });
-  }
-  return [loss, gain, worst];
-}
-
-/** The indexes of the queries that have a row which `isMarked` in one of the columns. */
-function markedQueries(table: Table, columns: string[], isMarked: (value: number) => boolean) {
-  const { queryOfRow } = table;
-  const marked = new Set<number>();
-  for (const name of columns) {
-    table.column(name)?.forEach((value, row) => isMarked(value) && marked.add(queryOfRow[row]));
-  }
-  return [...marked];
-}
+const isSet = (mark: number) => mark === 1;
 
 /** Those on which a call failed, then a scorer. A log's blank score may just not have been sampled. */
 export function failedQueries(table: Table, { metrics }: Verdict): number[] {
-  const scored = metrics.filter(({ method }) => ["judge", "rule"].includes(SOURCES[method]));
-  return [
-    ...new Set([
-      ...markedQueries(table, ["is failed"], (value) => value === 1),
-      ...markedQueries(table, scored.map(({ name }) => name), Number.isNaN),
-    ]),
-  ];
+  const unscored = metrics.filter(({ method }) => ["judge", "rule"].includes(SOURCES[method]))
+    .flatMap(({ name }) => table.queriesWhere(name, Number.isNaN));
+  return [...new Set([...table.queriesWhere("is failed", isSet), ...unscored])];
+}
+
+/** The indexes of as many of the lowest keys as a page could hold, the lowest first. */
+function lowest(keys: Float64Array, below = Infinity): number[] {
+  const cutoff = present(keys).sort()[MAX_ANSWERS] ?? Infinity;
+  return indexesWhere(keys, (key) => key <= cutoff && key < below)
+    .sort((a, b) => keys[a] - keys[b]);
+}
+
+/** For each metric and challenger: the largest losses, the largest gains and the worst scores. */
+function extremes(table: Table, { metrics, baseline, comparisons }: Verdict): number[][] {
+  return metrics.filter(({ better }, at) => better || at === 0).flatMap((metric) => {
+    const [before, ...challengers] = [baseline, ...comparisons.map(({ version }) => version)]
+      .map((name) => table.means(name, table.column(metric.name)))
+      .map((means) => means.map((mean) => directionOf(metric) * mean));
+    return challengers.flatMap((after) => {
+      const gains = after.map((value, query) => value - before[query]);
+      return [lowest(gains, 0), lowest(gains.map((gain) => -gain), 0), lowest(after)];
+    }).concat([lowest(before)]);
+  });
 }
 
 /** The queries that changed in each category or class that holds a version back. It may be small. */
@@ -99,7 +83,7 @@ function harmedParts(table: Table, { checks }: Verdict): number[][] {
   );
   return harmed.slice(0, MAX_PARTS).map(({ kind, part, metric, version, against }) => {
     const rows = new Map(table[kind === "class" ? "expected" : "categories"].groups()).get(part!)!;
-    const [own, other] = [version, against].map((name) => table.queryMeans(name, metric));
+    const [own, other] = [version, against].map((name) => table.means(name, table.column(metric)));
     return rows.map((row) => queryOfRow[row]).filter((query) => own[query] !== other[query]);
   });
 }
@@ -117,39 +101,24 @@ export function tellingQueries(table: Table, verdict: Verdict): Set<string> {
   const rowCounts = new Uint32Array(table.queryIds.length);
   for (const query of table.queryOfRow) rowCounts[query]++;
   const chosen = new Set<string>();
-  /** Takes from each list in turn, so that no list crowds out another. */
-  function take(lists: number[][], allowance: number): number {
-    for (let at = 0; allowance > 0 && lists.some((list) => at < list.length); at++) {
+  /** Fills the room from each list in turn, so that no list crowds out another. */
+  function take(lists: number[][]): void {
+    for (let at = 0, left = room; left > 0 && lists.some((list) => at < list.length); at++) {
       for (const query of lists.flatMap((list) => list[at] ?? [])) {
         const id = table.queryIds[query];
-        if (chosen.has(id) || rowCounts[query] > allowance) continue;
+        if (chosen.has(id) || rowCounts[query] > left) continue;
         chosen.add(id);
-        allowance -= rowCounts[query];
+        left -= rowCounts[query];
       }
     }
-    return allowance;
   }
-  const ranked = verdict.metrics.filter(({ better }, at) => better || at === 0)
-    .map((metric) => rankings(table, verdict, metric).map((keys) => smallest(keys, MAX_ANSWERS)));
-  const [losses, gains, worst] = [0, 1, 2].map((kind) => ranked.map((lists) => lists[kind]));
-  const unanswered = [
-    "is cut_off",
-    "is cut_by_default",
-    "is empty",
-    "abstained",
-    "evaded",
-    "copied",
-  ]
-    .map((mark) => markedQueries(table, [mark], (value) => value === 1));
-  const blank = markedQueries(table, [verdict.metric], Number.isNaN);
-
-  const marked = markedQueries(table, ["must_pass"], (value) => value === 1);
-
-  // Failures have a room of their own. In the other, each kind gets a share and what is left over.
-  take([failedQueries(table, verdict)], room);
-  let left = take([...losses, marked, ...harmedParts(table, verdict)], 0.5 * room);
-  left = take([...unanswered, blank], left / 2 + 0.1 * room) + left / 2;
-  left = take(gains, left + 0.2 * room);
-  take(worst, left + 0.2 * room);
+  // Failures have a room of their own.
+  take([failedQueries(table, verdict)]);
+  take([
+    ...extremes(table, verdict),
+    ...harmedParts(table, verdict),
+    ...MARKS.map((mark) => table.queriesWhere(mark, isSet)),
+    table.queriesWhere(verdict.metric, Number.isNaN),
+  ]);
   return chosen;
 }

@@ -1,4 +1,5 @@
 /** How each metric is named and printed. */
+import type { Metric } from "../metrics.ts";
 import type { Interval, RoundNoise, Verdict } from "../stats/verdict.ts";
 import { rangeWidth } from "../stats/scale.ts";
 import {
@@ -7,7 +8,9 @@ import {
   formatPercent,
   formatScore,
   formatUsd,
+  listed,
   signed,
+  truncate,
   UNKNOWN,
 } from "../text/format.ts";
 
@@ -35,11 +38,24 @@ function formatSeconds(value: Parameters<Format>[0]): string {
   return Math.abs(value!) < 0.1 ? `${Number((value! * 1000).toFixed(2))} ms` : `${text} s`;
 }
 
+/** Whether the metric chooses between two answers, by a judge or by people. */
+export function isPairwise({ name, method }: Metric): boolean {
+  return method === "pairwise" || name === "preference";
+}
+
 export function isUsage(column: string): boolean {
   return USAGE.has(column);
 }
 
+/** "a, b and 3 more". `verdict.json` has them all. */
+export function firstOf(names: string[], most: number, count = names.length): string {
+  const shown = names.slice(0, most).map((name) => truncate(name, 40));
+  return listed(count > shown.length ? [...shown, `${formatCount(count - most)} more`] : shown);
+}
+
 export function labelOf(column: string): string {
+  // This is the metric of --criterion, whose name is no noun.
+  if (column === "better") return "judged preference";
   return USAGE.get(column)?.label ?? column;
 }
 
@@ -63,11 +79,6 @@ export function possible({ range }: Pick<Verdict, "range">, difference: number):
 /** "-0.020 to +0.135": an interval of that difference. */
 export function differenceInterval(verdict: Verdict, interval: Interval | null): string {
   return formatInterval(interval, (end) => signed(possible(verdict, end!), metricFormat(verdict)));
-}
-
-/** The names of the metrics, the deciding one first. */
-export function metricNames({ metrics }: Verdict): string[] {
-  return metrics.map(({ name }) => name);
 }
 
 /** A value of the deciding metric, turned so that more is better. */

@@ -13,7 +13,7 @@ import {
   truncate,
   UNKNOWN,
 } from "../text/format.ts";
-import { floorPhrase, labelOf, metricFormat, metricNames, summaryFormat } from "./metric_format.ts";
+import { firstOf, floorPhrase, labelOf, metricFormat, summaryFormat } from "./metric_format.ts";
 import { summaryBlocks } from "./summary.ts";
 import { worstQueryBlocks } from "./wording/changes.ts";
 import { classBlocks } from "./wording/classes.ts";
@@ -69,7 +69,9 @@ function answerCounts({ order, versions }: Verdict): Block {
 
 function statistics(verdict: Verdict): Block {
   const usage = ["cost", "latency_sec", "prompt_tokens", "completion_tokens", "output_chars"];
-  const rows = [...new Set([...metricNames(verdict), ...usage])].flatMap((column) =>
+  const rows = [...new Set([...verdict.metrics.map(({ name }) => name), ...usage])].flatMap((
+    column,
+  ) =>
     verdict.order.filter((name) => verdict.versions[name].columns[column]).map((name, at) => {
       const { mean, median, sd } = verdict.versions[name].columns[column];
       const label = labelOf(column) + (column === "output_chars" ? " (characters)" : "");
@@ -133,11 +135,9 @@ function rounds(verdict: Verdict, charts: Charts): Block[] {
         formatCount(flipped),
       ]),
     ),
-    ...repeated.filter(({ flipped }) => flipped > 0).map(({ name, flipped, flippedIds }) => {
-      const ids = flippedIds.slice(0, MAX_FLIPPED_IDS).map((id) => truncate(id, 40));
-      const more = flipped > ids.length ? ` and ${formatCount(flipped - ids.length)} more` : "";
-      return paragraph(`Flipped under ${name}: ${ids.join(", ")}${more}.`);
-    }),
+    ...repeated.filter(({ flipped }) => flipped > 0).map(({ name, flipped, flippedIds }) =>
+      paragraph(`Flipped under ${name}: ${firstOf(flippedIds, MAX_FLIPPED_IDS, flipped)}.`)
+    ),
   );
 }
 

@@ -10,10 +10,11 @@ import {
   labelOf,
   metricFormat,
 } from "./metric_format.ts";
-import { atWhatCost, howFast, whatToDo } from "./wording/advice.ts";
+import { whatToDo } from "./wording/advice.ts";
 import { caveats } from "./wording/caveats.ts";
 import { changesSentence } from "./wording/changes.ts";
 import { mustPassSentence } from "./wording/checks.ts";
+import { atWhatCost, howFast } from "./wording/expense.ts";
 import { gateSentence } from "./wording/gate.ts";
 import {
   howMuch,

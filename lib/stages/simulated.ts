@@ -5,7 +5,7 @@ import type { Row } from "../records.ts";
 import { paragraph, table } from "../report/blocks.ts";
 import { formatCount, formatPercent, formatScore, listed, signed } from "../text/format.ts";
 import { withDisplay } from "../report/notebook.ts";
-import { moments, tabulate } from "../stats/descriptive.ts";
+import { moments, tabulate, total } from "../stats/descriptive.ts";
 import { noiseOf } from "../stats/power.ts";
 import { seededRandom } from "../stats/random.ts";
 import { drawRows, SCENARIOS } from "../stats/scenarios.ts";
@@ -73,10 +73,22 @@ export function simulate(
 
 /** What one prompt seems to gain on itself when only its best round is reported. */
 export function simulateBestRound(
-  options?: { queries?: number; runs?: number; seed?: number },
-): simulation.BestRoundRow[] {
+  { queries = 20, runs = 1000, seed = 1 } = {},
+): { rounds: number; apparentGain: number; looksBetter: number }[] {
+  const random = seededRandom(seed);
+  const rows = [1, 2, 3, 5, 10].map((rounds) => {
+    let [gains, wins] = [0, 0];
+    for (let run = 0; run < runs; run++) {
+      const answers = Array.from({ length: queries }, () => SCENARIOS[0].draw(random));
+      const oneRound = () => total(answers.map((answer) => answer(false, 0)!)) / queries;
+      const means = Array.from({ length: rounds }, oneRound);
+      gains += Math.max(...means) - moments(means).mean;
+      wins += Number(Math.max(...means) > oneRound());
+    }
+    return { rounds, apparentGain: gains / runs, looksBetter: wins / runs };
+  });
   return asSimulated(
-    simulation.bestRoundGains(options),
+    rows,
     ["Best of", "Apparent gain", "Beats one round of the same prompt"],
     (row) => [`${row.rounds}`, signed(row.apparentGain), formatPercent(row.looksBetter)],
   );

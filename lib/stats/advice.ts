@@ -1,9 +1,9 @@
 /** From the claims to one outcome, one recommendation and one bet. */
 import { noWorse, testClaim } from "./claims.ts";
-import { type Contest, costRatio } from "./contest.ts";
+import { type Contest, costRatio, isUntestable } from "./contest.ts";
 import { moments } from "./descriptive.ts";
 import { roundNoise } from "./noise_floor.ts";
-import { POLICY } from "./policy.ts";
+import { doubtsTheData, POLICY } from "./policy.ts";
 import { TOLERANCE } from "./scale.ts";
 import { hasLeft, isInterim } from "./setup.ts";
 import { checksOf, statusOf, type Trial } from "./trial.ts";
@@ -82,36 +82,38 @@ export function openContests(trial: Trial): Contest[] {
     .sort((a, b) => gainOf(b) - gainOf(a));
 }
 
-/** The challengers that are likely better, and those that are cheaper and likely no worse. */
+/**
+ * The choices that are not proven. A lead that a stress has taken away is no bet, but it still comes
+ * before any tie: its remedy may turn it into a win.
+ */
 function unprovenChoices(trial: Trial): Record<"leads" | "savings", Decision[]> {
   const { table, baseline, scores, contests, direction, margin, options } = trial;
   // Whoever may look again at any moment would sooner or later see a likely gain that is not there.
   const mayBet = !options.ongoing && !isInterim(trial);
-  const choice = ({ version, doubt }: Contest, isBet: boolean): Decision => ({
-    ...inconclusive(trial, options.look?.stopped === "futility" ? "futility" : doubt!, version),
-    bet: isBet && mayBet ? version : baseline,
-  });
-  const testable = openContests(trial)
-    .filter(({ doubt }) => doubt !== "too_few_labels" && doubt !== "different_times");
-
-  const leads = testable.filter(({ gain, ahead }) => gain > 0 && ahead.grade !== "open")
-    .map((contest) => {
-      const noiseFloor = roundNoise(table, baseline, scores)?.floor ?? 0;
-      return choice(contest, contest.lead.grade !== "open" && contest.gain > noiseFloor);
-    })
-    .sort((a, b) => Number(b.bet !== baseline) - Number(a.bet !== baseline));
-  // The baseline too can be ahead without winning, as when it does not answer.
-  if (contests.every(({ gain, ahead }) => gain < 0 && ahead.grade === "proven")) {
-    if (testable.length > 0) leads.push(inconclusive(trial, testable[0].doubt!, baseline));
+  const [likely, stressed, savings]: Decision[][] = [[], [], []];
+  for (const contest of openContests(trial).filter((each) => !isUntestable(each))) {
+    const { version, gain, lead, level, judgeFloor, doubt } = contest;
+    const reason = options.look?.stopped === "futility" ? "futility" : doubt!;
+    const choice = inconclusive(trial, reason, version);
+    const isAhead = gain > judgeFloor && lead.observedGrade !== "open";
+    const isLikely = isAhead && lead.grade !== "open" &&
+      gain > (roundNoise(table, baseline, scores)?.floor ?? 0);
+    const harmless = { ...noWorse(direction, level, margin ?? 0), among: contests.length };
+    const isSaving = margin !== null && isCheaper(contest, "grade") &&
+      testClaim(contest, harmless).grade !== "open";
+    if (mayBet && isLikely) likely.push({ ...choice, bet: version });
+    else if (mayBet && isSaving) savings.push({ ...choice, bet: version });
+    // Scores that are themselves in doubt are nothing to trade against a failed check.
+    else if (isAhead && (!doubtsTheData(doubt) || statusOf(trial, version) === "held")) {
+      stressed.push(choice);
+    }
   }
-  const savings = testable.filter((contest) => {
-    if (!mayBet || margin === null || !isCheaper(contest, "grade")) return false;
-    const harmless = noWorse(direction, contest.level, margin);
-    return testClaim(contest, { ...harmless, among: contests.length }).grade !== "open";
-  }).map((contest) => choice(contest, true));
-  // A lead that is no bet does not stand in the way of the same version's saving.
-  const isSaving = ({ leader }: Decision) => savings.some(({ bet }) => bet === leader);
-  return { leads: leads.filter((lead) => lead.bet !== baseline || !isSaving(lead)), savings };
+  // The baseline too can be ahead by not answering.
+  const trails = ({ gain, lead, standing, doubt }: Contest) =>
+    standing === "worse" ||
+    (gain < 0 && lead.observedGrade === "proven" && doubt === "non_answers");
+  if (contests.every(trails)) stressed.push(inconclusive(trial, "non_answers", baseline));
+  return { leads: [...likely, ...stressed], savings };
 }
 
 function isCheaper(contest: Contest, by: "grade" | "observedGrade"): boolean {

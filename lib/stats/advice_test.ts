@@ -44,7 +44,7 @@ Deno.test("a winner that gains little is told what it costs", () => {
   const rows = paired(5000, priced(1), priced(20, (q) => q % 100 === 0 ? 1 : half(q)));
   assert.match(
     adviceOn(rows).text,
-    /Switch to v2. It gains at most 0.013, for 20.0 times the cost/,
+    /20.0 times as much.\n.*Switch to v2. v1 is cheaper, and loses at most 0.013: weigh that/,
   );
 });
 
@@ -61,7 +61,7 @@ Deno.test("a third version hides no safe choice, and one that is passed over is 
     beside(side(0.8, 1, 2)),
     /Switch to v3. v2 scores better, but is correct less often/,
   );
-  assert.match(beside(side(0.5, 1, 1)), /Switch to v3. In a tie, .* v2 scores better, but/);
+  assert.match(beside(side(0.5, 1, 1)), /v3, which is cheaper.*to v3. v2 scores better, but/s);
 });
 
 Deno.test("the classic rule picks nothing that the pairs or the labels reject", () => {
@@ -160,4 +160,20 @@ Deno.test("a log's latency in milliseconds is checked, and its labels may be yes
   assert.deepEqual([outcome, checks[0].value], ["tradeoff", 9]);
   const side = (score, score_label) => () => ({ score, score_label });
   assert.equal(decide(paired(30, side(0, "Yes"), side(1, "no"))).winner, "v1");
+});
+
+Deno.test("a lead that missing scores put in doubt keeps a tied version from being chosen", () => {
+  const gappy = priced(2, (q) => q % 5 < 2 ? null : 1);
+  const { reason, recommended, text } = adviceOn(paired(120, priced(2), priced(1), gappy));
+  assert.deepEqual([reason, recommended], ["missing_scores", null]);
+  assert.match(text, /Run it again to score the missing answers/);
+});
+
+Deno.test("a challenger's clear gain counts against the baseline, whatever else it breaks", () => {
+  const side = (faithfulness, correctness, valid_json) => () => (
+    { faithfulness, correctness, valid_json }
+  );
+  const { outcome, leader, text } = adviceOn(paired(60, side(1, 0, 1), side(0, 1, 0)));
+  assert.deepEqual([outcome, leader], ["tradeoff", "v1"]);
+  assert.match(text, /--metric correctness/);
 });

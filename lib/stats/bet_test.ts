@@ -109,6 +109,13 @@ Deno.test("a pairwise verdict gives its wins, losses and ties", () => {
   const side = (of) => (q) => ({ better: of(q), better_scale: "pairwise 0:1 higher" });
   const verdict = decide(paired(40, side((q) => 1 - share(q)), side(share)));
   assert.match(textOf(verdict), /v2 has 22 wins, 10 losses and 8 ties/);
+  assert.match(textOf(verdict), /v2 is preferred 65% of the time, a tie counting as half/);
+  assert.doesNotMatch(textOf(verdict), /(Mean|on|On|in) better/);
+});
+
+Deno.test("a chance that a stress has lowered names that stress", () => {
+  const { text } = adviceOn(paired(50, half, (q) => q < 2 ? 1 : q > 47 ? null : half(q)));
+  assert.match(text, /Allowing for missing scores, the chance that v2 is the better is 5\d%/);
 });
 
 Deno.test("word overlap has a floor by the share that it scored, and the verdict says so", () => {

@@ -3,7 +3,7 @@ import type { Metric } from "../metrics.ts";
 import {
   blindSpot,
   type Claim,
-  enlargedAll,
+  enlarged,
   type Estimates,
   isProven,
   noWorse,
@@ -20,8 +20,9 @@ import { triesShare } from "./tries.ts";
 import type { Check, CheckSetting } from "./verdict.ts";
 
 /** Something that a challenger must not harm, on some rows. */
-export interface Guardrail extends Estimates, Pick<Check, "name" | "kind" | "part"> {
+export interface Guardrail extends Estimates, Pick<Check, "name" | "kind"> {
   metric: Metric;
+  part?: string;
   byLabels?: boolean;
   /** The baseline's value, then the challenger's. Default: the means that were compared. */
   values?: number[];
@@ -36,7 +37,7 @@ export interface Guardrail extends Estimates, Pick<Check, "name" | "kind" | "par
 type Result = Pick<Check, "status" | "cause"> & { figure?: number };
 
 export function checkOf(setup: Setup, version: string, guardrail: Guardrail): Check {
-  const { name, kind, part, metric, observed, setting = {}, slices = 1 } = guardrail;
+  const { name, kind, part = null, metric, observed, setting = {}, slices = 1 } = guardrail;
   const [before, after] = guardrail.values ?? observed.means;
   const level = levelFor(setup, metric, slices);
   let result = limitResult(setting, after) ?? resultOf(guardrail, level);
@@ -142,7 +143,7 @@ function isSettled(setup: Setup, guardrail: Guardrail): boolean {
 function queriesToSettle({ table }: Setup, guardrail: Guardrail, level: Level): number | null {
   const queries = table.queryIds.length;
   const needed = smallestCount(queries, (count) => {
-    const larger = { ...guardrail, ...enlargedAll(guardrail, count / queries) };
+    const larger = enlarged(guardrail, count / queries);
     return resultOf(larger, { ...level, slack: POWER_Z }).status !== "open";
   });
   return needed && needed - queries;

@@ -2,7 +2,7 @@
  * Every comparison is a claim: that on some rows, one version's mean is above the other's by more
  * than a threshold. This file tests them all, and `policy.ts` says under which stresses.
  */
-import { bar, chanceAbove, type Difference, enlarged, type Level } from "./padded_t.ts";
+import { bar, chanceAbove, type Difference, type Level } from "./padded_t.ts";
 import { POLICY, STRESSES } from "./policy.ts";
 import { TOLERANCE } from "./scale.ts";
 import type { Stress } from "./verdict.ts";
@@ -38,8 +38,10 @@ export interface Finding {
   /** Both are those of the worst stress. The chance is NaN with too few scores. */
   grade: Grade;
   chance: number;
-  /** The grade before any stress, and the stresses that lowered it, in the order of testing. */
+  /** The grade before any stress, and the first stress that lowered it. */
   observedGrade: Grade;
+  loweredBy: Stress | null;
+  /** The stresses that lowered the chance. */
   stresses: Stress[];
 }
 
@@ -47,13 +49,16 @@ export function testClaim(estimates: Estimates, claim: Claim): Finding {
   const { kind, sign, level, judgeFloor = 0, triesShare = 1 } = claim;
   const applies = (stress: Stress) => (STRESSES[kind] as Stress[]).includes(stress);
   const first = gradeOf(estimates.observed, claim);
-  const finding: Finding = { ...first, observedGrade: first.grade, stresses: [] };
+  const finding: Finding = { ...first, observedGrade: first.grade, loweredBy: null, stresses: [] };
   function survive(stress: Stress, estimate: Difference, stricter = claim): void {
     const { grade, chance } = gradeOf(estimate, stricter);
-    if (chance < finding.chance) finding.chance = chance;
+    if (chance < finding.chance - TOLERANCE) {
+      finding.chance = chance;
+      if (!finding.stresses.includes(stress)) finding.stresses.push(stress);
+    }
     if (GRADES.indexOf(grade) < GRADES.indexOf(finding.grade)) {
       finding.grade = grade;
-      if (!finding.stresses.includes(stress)) finding.stresses.push(stress);
+      finding.loweredBy ??= stress;
     }
   }
 
@@ -109,13 +114,19 @@ export function unstressed(observed: Difference): Estimates {
 /** The stress that leaves a claim of harm unable to look: it excuses a loss, or may hide one. */
 export function blindSpot(estimates: Estimates, harm: Claim): Stress | null {
   const hiding = estimates.stressed.find(([, each]) => isProven(unstressed(each), harm));
-  return testClaim(estimates, harm).stresses[0] ?? hiding?.[0] ?? null;
+  return testClaim(estimates, harm).loweredBy ?? hiding?.[0] ?? null;
 }
 
 /** What the same differences and spreads would show on a set `factor` times as large. */
-export function enlargedAll({ observed, stressed }: Estimates, factor: number): Estimates {
-  return {
-    observed: enlarged(observed, factor),
-    stressed: stressed.map(([stress, estimate]) => [stress, enlarged(estimate, factor)]),
-  };
+export function enlarged<T extends Estimates>(estimates: T, factor: number): T {
+  const enlarge = (from: Difference): Difference => (
+    {
+      ...from,
+      n: from.n * factor,
+      units: from.units * factor,
+      variance: from.variance / factor || 0,
+    }
+  );
+  const stressed = estimates.stressed.map(([stress, estimate]) => [stress, enlarge(estimate)]);
+  return { ...estimates, observed: enlarge(estimates.observed), stressed };
 }

@@ -67,6 +67,10 @@ export class TextColumn {
     return this.#ofRow.get(row) - 1;
   }
 
+  textAt(row: number): string {
+    return this.names.list[this.at(row)];
+  }
+
   /** Each text with its rows, sorted by text. */
   groups(): [text: string, rows: number[]][] {
     const groups = this.names.list.map((name): [string, number[]] => [name, []]);

@@ -32,8 +32,6 @@ export interface Contest extends Test {
   gain: number;
   /** The claim that the version with the better mean is truly the better. */
   lead: Finding;
-  /** The claim that it scores better, if perhaps by not answering. */
-  ahead: Finding;
   /** `null` where no cost is known. */
   cost: Estimates | null;
   cheaper: Finding | null;
@@ -76,11 +74,10 @@ export function contestOf(setup: Setup, version: string, evidence: Evidence): Co
     // It is rounded, so that the order of the rows does not rank equal challengers.
     gain: Number((test.observed.difference * setup.direction).toFixed(12)),
     lead,
-    ahead: testClaim(test, { ...leadClaim(setup, test), kind: "ahead", matters: test.judgeFloor }),
     cost,
     cheaper,
     standing,
-    doubt: standing === "open" ? obstacle ?? lead.stresses[0] ?? whyNoTie(setup, test) : null,
+    doubt: standing === "open" ? obstacle ?? lead.loweredBy ?? whyNoTie(setup, test) : null,
   };
 }
 
@@ -89,6 +86,11 @@ function obstacleOf(setup: Setup, version: string, { metric, labels }: Evidence,
   if (metric.method === "label" && !labels?.used) return "too_few_labels";
   if (test.observed.n < POLICY.fewestUnits) return "too_few";
   return metric.name === "latency_sec" && timedApart(setup, version) ? "different_times" : null;
+}
+
+/** Whether the rows say nothing of the metric, however many there are. */
+export function isUntestable({ doubt }: Contest): boolean {
+  return doubt === "different_times" || doubt === "too_few_labels";
 }
 
 /** Earlier tries make it harder for a challenger to win, but no harder to lose. */

@@ -110,7 +110,7 @@ function comparisonOf(trial: Trial, contest: Contest, at: number): Result.Compar
     possibleLoss: orNull(possibleLoss(trial, contest, 1)),
     standing,
     doubt,
-    stresses: standing === "open" ? lead.stresses : [],
+    stresses: lead.stresses,
     rest: rest ? paddedTest(rest, contest.level) : null,
     plain: plainTest(observed, level.alpha),
     worstCase: worstCases.length > 0 && result.interval

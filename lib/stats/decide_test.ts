@@ -239,10 +239,11 @@ Deno.test("bad input is refused with its cause", () => {
     [paired(8, half, () => 7), {}, /row 9: faithfulness is 7.*--range/],
     [rows, { metric: "tone" }, /"tone".*faithfulness/],
     [rows, { baseline: "old" }, /"old" is none of the versions: v1, v2/],
-    [rows, { range: "5:1" }, /LOW:HIGH/],
-    [rows, { confidence: 95 }, /such as 0.95/],
+    [rows, { range: "5:1" }, /range: .*low:high/],
+    [rows, { confidence: 95 }, /confidence: .*0.999999/],
     [rows, { margin: -1 }, /margin/],
-    [rows, { rule: "best" }, /one of default/],
+    [rows, { earlierTries: -1 }, /earlierTries/],
+    [rows, { rule: "best" }, /rule: .*one of "default"/],
     [apart(rows), { weights: [1] }, /one positive number for each/],
   ];
   for (const [given, options, cause] of cases) {

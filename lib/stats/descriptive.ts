@@ -53,6 +53,22 @@ export function tabulate(length: number, valueAt: (index: number) => number): Fl
   return values;
 }
 
+/** The indexes of the values that `holds` is true of. */
+export function indexesWhere(values: Values | null, holds: (value: number) => boolean): number[] {
+  const indexes = [];
+  for (let index = 0; values && index < values.length; index++) {
+    if (holds(values[index])) indexes.push(index);
+  }
+  return indexes;
+}
+
+/** How often each name occurs, in the order of the names. */
+export function countsOf(names: string[]): Map<string, number> {
+  const counts = new Map<string, number>();
+  for (const name of names) counts.set(name, (counts.get(name) ?? 0) + 1);
+  return new Map([...counts].sort(([a], [b]) => a < b ? -1 : 1));
+}
+
 /** Sorts in place. Several steps sort the same values, and to check takes a tenth of the time. */
 export function ascending(values: Float64Array): Float64Array {
   for (let index = 1; index < values.length; index++) {

@@ -1,8 +1,8 @@
 /** `--require`: a gate is a set of claims. Earlier tries never loosen it. */
 import { blindSpot, type Claim, isProven, noWorse } from "./claims.ts";
-import { type Contest, possibleLoss, type Test } from "./contest.ts";
+import { type Contest, isUntestable, possibleLoss, type Test } from "./contest.ts";
 import { orNull } from "./descriptive.ts";
-import { STRESSES } from "./policy.ts";
+import { doubtsTheData } from "./policy.ts";
 import { TOLERANCE } from "./scale.ts";
 import { queriesUntil } from "./settle.ts";
 import { checksOf, statusOf, type Trial } from "./trial.ts";
@@ -42,12 +42,11 @@ export function gateOf(trial: Trial, decision: Decision): Gate | null {
     failing("broken_check", ({ version }) => statusOf(trial, version) === "broken");
   if (require === "win") return harm ?? gate("no_win");
 
-  const stresses: unknown[] = STRESSES.noWorse;
   const unableToLook = harm ??
     doubting((each) => isUntestable(each) ? each.doubt : blindSpot(each, harmIn(trial, each))) ??
     failing(
       "open_check",
-      ({ version }) => checksOf(trial, version).some(({ cause }) => stresses.includes(cause)),
+      ({ version }) => checksOf(trial, version).some(({ cause }) => doubtsTheData(cause)),
     );
   if (unableToLook) return unableToLook;
   const hasEnough = loss < Infinity && look?.number !== 0;
@@ -62,13 +61,9 @@ export function gateOf(trial: Trial, decision: Decision): Gate | null {
   const queriesNeeded = queriesUntil(trial, contests, isNoWorse);
   // Where no number of queries would help, a stress is what stands in the way.
   const stressed = queriesNeeded === null &&
-    doubting((each) => isNoWorse(each) ? null : each.lead.stresses[0]);
+    doubting((each) => isNoWorse(each) ? null : each.lead.loweredBy);
   const marginNeeded = Math.max(...contests.map((each) => lossOf({ ...each, judgeFloor: 0 })));
   return stressed || { ...gate("too_small"), queriesNeeded, marginNeeded: orNull(marginNeeded) };
-}
-
-function isUntestable({ doubt }: Contest): boolean {
-  return doubt === "different_times" || doubt === "too_few_labels";
 }
 
 function harmIn({ direction, margin }: Trial, { level, judgeFloor }: Test): Claim {

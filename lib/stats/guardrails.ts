@@ -1,8 +1,9 @@
 /** What a challenger is checked on: answering, the other metrics, and each slice of the queries. */
+import { isDeepStrictEqual } from "node:util";
 import { metricNamed, scoreMetric } from "../metrics.ts";
 import { checkOf, type Guardrail, hasLimit, marginOf } from "./check.ts";
-import { type Estimates, isProven, noWorse, unstressed } from "./claims.ts";
-import { moments, tabulate } from "./descriptive.ts";
+import { isProven, noWorse, unstressed } from "./claims.ts";
+import { indexesWhere, moments, tabulate } from "./descriptive.ts";
 import {
   blanksOf,
   decidingColumn,
@@ -66,7 +67,7 @@ function wholeOf(setup: Setup, version: string, evidence: Evidence, part?: strin
     ...estimates,
     name: metric.name,
     kind: metric === ANSWERING ? "answering" : "metric",
-    part: part ?? null,
+    part,
     metric,
     byLabels: isCorrected(evidence),
     values,
@@ -163,29 +164,22 @@ function ifSeveral(slices: Slice[]): Slice[] {
 /** A metric in each category. Correctness is also sliced by class and by JSON field. */
 function slicesOf(setup: Setup, version: string, all: Evidence, categories: Slice[]): Guardrail[] {
   const { table } = setup;
-  if (all.metric.name !== "correctness") {
-    // A metric that is checked on the answers alone has no fair figure for a whole category.
-    if (categories.length === 0 || favoursNonAnswers(setup, all)) return [];
-    return sliceGuardrails(setup, version, all, "category", categories);
-  }
+  const isCorrectness = all.metric.name === "correctness";
+  // A metric that is checked on the answers alone has no fair figure for a whole category.
+  if (!isCorrectness && (categories.length === 0 || favoursNonAnswers(setup, all))) return [];
+  const inCategories = sliceGuardrails(setup, version, all, "category", categories);
+  if (!isCorrectness) return inCategories;
 
-  function rowsWhere(column: Float64Array | null, holds: (value: number) => boolean): number[] {
-    const rows: number[] = [];
-    column?.forEach((value, row) => holds(value) && rows.push(row));
-    return rows;
-  }
-  const unanswerable = rowsWhere(table.column("answerable"), (value) => value === 0);
-  const isCategory = categories.some(([, rows]) =>
-    rows.length === unanswerable.length && rows.every((row, at) => row === unanswerable[at])
-  );
+  const unanswerable = indexesWhere(table.column("answerable"), (value) => value === 0);
+  const isCategory = categories.some(([, rows]) => isDeepStrictEqual(rows, unanswerable));
   const own: Slice[] = isCategory ? [] : [["unanswerable", unanswerable]];
   return [
     ...sliceGuardrails(setup, version, all, "metric", own),
-    ...sliceGuardrails(setup, version, all, "category", categories),
+    ...inCategories,
     ...sliceGuardrails(setup, version, all, "class", ifSeveral(table.expected.groups())),
     ...[...table.fields].sort().flatMap((path) => {
       const field = { metric: all.metric, column: table.column(`field: ${path}`)! };
-      const rows = rowsWhere(field.column, Number.isFinite);
+      const rows = indexesWhere(field.column, Number.isFinite);
       return sliceGuardrails(setup, version, field, "field", [[path, rows]]);
     }),
   ];
@@ -215,7 +209,7 @@ function sliceGuardrails(
     metric,
     byLabels: isCorrected(evidence),
     observed: found![at],
-    stressed: (ifUncut ? [["cut_off", ifUncut[at]]] : []) as Estimates["stressed"],
+    stressed: ifUncut ? [["cut_off", ifUncut[at]]] : [],
     margin: checks?.categories?.margin ?? declaredMargin(setup, metric.name),
   })).filter(({ observed }) => observed.n >= smallest);
 }

@@ -45,7 +45,6 @@ export function latencyChecks(setup: Setup, version: string, standing: Standing)
     ...unstressed(estimateOf(setup, version, { metric: IN_TIME, column })),
     name: "latency_p95",
     kind: "latency",
-    part: null,
     metric: IN_TIME,
     values,
     setting: limits,

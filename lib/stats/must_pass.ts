@@ -1,8 +1,10 @@
 /** The check on a regression set: the queries that are marked `must_pass`. */
-import { canFailQuery, type Metric } from "../metrics.ts";
-import { orNull } from "./descriptive.ts";
+import { canFailQuery, type Metric, scoreMetric } from "../metrics.ts";
+import { checkOf } from "./check.ts";
+import { unstressed } from "./claims.ts";
 import { evidenceOf } from "./evidence.ts";
 import { withLabelsInPlace } from "./labels.ts";
+import { estimate } from "./padded_t.ts";
 import { isInBetterHalf } from "./scale.ts";
 import { hasLeft, type Setup } from "./setup.ts";
 import type { Check } from "./verdict.ts";
@@ -25,29 +27,18 @@ export function mustPassChecks(setup: Setup, version: string): Check[] {
     bothFail: idsWhere((a, b) => a === "fails" && b === "fails"),
     open: idsWhere((a, b) => b === "unknown" ? a !== "fails" : a === "unknown" && b === "fails"),
   };
-  const [otherValue, value] = [before, after]
-    .map((results) => asked.filter((at) => results[at] === "passes").length / asked.length);
-  const status = queries.broken.length > 0 ? "broken" : queries.open.length > 0 ? "open" : "held";
-  return [{
+  const [a, b] = [before, after]
+    .map((results) => Float64Array.from(asked, (at) => Number(results[at] === "passes")));
+  const check = checkOf(setup, version, {
+    ...unstressed(estimate("paired", a, b, true)),
     name: "must_pass",
-    version,
-    status,
-    against: baseline,
     kind: "must_pass",
-    metric: "must_pass",
-    part: null,
-    byLabels: false,
-    n: asked.length,
-    value,
-    otherValue,
-    difference: orNull(value - otherValue),
-    interval: null,
-    gain: false,
-    cause: ({ broken: "worse", open: "missing_scores", held: null } as const)[status],
-    figure: null,
-    moreQueries: null,
-    queries,
-  }];
+    metric: scoreMetric("must_pass", "measurement"),
+  });
+  // The marked queries are no sample, so they are counted and not tested.
+  const status = queries.broken.length > 0 ? "broken" : queries.open.length > 0 ? "open" : "held";
+  const cause = ({ broken: "worse", open: "missing_scores", held: null } as const)[status];
+  return [{ ...check, status, cause, queries, interval: null, gain: false, moreQueries: null }];
 }
 
 /** A query fails if its mean is in the worse half of some metric, whatever is missing. */

@@ -1,6 +1,6 @@
 /** Which replies answer nothing. They are faithful and cheap, and must earn nothing by it. */
 import { type Metric, metricNamed } from "../metrics.ts";
-import { tabulate } from "./descriptive.ts";
+import { countsOf, indexesWhere, tabulate } from "./descriptive.ts";
 import { POLICY } from "./policy.ts";
 import { isInBetterHalf } from "./scale.ts";
 import { INAPPLICABLE, type Table } from "./table.ts";
@@ -55,15 +55,9 @@ export function nonAnswersOf(table: Table, order: string[], metrics: Metric[]): 
   oneWord?.forEach((_, row) => isTerse(row) && isJudged(row) && judged[versionOfRow[row]]++);
   const isUnvouched = (row: number) =>
     judged[versionOfRow[row]] < POLICY.vouchedFrom && !isJudged(row);
-  function missesOf(version: string): Check["missed"] {
-    const wanted = table.versions.list.indexOf(version);
-    const counts = new Map<Miss, number>();
-    all.forEach((mark, row) => {
-      const cause = mark > 0 && versionOfRow[row] === wanted && causeOf(row);
-      if (cause) counts.set(cause, (counts.get(cause) ?? 0) + 1);
-    });
-    return Object.fromEntries([...counts].sort());
-  }
+  const missed = indexesWhere(all, (mark) => mark > 0);
+  const missesOf = (version: string) =>
+    Object.fromEntries(countsOf(table.rowsOf(version, missed).map((row) => causeOf(row)!)));
   return { all, missesOf, oneWord: byRow((row) => !all[row] && isTerse(row) && isUnvouched(row)) };
 }
 

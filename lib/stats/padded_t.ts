@@ -87,12 +87,6 @@ export function pairedMeans(a: Float64Array, b: Float64Array): number[] {
   return [sumA / n, sumB / n];
 }
 
-/** What the same difference and spread would show on a set `factor` times as large. */
-export function enlarged(from: Difference, factor: number): Difference {
-  const variance = (from.variance || 0) / factor;
-  return { ...from, n: from.n * factor, units: from.units * factor, variance };
-}
-
 type Spread = Pick<Difference, "n" | "variance" | "corrected">;
 
 function degreesOf({ n, corrected }: Spread): number {

@@ -1,14 +1,17 @@
 /** The policy of a verdict: what each kind of claim must survive, and every threshold. */
 import type { Stress } from "./options.ts";
 
+/** These put the scores themselves in doubt. */
 const OF_THE_DATA: Stress[] = ["missing_scores", "cut_off", "labels_disagree", "overlap"];
+
+export function doubtsTheData(cause: string | null): boolean {
+  return OF_THE_DATA.includes(cause as Stress);
+}
 
 /** The stresses that each kind of claim must survive. */
 export const STRESSES = {
   /** One version is the better. The threshold is 0. */
   better: [...OF_THE_DATA, "non_answers", "judge_floor", "tries"],
-  /** It scores better, by more than its judge's floor. With a broken check, that is a trade-off. */
-  ahead: OF_THE_DATA,
   /** The threshold is minus the margin. */
   noWorse: OF_THE_DATA,
   /** The threshold is 0, and the claim counts only when it is proven. */

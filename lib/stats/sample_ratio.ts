@@ -34,7 +34,5 @@ export function sampleRatioOf(setup: Setup): Verdict["sampleRatio"] {
 
 /** How many queries or units have a row. */
 export function occupied({ rows }: Tally): number {
-  let count = 0;
-  for (let index = 0; index < rows.length; index++) if (rows[index] > 0) count++;
-  return count;
+  return rows.reduce((count, each) => count + Math.sign(each), 0);
 }

@@ -8,26 +8,17 @@ import type { Interval } from "./verdict.ts";
 /** Differences this small are rounding. */
 export const TOLERANCE = 1e-9;
 
-export interface Scale {
-  metric: string;
-  /** The metric's value in each row. */
-  scores: Float64Array;
-  range: Interval | null;
-  direction: 1 | -1;
-}
-
-export function scaleOf(table: Table, deciding: Metric): Scale {
-  const { name: metric, range } = deciding;
-  const scores = columnOf(table, metric);
-  if (!scores && table.size > 0) {
-    const known = table.columnNames.filter((name) => table.column(name));
+export function decidingScores(table: Table, { name, range }: Metric): Float64Array {
+  const scores = columnOf(table, name) ?? new Float64Array(0);
+  if (scores.length < table.size) {
+    const known = table.columnNames.filter((each) => table.column(each));
     throw new InputError(
-      `no row has a value for the metric "${metric}"; name another column with --metric` +
+      `no row has a value for the metric "${name}"; name another column with --metric` +
         (known.length > 0 ? `, such as ${known.join(", ")}` : ""),
     );
   }
-  if (scores) checkRange(metric, scores, range);
-  return { metric, scores: scores ?? new Float64Array(0), range, direction: directionOf(deciding) };
+  checkRange(name, scores, range);
+  return scores;
 }
 
 export function checkRange(name: string, values: Float64Array, range: Interval | null): void {

@@ -1,6 +1,6 @@
 /** What it would take to settle an inconclusive run. */
 import { openContests } from "./advice.ts";
-import { enlargedAll } from "./claims.ts";
+import { enlarged } from "./claims.ts";
 import { type Contest, standingOf, type Test } from "./contest.ts";
 import { POWER_Z } from "./padded_t.ts";
 import { smallestCount } from "./search.ts";
@@ -36,11 +36,8 @@ function moreQueries(trial: Trial, { reason, leader }: Decision): number | null 
 
 /** The fresh queries on which a lead like this one would win, as a first try, 4 times in 5. */
 export function freshQueriesFor(trial: Trial, contest: Contest): number | null {
-  const level = { ...contest.level, alpha: trial.overallAlpha, slack: POWER_Z };
-  return smallestCount(0, (count) => {
-    const estimates = enlargedAll(contest, count / trial.table.queryIds.length);
-    return standingOf(trial, { ...contest, ...estimates, level, triesShare: 1 }) === "better";
-  });
+  const wins = (test: Test) => standingOf(trial, { ...test, triesShare: 1 }) === "better";
+  return queriesUntil({ ...trial, challengers: [contest.version] }, [contest], wins, 0);
 }
 
 /** The queries in all that would be `enough` 4 times in 5, were the observed differences real. */
@@ -48,12 +45,12 @@ export function queriesUntil(
   { table, challengers, overallAlpha }: Trial,
   contests: Contest[],
   enough: (larger: Test) => boolean,
+  moreThan = table.queryIds.length,
 ): number | null {
   if (contests.some(({ observed }) => observed.n === 0)) return null;
-  const queries = table.queryIds.length;
-  return smallestCount(queries, (count) =>
+  return smallestCount(moreThan, (count) =>
     contests.every((contest) => {
       const level = { ...contest.level, alpha: overallAlpha / challengers.length, slack: POWER_Z };
-      return enough({ ...contest, ...enlargedAll(contest, count / queries), level });
+      return enough({ ...enlarged(contest, count / table.queryIds.length), level });
     }));
 }

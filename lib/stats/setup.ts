@@ -1,4 +1,4 @@
-/** Checks the options against the data, and fills in their defaults. */
+/** Fills in the defaults of the options, which the settings' schema has already checked. */
 import { InputError } from "../errors.ts";
 import { versionsOf } from "./baseline.ts";
 import type { Metric } from "../metrics.ts";
@@ -7,14 +7,19 @@ import { layoutOf, type QueryLayout } from "./layout.ts";
 import { lookLevels, LOOKS } from "./looks.ts";
 import { type NonAnswers, nonAnswersOf } from "./non_answers.ts";
 import { type Level, padFactor } from "./padded_t.ts";
-import { defaultMargin, rangeWidth, type Scale, scaleOf } from "./scale.ts";
+import { decidingScores, defaultMargin, directionOf, rangeWidth } from "./scale.ts";
 import type { Table } from "./table.ts";
 import { Units } from "./units.ts";
 import type { TrialOptions, Verdict } from "./verdict.ts";
 
-export interface Setup extends Scale, QueryLayout {
+export interface Setup extends QueryLayout {
   table: Table;
   options: TrialOptions;
+  /** The deciding metric's name, its value in each row, its range, and 1 if higher is better. */
+  metric: string;
+  scores: Float64Array;
+  range: Metric["range"];
+  direction: 1 | -1;
   units: Units;
   order: string[];
   baseline: string;
@@ -35,21 +40,23 @@ export interface Setup extends Scale, QueryLayout {
 }
 
 export function setUp(table: Table, options: TrialOptions): Setup {
-  checkOptions(options);
   const { order, baseline } = versionsOf(table, options);
-  const scale = scaleOf(table, options.metrics[0]);
-  const marked = new Set<number>();
-  const { queryOfRow } = table;
-  table.column("must_pass")?.forEach((mark, row) => mark === 1 && marked.add(queryOfRow[row]));
-  const mustPass = [...marked];
+  const [deciding] = options.metrics;
+  const { name: metric, range } = deciding;
+  const scores = decidingScores(table, deciding);
+  const mustPass = table.queriesWhere("must_pass", (mark) => mark === 1);
   // Marked queries are asked first, so at an early look they would bias the sample.
   const units = new Units(table, isInterim({ options }) ? mustPass : []);
   const challengers = order.filter((version) => version !== baseline);
   const overallAlpha = alphaOf(options.confidence);
   const alpha = overallAlpha / challengers.length;
   const { look, ongoing = false } = options;
+  if (look && ongoing) throw new InputError("--ongoing is for logs, not for an --early-stop run");
   return {
-    ...scale,
+    metric,
+    scores,
+    range,
+    direction: directionOf(deciding),
     ...layoutOf(table, units, [baseline, ...challengers], options.design),
     table,
     options,
@@ -57,14 +64,14 @@ export function setUp(table: Table, options: TrialOptions): Setup {
     order,
     baseline,
     challengers,
-    margin: options.margin ?? options.checks?.[scale.metric]?.margin ??
-      defaultMargin(options.metrics[0], moments(units.means(baseline, scale.scores)).mean),
-    ignoreUnscored: options.ignoreUnscored === true || scale.range === null,
+    margin: options.margin ?? options.checks?.[metric]?.margin ??
+      defaultMargin(deciding, moments(units.means(baseline, scores)).mean),
+    ignoreUnscored: options.ignoreUnscored === true || range === null,
     overallAlpha,
     level: {
       alpha: look ? lookLevels(alpha)[Math.max(0, look.number - 1)] : alpha,
       padFactor: padFactor(alpha),
-      width: rangeWidth(scale.range),
+      width: rangeWidth(range),
       ongoing,
     },
     // The first measure that every version has, so that dollars never meet tokens.
@@ -102,37 +109,6 @@ export function hasLeft(setup: Setup, version: string): boolean {
 }
 
 export function alphaOf(confidence = 0.95): number {
-  if (!(confidence >= 0.5 && confidence <= 0.999999)) {
-    throw new InputError(
-      `confidence must be from 0.5 to 0.999999, such as 0.95, not ${confidence}`,
-    );
-  }
   // Else 1 - 0.95 would be written as 0.050000000000000044.
   return Number((1 - confidence).toPrecision(10));
-}
-
-const CHOICES = {
-  design: ["paired", "split"],
-  rule: ["default", "classic", "floor"],
-  require: ["win", "no-regression", "not-worse"],
-};
-
-function checkOptions(options: TrialOptions): void {
-  for (const [name, choices] of Object.entries(CHOICES)) {
-    const choice = options[name as keyof typeof CHOICES];
-    if (choice && !choices.includes(choice)) {
-      throw new InputError(`${name} must be one of ${choices.join(", ")}, not "${choice}"`);
-    }
-  }
-  const { margin, look, ongoing, earlierTries = 0 } = options;
-  if (!(Number.isInteger(earlierTries) && earlierTries >= 0)) {
-    throw new InputError(`earlierTries must be a whole number, not ${earlierTries}`);
-  }
-  if (margin !== undefined && !(margin >= 0 && margin < Infinity)) {
-    throw new InputError(`the margin must be 0 or more, not ${margin}`);
-  }
-  if (look && !(Number.isInteger(look.number) && look.number >= 0 && look.number <= LOOKS)) {
-    throw new InputError(`the look must be a whole number up to ${LOOKS}, not ${look.number}`);
-  }
-  if (look && ongoing) throw new InputError("--ongoing is for logs, not for an --early-stop run");
 }

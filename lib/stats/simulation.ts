@@ -1,7 +1,6 @@
 /** The proof: `decide` beside the usual recipes, on experiments whose truth is known. */
 import { scoreMetric } from "../metrics.ts";
 import { decideTable } from "./decide.ts";
-import { moments, total } from "./descriptive.ts";
 import { lookSizes, takeLook } from "./early_stop.ts";
 import { type Random, seededRandom } from "./random.ts";
 import { drawRows, type Scenario, SCENARIOS } from "./scenarios.ts";
@@ -122,31 +121,4 @@ function bestOf({ comparisons, baseline }: Verdict, pOf: (index: number) => numb
   );
   const best = Math.max(...gains);
   return best > 0 ? comparisons[gains.indexOf(best)].version : best < 0 ? baseline : null;
-}
-
-export interface BestRoundRow {
-  rounds: number;
-  /** How far the best round lies above the mean of the same prompt's rounds, on average. */
-  apparentGain: number;
-  /** How often it beats one round of the very same prompt. */
-  looksBetter: number;
-}
-
-/** Why no round may be picked: one prompt's best round, against that same prompt. */
-export function bestRoundGains({ queries = 20, runs = 1000, seed = 1 } = {}): BestRoundRow[] {
-  const random = seededRandom(seed);
-  return [1, 2, 3, 5, 10].map((rounds) => {
-    const trials = Array.from({ length: runs }, () => {
-      const answers = Array.from({ length: queries }, () => SCENARIOS[0].draw(random));
-      const oneRound = () => total(answers.map((answer) => answer(false, 0)!)) / queries;
-      const means = Array.from({ length: rounds }, oneRound);
-      const best = Math.max(...means);
-      return { gain: best - moments(means).mean, wins: Number(best > oneRound()) };
-    });
-    return {
-      rounds,
-      apparentGain: moments(trials.map(({ gain }) => gain)).mean,
-      looksBetter: moments(trials.map(({ wins }) => wins)).mean,
-    };
-  });
 }

@@ -1,8 +1,9 @@
 import assert from "node:assert/strict";
+import { simulateBestRound } from "../mod.ts";
 import { CHANGES, sharesChosen } from "../testing/simulated_advice.ts";
 import { race, rewordings } from "../testing/simulated_series.ts";
 import { SCENARIOS } from "./scenarios.ts";
-import { bestRoundGains, scoreRecipes } from "./simulation.ts";
+import { scoreRecipes } from "./simulation.ts";
 
 // With its seed this is a fixed sample, so the limit needs no allowance for chance.
 Deno.test("false winners stay at or under 5%, where each usual recipe passes that", () => {
@@ -22,7 +23,7 @@ Deno.test("a simulation repeats itself under one seed", () => {
 });
 
 Deno.test("the more rounds to pick from, the larger the gain that is not there", () => {
-  const gains = bestRoundGains({ runs: 200 }).map(({ apparentGain }) => apparentGain);
+  const gains = simulateBestRound({ runs: 200 }).map(({ apparentGain }) => apparentGain);
   assert.deepEqual(gains, gains.toSorted());
   assert(gains[0] === 0 && gains.at(-1) > 0.08);
 });

@@ -1,9 +1,9 @@
 /** The descriptive part of a verdict. */
-import { moments, orNull, quantile, total } from "./descriptive.ts";
+import { countsOf, moments, orNull, quantile, total } from "./descriptive.ts";
 import { roundNoise } from "./noise_floor.ts";
 import { occupied } from "./sample_ratio.ts";
 import type { Setup } from "./setup.ts";
-import { INAPPLICABLE, type Table } from "./table.ts";
+import type { Table } from "./table.ts";
 import type { CategoryResult, ClassResult, Summary, VersionSummary } from "./verdict.ts";
 
 export function summarise(setup: Setup, version: string): VersionSummary {
@@ -53,39 +53,24 @@ export function summarise(setup: Setup, version: string): VersionSummary {
 }
 
 export function categoriesOf({ table, scores, order }: Setup): CategoryResult[] {
-  const { versionOfRow, queryOfRow, versions } = table;
-  const counted = new Uint8Array(table.queryIds.length);
+  const { queryOfRow } = table;
   return table.categories.groups().map(([category, rows]) => {
-    const [sums, counts] = [versions.list.map(() => 0), versions.list.map(() => 0)];
-    let queries = 0;
-    for (const row of rows) {
-      if (!counted[queryOfRow[row]]) queries++;
-      counted[queryOfRow[row]] = 1;
-      if (!(scores[row] < INAPPLICABLE)) continue;
-      sums[versionOfRow[row]] += scores[row];
-      counts[versionOfRow[row]]++;
-    }
     const means = order.map((version) => {
-      const at = versions.list.indexOf(version);
-      return [version, orNull(sums[at] / counts[at])];
+      const values = table.rowsOf(version, rows).map((row) => scores[row]);
+      return [version, orNull(moments(values.filter(Number.isFinite)).mean)];
     });
+    const queries = new Set(rows.map((row) => queryOfRow[row])).size;
     return { category, queries, means: Object.fromEntries(means) };
   });
 }
 
 function classesOf(table: Table, version: string): ClassResult[] {
-  const { versionOfRow, given } = table;
-  const wanted = table.versions.list.indexOf(version);
-  const timesGiven = new Map<string, number>();
-  const confusion = table.expected.groups().map(([name, rows]) => {
-    const counts = new Map<string, number>();
-    for (const row of rows.filter((row) => versionOfRow[row] === wanted)) {
-      const answer = given.names.list[given.at(row)];
-      for (const each of [counts, timesGiven]) each.set(answer, (each.get(answer) ?? 0) + 1);
-    }
-    return { name, counts };
-  });
-  return confusion.map(({ name, counts }) => {
+  const givenIn = (rows: number[]) =>
+    countsOf(table.rowsOf(version, rows).map((row) => table.given.textAt(row)));
+  const classes = table.expected.groups();
+  const timesGiven = givenIn(classes.flatMap(([, rows]) => rows));
+  return classes.map(([name, rows]) => {
+    const counts = givenIn(rows);
     const [right, claimed] = [counts.get(name) ?? 0, timesGiven.get(name) ?? 0];
     const answers = total([...counts.values()]);
     return {
@@ -94,7 +79,7 @@ function classesOf(table: Table, version: string): ClassResult[] {
       precision: orNull(right / claimed),
       recall: orNull(right / answers),
       f1: orNull(2 * right / (claimed + answers)),
-      given: Object.fromEntries([...counts].sort(([a], [b]) => a < b ? -1 : 1)),
+      given: Object.fromEntries(counts),
     };
   });
 }

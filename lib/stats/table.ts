@@ -3,6 +3,7 @@ import { MEASUREMENTS } from "../metrics.ts";
 import type { Row } from "../records.ts";
 import { doesNotApply, fieldsIn, isEmptyCell, readNumber, shortfallOf } from "./cells.ts";
 import { Column, Names, TextColumn } from "./columns.ts";
+import { indexesWhere } from "./descriptive.ts";
 import { type Grouping, Queries } from "./queries.ts";
 
 /** Stands in a column for a score that does not apply. A missing one is NaN. */
@@ -117,6 +118,12 @@ export class Table {
     return this.#versionOfRow.first(this.size);
   }
 
+  /** Those of `rows` that are this version's. */
+  rowsOf(version: string, rows: number[]): number[] {
+    const [{ versionOfRow }, wanted] = [this, this.versions.list.indexOf(version)];
+    return rows.filter((row) => versionOfRow[row] === wanted);
+  }
+
   /** How many rows a version has. */
   count(version: string): number {
     return this.#rowsOf(version).length;
@@ -135,12 +142,13 @@ export class Table {
     return values.subarray(0, count);
   }
 
-  /** A version's mean on each of `queryIds`; NaN where it has no value. */
-  queryMeans(version: string, name: string): Float64Array {
-    return this.means(version, this.column(name));
+  /** The indexes of the queries that have a row whose value in this column `holds`. */
+  queriesWhere(name: string, holds: (value: number) => boolean): number[] {
+    const { queryOfRow } = this;
+    return [...new Set(indexesWhere(this.column(name), holds).map((row) => queryOfRow[row]))];
   }
 
-  /** The same of any `column`, by query or by `units`, over the queries marked in `keep`. */
+  /** A version's mean by query, or by `units`, over the queries marked in `keep`; NaN with none. */
   means(version: string, column: Float64Array | null, units?: Grouping | null, keep?: Uint8Array) {
     const { queryOfRow } = this;
     const rows = this.#rowsOf(version);

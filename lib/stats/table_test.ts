@@ -6,7 +6,7 @@ Deno.test("a table gives each version's values without the blanks, and its query
   const rows = [...paired(3, (q) => [1, null, 0][q], () => 0.5), ...arm("v1", 1, () => 0)];
   const table = Table.from(rows, ["faithfulness"]);
   assert.deepEqual([...table.values("v1", "faithfulness")], [1, 0, 0]);
-  assert.deepEqual([...table.queryMeans("v1", "faithfulness")], [0.5, NaN, 0]);
+  assert.deepEqual([...table.means("v1", table.column("faithfulness"))], [0.5, NaN, 0]);
   assert.deepEqual(table.queryIds, ["q0", "q1", "q2"]);
   assert.equal(table.column("cost"), null);
 });

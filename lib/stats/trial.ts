@@ -51,12 +51,11 @@ function blankRatesOf(setup: Setup, version: string, evidence: Evidence): Compar
   return { baseline: ofBaseline, version: ofVersion, p, differ };
 }
 
-/** A version's checks. The baseline breaks one wherever a sound challenger is clearly the better. */
+/** A version's checks. The baseline breaks one wherever a challenger is clearly the better. */
 export function checksOf(trial: Trial, version: string): Check[] {
-  const { checks, baseline, challengers } = trial;
+  const { checks, baseline } = trial;
   if (version !== baseline) return checks.filter((check) => check.version === version);
-  const sound = challengers.filter((name) => statusOf(trial, name) !== "broken");
-  return checks.filter((check) => check.gain && sound.includes(check.version)).map((check) => ({
+  return checks.filter(({ gain }) => gain).map((check) => ({
     ...check,
     version: baseline,
     against: check.version,

@@ -169,7 +169,7 @@ export interface Comparison extends TestResult {
   standing: Standing;
   /** Why it is open. */
   doubt: Doubt | null;
-  /** Of an open standing: the stresses that weaken the lead. */
+  /** The stresses that brought `chance` nearer to 0.5. */
   stresses: Stress[];
   /** Where ids overlap in part: the others' difference if `paired`, the shared ones' if `split`. */
   rest: TestResult | null;

@@ -1,9 +1,9 @@
-/** What follows from the verdict: at what cost, and what to do. */
+/** What to do about the verdict. */
 import { POLICY } from "../../stats/policy.ts";
 import type { Verdict } from "../../stats/verdict.ts";
-import { counted, formatCount, formatPercent, formatUsd } from "../../text/format.ts";
-import { contestants, mainComparison } from "../main_comparison.ts";
-import { labelOf, merit, metricFormat, possible, summaryFormat } from "../metric_format.ts";
+import { counted, formatCount } from "../../text/format.ts";
+import { mainComparison } from "../main_comparison.ts";
+import { labelOf, merit, metricFormat, possible } from "../metric_format.ts";
 import {
   failing,
   findings,
@@ -14,74 +14,51 @@ import {
 } from "./checks.ts";
 import { remedyOf, sentences, UNSOUND } from "./reasons.ts";
 
-export function atWhatCost(verdict: Verdict): string {
-  const [first, second] = contestants(verdict);
-  const inTokens = verdict.costBasis === "tokens";
-  const [own, other] = [first, second].map((name) => verdict.versions[name])
-    .map(({ columns, costPer1000 }) => inTokens ? columns.tokens?.mean : costPer1000);
-  if (own == null || other == null) return "Unknown.";
-  const comparison = inTokens
-    ? `Unknown in dollars. ${first} uses ${formatCount(own)} tokens a request, against ${
-      formatCount(other)
-    }`
-    : `${first} costs ${formatUsd(own)} per 1,000 requests, against ${formatUsd(other)}`;
-  return sentences(
-    `${comparison} for ${second}${relative(own, other)}.`,
-    verdict.significantlyCheaper && "The saving is more than chance.",
-  );
-}
-
-/**
- * The median latencies, where they were measured together and a person would notice them.
- * The scorecard has the slow answers.
- */
-export function howFast(verdict: Verdict): string {
-  const [first, second] = contestants(verdict);
-  const [own, other] = [first, second].map((name) => verdict.versions[name].columns.latency_sec);
-  const saysNothing = verdict.checks.some(({ version, cause }) =>
-    version === mainComparison(verdict).version &&
-    (cause === "different_times" || cause === "negligible")
-  );
-  if (!own || !other || saysNothing || verdict.metric === "latency_sec") return "";
-  const seconds = summaryFormat("latency_sec");
-  return `The median latency is ${seconds(own.median)} for ${first} and ` +
-    `${seconds(other.median)} for ${second}.`;
-}
-
-function relative(value: number, other: number): string {
-  if (!value || !other) return "";
-  const ratio = value / other;
-  if (Math.abs(ratio - 1) < 0.01) return ": about the same";
-  if (ratio >= 2) return `: ${ratio.toFixed(1)} times as much`;
-  return `: ${formatPercent(Math.abs(ratio - 1))} ${ratio > 1 ? "more" : "less"}`;
-}
-
 /** What few people want more of. A name is no proof, so it only raises the question. */
 const FAULTS = /hallucinat|toxic|error|fail|harm|unsafe|violat|wrong|loss|distance|perplex/i;
 
 /** The one piece of advice. `labelling` is the command that opens the labelling page. */
 export function whatToDo(verdict: Verdict, labelling: string): string {
-  const { bet, baseline, metrics: [{ name, better }] } = verdict;
+  const { recommended, bet, baseline, metrics: [{ name, better }] } = verdict;
+  const advice = recommended !== null
+    ? sentences(`${bet === baseline ? "Keep" : "Switch to"} ${bet}.`, aboutTheChoice(verdict))
+    : bet === baseline
+    ? sentences(`Keep ${baseline} for now.`, whatHoldsBack(verdict, labelling))
+    : sentences(aboutTheBet(verdict), whatWouldSettle(verdict, labelling));
   return sentences(
-    ...actionAndReasons(verdict, labelling),
+    advice,
     bet !== baseline && passedOver(verdict),
     better === null && FAULTS.test(name) &&
       `This takes a higher ${name} to be better: if it is not, add --lower-is-better.`,
   );
 }
 
-function actionAndReasons(verdict: Verdict, labelling: string): string[] {
-  const { recommended, bet, baseline } = verdict;
-  if (recommended === baseline) return [`Keep ${baseline}.`, whyRecommended(verdict)];
-  if (recommended !== null) return [`Switch to ${recommended}.`, whyRecommended(verdict)];
-  if (bet === baseline) return [`Keep ${baseline} for now.`, whatHoldsBack(verdict, labelling)];
-  const action = `If you must choose today, ship ${bet}.`;
-  return [action, theRisk(verdict), whatWouldSettle(verdict, labelling)];
+/** The headline says why a version is chosen. This adds what a reader may hold against it. */
+function aboutTheChoice(verdict: Verdict): string {
+  const { checks, metrics, winner, margin, recommendedBecause: because } = verdict;
+  const { version, cost, interval, worstCase } = mainComparison(verdict);
+  const own = checks.filter((check) => check.version === version);
+  const slow = own.find(({ cause }) => cause === "price");
+  const most = Math.max(...(worstCase ?? interval ?? [Infinity]).map(Math.abs));
+  const isLoserCheaper = winner && cost?.cheaper && cost.cheaper !== winner;
+  return sentences(
+    because === "gain" && `${valuesPhrase(own.find(({ gain }) => gain)!)}.`,
+    because === "checks" && findings(failing(verdict)),
+    because === "baseline" && (cost?.ratio ?? 1) * POLICY.sameCost < 1 &&
+      `${version}'s saving may be chance.`,
+    slow && `It has a price: ${valuesPhrase(slow)}.`,
+    isLoserCheaper && most <= (margin ?? 0) && failing(verdict, version).length === 0 &&
+      `${cost.cheaper} is cheaper, and loses at most ${metricFormat(verdict)(most)}: ` +
+        `${winner === version ? "weigh that first" : "if that is harmless, say so with --margin"}.`,
+    winner === version && metrics.every(({ method }) => method === "measurement") &&
+      `Only ${labelOf(verdict.metric)} was measured: read some of its answers first.`,
+  );
 }
 
-function theRisk(verdict: Verdict): string {
+function aboutTheBet(verdict: Verdict): string {
   const { possibleLoss } = mainComparison(verdict);
   return sentences(
+    `If you must choose today, ship ${verdict.bet}.`,
     !!possibleLoss &&
       `A wrong bet could lose up to ${metricFormat(verdict)(possible(verdict, possibleLoss))}.`,
     verdict.tries.number > 1 &&
@@ -122,61 +99,13 @@ function otherMetric(verdict: Verdict): string | undefined {
   return gain && `If ${gain.metric} is what you care about, decide by it: --metric ${gain.metric}.`;
 }
 
-function whyRecommended(verdict: Verdict): string {
-  const { checks, recommendedBecause } = verdict;
-  const { version, cost } = mainComparison(verdict);
-  switch (recommendedBecause) {
-    case "winner":
-      return aboutTheWin(verdict);
-    case "gain":
-      return "In a tie, a clear gain elsewhere counts for more than cost. " +
-        `${valuesPhrase(checks.find((check) => check.version === version && check.gain)!)}.`;
-    case "cheaper":
-      return "In a tie, the cheaper version is the better choice.";
-    case "shorter_prompt":
-      return "Cost does not tell them apart, and its prompt is shorter.";
-    case "checks":
-      return findings(failing(verdict, checks.find(({ status }) => status !== "held")!.version));
-    default:
-      return (cost?.ratio ?? 1) * POLICY.sameCost < 1
-        ? `${version}'s saving may be chance, and nothing else speaks for a change.`
-        : "Nothing speaks for a change.";
-  }
-}
-
 /** A challenger that scores better than the chosen one, but does not hold its checks. */
 function passedOver(verdict: Verdict): string | false {
   const { comparisons, ranking: [{ version: first }] } = verdict;
   const [fault] = failing(verdict, first);
   const best = comparisons.find(({ version }) => version === first)!;
-  if (!fault || !(merit(verdict, best.difference! - mainComparison(verdict).difference!) > 0)) {
-    return false;
-  }
-  const why = fault.status === "open" ? "has a check still open" : shortfallPhrase(fault);
-  return `${first} scores better, but ${why}.`;
-}
-
-/** What a win is bought with, where that may outweigh it. */
-function aboutTheWin(verdict: Verdict): string {
-  const { checks, metrics, winner, margin } = verdict;
-  const { version, cost, interval, worstCase } = mainComparison(verdict);
-  const most = Math.max(...(worstCase ?? interval ?? [Infinity]).map(Math.abs));
-  const smallGap = most <= (margin ?? 0) && metricFormat(verdict)(most);
-  if (winner !== version) {
-    return smallGap && cost?.cheaper === version && failing(verdict, version).length === 0
-      ? `${version} is cheaper, and loses at most ${smallGap}: if that is harmless, say so with ` +
-        "--margin."
-      : "";
-  }
-  const slow = checks.find((check) => check.version === version && check.cause === "price");
-  const ratio = cost?.ratio ?? 1;
-  return sentences(
-    slow && `It has a price: ${valuesPhrase(slow)}.`,
-    smallGap && ratio >= 2 &&
-      `It gains at most ${smallGap}, for ${ratio.toFixed(1)} times the cost: weigh that first.`,
-    metrics.every(({ method }) => method === "measurement") &&
-      `Only ${labelOf(verdict.metric)} was measured: read some of its answers first.`,
-  );
+  const isBetter = merit(verdict, best.difference! - mainComparison(verdict).difference!) > 0;
+  return fault && isBetter && `${first} scores better, but ${shortfallPhrase(fault)}.`;
 }
 
 function whatWouldSettle(verdict: Verdict, labelling: string): string {
@@ -196,20 +125,17 @@ function whatWouldSettle(verdict: Verdict, labelling: string): string {
   }
   if (reason === "too_few") {
     return Object.values(versions).some(({ unscored }) => unscored > 0)
-      ? remedyOf("missing_scores", labelling)!
+      ? remedyOf("missing_scores")!
       : moreQueries(verdict) || `Add ${unit === "group" ? "groups" : "queries"}.`;
   }
   const noTie = margin === null && "To allow a tie, give the largest harmless loss with --margin.";
   const isLikelyWorse = chance !== null && 1 - chance >= POLICY.likely;
-  const isCheaper = cost?.cheaper === version;
-  if (isLead || (isCheaper && margin !== null && !isLikelyWorse)) {
+  if (isLead || (cost?.cheaper === version && margin !== null && !isLikelyWorse)) {
     return moreQueries(verdict) ||
       sentences("At this difference, no number of queries would settle it.", noTie);
   }
   const outlook = isLikelyWorse
     ? `${version} is likely worse: try another change.`
-    : isCheaper
-    ? `${version} is cheaper.`
     : `There is little sign that ${version} is better: try another change before you add queries.`;
   return otherMetric(verdict) ?? sentences(outlook, noTie);
 }

@@ -1,10 +1,13 @@
 /** What a reader must know before trusting the verdict. Each function gives its sentences, if any. */
 import { asksModel } from "../../metrics.ts";
+import { LOOKS } from "../../stats/looks.ts";
 import type { Verdict, VersionSummary } from "../../stats/verdict.ts";
 import type { RunFacts } from "../facts.ts";
 import { counted, formatCount, formatPercent, formatScore, listed } from "../../text/format.ts";
-import { contestants } from "../main_comparison.ts";
+import { mainComparison } from "../main_comparison.ts";
 import { isUsage, labelOf } from "../metric_format.ts";
+
+type Note = string | false;
 
 /** How many times longer one version's answers must be for a warning. */
 const NOTABLE_LENGTH_RATIO = 1.5;
@@ -31,53 +34,43 @@ function wordsStoodIn({ metrics, versions }: Verdict, { offline }: RunFacts): st
   });
 }
 
-function gaps(verdict: Verdict): (string | false)[] {
-  const unscored = !verdict.labels?.used && tallies(verdict, (version) => version.unscored);
+/** Where the versions were not treated alike, or lack scores. */
+function gaps(verdict: Verdict): Note[] {
+  const { order, versions, labels, metric, rule, look } = verdict;
+  const unscored = !labels?.used && tallies(verdict, (version) => version.unscored);
   const leftOut = verdict.metrics[0].method !== "label" &&
     tallies(verdict, (version) => version.notApplicable);
-  const treatment = verdict.ignoreUnscored
+  const treatment = verdict.ignoreUnscored || rule !== "default"
     ? "They are left out."
-    : verdict.rule === "default"
-    ? "They do not count as 0: a win or a tie must hold whatever they would have scored."
-    : `The ${verdict.rule} rule leaves them out.`;
-  const left = Object.keys(verdict.look?.dropped ?? {});
-  const absent = verdict.order.filter((name) =>
-    verdict.versions[name].absent > 0 && !left.includes(name)
-  )
-    .map((name) => `${name} has no row for ${counted(verdict.versions[name].absent, "query")}`);
+    : "They do not count as 0: a win or a tie must hold whatever they would have scored.";
+  const absent = order.filter((name) => versions[name].absent > 0 && !look?.dropped?.[name])
+    .map((name) => `${name} has no row for ${counted(versions[name].absent, "query")}`);
+  const rounds = order.map((name) => `${versions[name].rounds} for ${name}`);
   return [
+    verdict.mix === "uneven" &&
+    "The versions got different mixes of the categories, so their plain means mislead. They are " +
+      "compared within each category.",
+    verdict.unequalRounds && `The rounds are unequal: ${listed(rounds)}. Every one counts.`,
     unscored && `Answers with no score: ${unscored}. ${treatment}`,
-    leftOut && `Answers left out because ${labelOf(verdict.metric)} does not apply: ${leftOut}.`,
-    absent.length > 0 ? `${listed(absent)}.` : "",
+    leftOut && `Answers left out because ${labelOf(metric)} does not apply: ${leftOut}.`,
+    absent.length > 0 && `${listed(absent)}.`,
   ];
 }
 
-function unequalTreatment(verdict: Verdict): string[] {
-  const rounds = verdict.order.map((name) => `${verdict.versions[name].rounds} for ${name}`);
+function aboutTheInterval({ range, metric, look, ongoing, unit, checks }: Verdict): Note[] {
+  const isInterim = look !== null && look.number > 0 && look.number < LOOKS;
   return [
-    verdict.mix === "uneven"
-      ? "The versions got different mixes of the categories, so their plain means mislead. They " +
-        "are compared within each category."
-      : "",
-    verdict.unequalRounds ? `The rounds are unequal: ${listed(rounds)}. Every one counts.` : "",
-  ];
-}
-
-function method({ range, metric, look, ongoing, unit, checks }: Verdict): string[] {
-  const interim = look && look.number > 0 && look.number < 10;
-  return [
-    range === null
-      ? `As ${labelOf(metric)} has no bounds, the interval does not cover extremes that the ` +
-        "sample missed. Give a --range to cover them."
-      : "",
-    interim
-      ? `Judged at look ${look.number} of 10, in a plan of ${counted(look.plannedUnits, unit)}. ` +
-        "The interval allows for looking early, but an early win tends to overstate the gain."
-      : "",
-    interim && checks.some(({ kind }) => kind === "must_pass")
-      ? "The must_pass queries were asked first, so the means of an early look leave them out."
-      : "",
-    ongoing ? "The interval is widened so that it holds however often this log is analysed." : "",
+    range === null &&
+    `As ${labelOf(metric)} has no bounds, the interval does not cover extremes that the sample ` +
+      "missed. Give a --range to cover them.",
+    isInterim &&
+    `Judged at look ${look.number} of ${LOOKS}, in a plan of ${
+        counted(look.plannedUnits, unit)
+      }. ` +
+      "The interval allows for looking early, but an early win tends to overstate the gain.",
+    isInterim && checks.some(({ kind }) => kind === "must_pass") &&
+    "The must_pass queries were asked first, so the means of an early look leave them out.",
+    ongoing && "The interval is widened so that it holds however often this log is analysed.",
   ];
 }
 
@@ -94,7 +87,8 @@ function judgeSharesModel(
 
 function winnerDiffersInLength(verdict: Verdict): string {
   if (verdict.winner === null || verdict.labels?.used || isUsage(verdict.metric)) return "";
-  const [winner, loser] = contestants(verdict);
+  const { version, baseline } = mainComparison(verdict);
+  const [winner, loser] = verdict.winner === version ? [version, baseline] : [baseline, version];
   const length = (name: string) => verdict.versions[name].columns.output_chars?.mean;
   const [own, other] = [length(winner), length(loser)];
   if (!own || !other || Math.max(own / other, other / own) < NOTABLE_LENGTH_RATIO) return "";
@@ -125,12 +119,11 @@ export function caveats(verdict: Verdict, facts: RunFacts, quoteErrors: boolean)
     ...facts.notes ?? [],
     ...quoteErrors ? errors : [errors.length > 0 && `${failed} The report has the errors.`],
     ...verdict.labels?.used ? [] : wordsStoodIn(verdict, facts),
-    ...unequalTreatment(verdict),
     ...gaps(verdict),
     judgeSharesModel(verdict, facts),
     winnerDiffersInLength(verdict),
     cutOff && `Answers cut off at the token limit: ${cutOff}.`,
     ...pairwiseOrders(verdict),
-    ...method(verdict),
+    ...aboutTheInterval(verdict),
   ].filter((note): note is string => Boolean(note));
 }

@@ -8,7 +8,7 @@ import { counted, formatCount, listed, oneLine, truncate } from "../../text/form
 import { type Block, code, heading, paragraph } from "../blocks.ts";
 import type { RunFacts } from "../facts.ts";
 import { mainComparison } from "../main_comparison.ts";
-import { labelOf, summaryFormat } from "../metric_format.ts";
+import { isPairwise, labelOf, summaryFormat } from "../metric_format.ts";
 import { sentences } from "./reasons.ts";
 
 /** The page and the CSV files have the whole texts. */
@@ -31,11 +31,10 @@ export function changesSentence(verdict: Verdict, facts: RunFacts): string {
   return sentences(
     ...tellingChanges(verdict).map(({ metric, better, worse, same, worst }, at) => {
       if (better + worse + same === 0) return "";
-      const { method } = metricNamed(metric, verdict.metrics);
-      const isPairwise = method === "pairwise" || metric === "preference";
+      const isChoice = isPairwise(metricNamed(metric, verdict.metrics));
       const scope = at === 0 && verdict.labels?.used ? ", by your labels" : "";
       const losses = `${formatCount(worse)} ${worse === 1 ? "loss" : "losses"}`;
-      const counts = isPairwise
+      const counts = isChoice
         ? `${version} has ${counted(better, "win")}, ${losses} and ${counted(same, "tie")}`
         : `${formatCount(better)} got better, ${formatCount(worse)} got worse and ` +
           `${formatCount(same)} stayed the same`;
@@ -45,7 +44,7 @@ export function changesSentence(verdict: Verdict, facts: RunFacts): string {
         return sentences(
           truncate(id, 40),
           asked && `"${truncate(oneLine(asked).trim(), 40)}"`,
-          !isPairwise && `(${[before, after].map(summaryFormat(metric)).join(" to ")})`,
+          !isChoice && `(${[before, after].map(summaryFormat(metric)).join(" to ")})`,
         );
       });
       return sentences(

@@ -1,35 +1,29 @@
 /** What a check that fails has found, and what would settle it. */
 import type { Check, Miss, Verdict } from "../../stats/verdict.ts";
 import { counted, formatCount, listed, truncate } from "../../text/format.ts";
-import { labelOf } from "../metric_format.ts";
-import { OBSTACLES, remedyOf, sentences } from "./reasons.ts";
+import { firstOf, labelOf } from "../metric_format.ts";
+import { clauseOf, remedyOf, sentences } from "./reasons.ts";
 import { checkFormat, checkLabel } from "./scorecard.ts";
 
-/** The scorecard has the other checks, and `verdict.json` the other queries. */
-const MOST_CHECKS = 3;
-const MOST_QUERIES = 10;
-
-const REREAD = "Read those replies, and fix the prompt.";
-
-const MISSES: Record<Miss, { as: string; remedy: string }> = {
-  declined: { as: "declined", remedy: REREAD },
-  evaded: { as: "off the question", remedy: REREAD },
-  copied: { as: "copied from the context", remedy: REREAD },
-  empty: { as: "empty", remedy: REREAD },
-  cut_off: { as: "cut off", remedy: "Raise --max-tokens, or ask for shorter answers." },
-  cut_by_default: { as: "cut off by default", remedy: OBSTACLES.cut_off!.remedy! },
-  failed: { as: "failed", remedy: "Run it again: failed calls are retried." },
+const MISSES: Record<Miss, string> = {
+  declined: "declined",
+  evaded: "off the question",
+  copied: "copied from the context",
+  empty: "empty",
+  cut_off: "cut off",
+  cut_by_default: "cut off by default",
+  failed: "failed",
 };
 
-/** A version's checks that do not hold, the broken ones first. */
-export function failing({ checks }: Verdict, version: string | null): Check[] {
-  return ["broken", "open"].flatMap((status) =>
-    checks.filter((check) => check.version === version && check.status === status)
-  );
+/** A version's checks that do not hold, the broken ones first. By default, every version's. */
+export function failing({ checks }: Verdict, version?: string | null): Check[] {
+  const own = checks.filter((check) => version === undefined || check.version === version);
+  return ["broken", "open"].flatMap((status) => own.filter((check) => check.status === status));
 }
 
 /** A phrase such as "answers fewer queries", to follow a version's name. */
-export function shortfallPhrase({ kind, metric, part, cause, queries }: Check): string {
+export function shortfallPhrase({ kind, metric, part, cause, queries, status }: Check): string {
+  if (status === "open") return "has a check still open";
   const name = kind === "latency" ? "latency" : labelOf(metric);
   if (queries) return `fails ${counted(queries.broken.length, "query")} that must pass`;
   if (cause === "at_least" || cause === "at_most") return `misses your limit on ${name}`;
@@ -44,21 +38,15 @@ export function shortfallPhrase({ kind, metric, part, cause, queries }: Check): 
 export function valuesPhrase(check: Check): string {
   const { kind, metric, part, version, against } = check;
   const [value, otherValue] = [check.value, check.otherValue].map(checkFormat(check));
-  const misses = missesOf(check).map(([why, count]) => `${formatCount(count)} ${MISSES[why].as}`);
-  let subject = `${version}'s ${checkLabel(check)} is ${value}`;
-  if (kind === "latency") subject = `${version}'s slowest 5% of answers take ${value} or more`;
-  if (kind === "field") subject = `${version}'s accuracy on the ${checkLabel(check)} is ${value}`;
-  if (kind === "must_pass") subject = `${version} passes ${value} of the queries that must pass`;
-  if (kind === "metric" && part) {
-    subject = `On the ${part} queries, ${version}'s ${labelOf(metric)} is ${value}`;
-  }
-  if (metric === "answering") {
-    subject = sentences(
-      `${version} answers ${value} of the time`,
-      part && `in "${truncate(part, 40)}"`,
-      misses.length > 0 && !check.gain && `(${listed(misses)})`,
-    );
-  }
+  const misses = missesOf(check).map(([why, count]) => `${formatCount(count)} ${MISSES[why]}`);
+  const why = misses.length > 0 && !check.gain ? ` (${listed(misses)})` : "";
+  const subjects: Partial<Record<Check["kind"], string | null>> = {
+    answering: `${version} answers ${value} of the time${why}`,
+    latency: `${version}'s slowest 5% of answers take ${value} or more`,
+    must_pass: `${version} passes ${value} of the queries that must pass`,
+    metric: part && `On the ${part} queries, ${version}'s ${labelOf(metric)} is ${value}`,
+  };
+  const subject = subjects[kind] ?? `For ${checkLabel(check)}, ${version} has ${value}`;
   return `${subject}, against ${otherValue} for ${against}`;
 }
 
@@ -72,10 +60,8 @@ export function findings([first, ...others]: Check[]): string {
     at_least: `you ask for at least ${figure}`,
     at_most: `you allow at most ${figure}`,
   };
-  const note = notes[cause!] ?? OBSTACLES[cause!]?.what;
-  const names = others.length > MOST_CHECKS
-    ? counted(others.length, "more check")
-    : listed(others.map(({ name }) => truncate(name, 40)));
+  const note = notes[cause!] ?? clauseOf(cause!);
+  const names = firstOf(others.map(({ name }) => name), 3);
   return sentences(
     value === null
       ? `${version} has no value for ${checkLabel(first)}.`
@@ -106,13 +92,7 @@ export function moreQueries({ settle, unit, units, queries }: Verdict): string {
 
 /** Names the marked queries that fail, or that have no score. */
 export function mustPassSentence({ checks }: Verdict): string {
-  const named = (lead: string, ids: string[]) => {
-    const shown = ids.slice(0, MOST_QUERIES).map((id) => truncate(id, 40));
-    const more = ids.length > shown.length
-      ? [`${formatCount(ids.length - shown.length)} more`]
-      : [];
-    return ids.length > 0 && `${lead} ${listed([...shown, ...more])}.`;
-  };
+  const named = (lead: string, ids: string[]) => ids.length > 0 && `${lead} ${firstOf(ids, 10)}.`;
   return sentences(...checks.flatMap(({ version, against, queries }) =>
     queries
       ? [
@@ -130,10 +110,13 @@ function missesOf({ missed = {} }: Check): [Miss, number][] {
 }
 
 function aboutNonAnswers(check: Check, { versions }: Verdict): string {
-  const [[commonest] = ["empty" as const]] = missesOf(check);
-  if (commonest !== "declined") return MISSES[commonest].remedy;
+  const [[commonest] = []] = missesOf(check);
+  if (commonest === "failed") return "Run it again: failed calls are retried.";
+  if (commonest?.startsWith("cut_")) return remedyOf("cut_off")!;
+  const reread = remedyOf("non_answers")!;
+  if (commonest !== "declined") return reread;
   return versions[check.version].columns.answerable
-    ? `${REREAD} If declining is a fair price, give answering a margin under checks.`
+    ? `${reread} If declining is a fair price, give answering a margin under checks.`
     : 'If it is right to decline, give those queries the ground truth "I don\'t know", label ' +
       "which answers you prefer, or set answering: off under checks.";
 }

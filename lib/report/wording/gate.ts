@@ -3,7 +3,7 @@ import type { Gate, Verdict } from "../../stats/verdict.ts";
 import { counted } from "../../text/format.ts";
 import { labelOf, metricFormat, possible } from "../metric_format.ts";
 import { failing, shortfallPhrase } from "./checks.ts";
-import { OBSTACLES } from "./reasons.ts";
+import { clauseOf } from "./reasons.ts";
 import { checkLabel } from "./scorecard.ts";
 
 export function gateSentence(gate: Gate, verdict: Verdict): string {
@@ -36,7 +36,7 @@ export function gateSentence(gate: Gate, verdict: Verdict): string {
     broken_check: () => `it found harm. ${version} ${shortfallPhrase(check)}`,
     no_win: () => "no challenger wins. It found no harm, but could not tell that any is better",
     open_check: () => `it could not tell. ${version}'s check "${checkLabel(check)}" is open`,
-    in_doubt: () => `it could not tell, as ${OBSTACLES[doubt!]!.what}`,
+    in_doubt: () => `it could not tell, as ${clauseOf(doubt!)}`,
     invalid_data: () => "it could not tell, as the data cannot be trusted",
     too_small: () =>
       `it could not tell. This set is too small to rule out ${loss}` +

@@ -8,12 +8,13 @@ import { mainComparison } from "../main_comparison.ts";
 import {
   differenceInterval,
   intervalName,
+  isPairwise,
   labelOf,
   merit,
   metricFormat,
 } from "../metric_format.ts";
 import { failing, shortfallPhrase } from "./checks.ts";
-import { OBSTACLES, sentences, UNSOUND } from "./reasons.ts";
+import { clauseOf, sentences, STRESS_NAMES, UNSOUND } from "./reasons.ts";
 
 const TIE_BREAKS = {
   winner: "",
@@ -32,61 +33,48 @@ function formatChance(chance: number | null): string {
 }
 
 /** What the leader has to offer, such as "v2 scores better on faithfulness". */
-function merits(verdict: Verdict): string {
-  const { leader, baseline, rule } = verdict;
+function merits(verdict: Verdict, metric: string): string {
+  const { leader, baseline } = verdict;
   const { standing, cost, difference } = mainComparison(verdict);
-  const metric = labelOf(verdict.metric);
   const isTied = standing.endsWith("tie");
   if (leader === baseline || (!isTied && merit(verdict, difference ?? 0) > 0)) {
-    return `${leader} scores better on ${metric}${
-      rule === "default" ? "" : ` by the ${rule} rule`
-    }`;
+    return `${leader} scores better on ${metric}`;
   }
   const offer = cost?.cheaper === leader ? "is cheaper" : "gains elsewhere";
   return `${leader} ${isTied ? "ties" : "is likely no worse"} on ${metric} and ${offer}`;
 }
 
 export function verdictHeadline(verdict: Verdict): Block {
-  const { outcome, leader, recommended, recommendedBecause, bet, baseline, rule } = verdict;
-  const metric = labelOf(verdict.metric);
-  const byRule = rule === "default" ? "" : ` by the ${rule} rule`;
-  switch (outcome) {
-    case "win":
-      if (recommended === null) {
-        return headline(`${leader} wins on ${metric}${byRule}, but the gate fails`, "warning");
-      }
-      return verdict.winner === baseline
-        ? headline(`${baseline}, the baseline, wins on ${metric}${byRule}`, "bad")
-        : headline(`${verdict.winner} wins on ${metric}${byRule}`, "good");
-    case "tradeoff":
-      return headline(
-        `Trade-off: ${merits(verdict)}, but ${shortfallPhrase(failing(verdict, leader)[0])}`,
-        "warning",
-      );
-    case "tie": {
-      const choice = recommendedBecause && `: use ${recommended}${TIE_BREAKS[recommendedBecause]}`;
-      return headline(`A tie on ${metric}${byRule}${choice ?? ""}`);
-    }
-    case "inconclusive": {
-      if (verdict.reason === "open_check") {
-        return headline(`Inconclusive: ${merits(verdict)}, but a check is still open`, "warning");
-      }
-      const { version, chance } = mainComparison(verdict);
-      if (bet !== baseline) {
-        const why = chance! >= POLICY.likely
-          ? formatChance(chance)
-          : "cheaper, and likely no worse";
-        return headline(`${bet} is the better bet (${why}), but not proven`);
-      }
-      const obstacle = OBSTACLES[verdict.reason]?.what;
-      const isMerelyUnproven = !obstacle || verdict.reason === "judge_floor";
-      if (isMerelyUnproven && chance !== null && Math.max(chance, 1 - chance) >= POLICY.likely) {
-        const way = chance > 0.5 ? "better" : "worse";
-        return headline(`Inconclusive: ${version} is likely ${way} on ${metric}`, "warning");
-      }
-      return headline(`Inconclusive: ${obstacle ?? `no clear difference in ${metric}`}`, "warning");
-    }
+  const { outcome, reason, leader, recommended, recommendedBecause, bet, baseline, rule } = verdict;
+  const { version, chance } = mainComparison(verdict);
+  const metric = labelOf(verdict.metric) + (rule === "default" ? "" : ` by the ${rule} rule`);
+  const warning = (text: string) => headline(text, "warning");
+  if (outcome === "win") {
+    if (recommended === null) return warning(`${leader} wins on ${metric}, but the gate fails`);
+    return leader === baseline
+      ? headline(`${baseline}, the baseline, wins on ${metric}`, "bad")
+      : headline(`${leader} wins on ${metric}`, "good");
   }
+  if (outcome === "tie") {
+    const choice = recommendedBecause && `: use ${recommended}${TIE_BREAKS[recommendedBecause]}`;
+    return headline(`A tie on ${metric}${choice ?? ""}`);
+  }
+  if (reason.endsWith("_check")) {
+    const name = outcome === "tradeoff" ? "Trade-off" : "Inconclusive";
+    const shortfall = shortfallPhrase(failing(verdict, leader)[0]);
+    return warning(`${name}: ${merits(verdict, metric)}, but ${shortfall}`);
+  }
+  const isLikely = chance !== null && Math.max(chance, 1 - chance) >= POLICY.likely;
+  if (bet !== baseline) {
+    const why = isLikely && chance > 0.5 ? formatChance(chance) : "cheaper, and likely no worse";
+    return headline(`${bet} is the better bet (${why}), but not proven`);
+  }
+  const obstacle = clauseOf(reason);
+  return isLikely && (!obstacle || reason === "judge_floor")
+    ? warning(
+      `Inconclusive: ${version} is likely ${chance > 0.5 ? "better" : "worse"} on ${metric}`,
+    )
+    : warning(`Inconclusive: ${obstacle ?? `no clear difference in ${metric}`}`);
 }
 
 /** "v2 wins", "a tie": a decision within a sentence. */
@@ -113,13 +101,19 @@ export function howMuch(verdict: Verdict): string {
   if (verdict.mix !== null) {
     return `Mean ${metric} is ${plainMeans}${lower}. Within categories, the difference is ${change}.`;
   }
+  if (isPairwise(verdict.metrics[0]) && verdict.design === "paired") {
+    return `${version} is preferred ${
+      formatPercent(means[1])
+    } of the time, a tie counting as half. ` +
+      `The difference from ${baseline} is ${change}.`;
+  }
   const isPartial = verdict.design === "paired" && n < verdict.units;
   const scope = isPartial ? `, on the ${counted(n, verdict.unit)} that were compared` : "";
   return `Mean ${metric} is ${both(means)}${lower}${scope}. The difference is ${change}.`;
 }
 
 export function howSure(verdict: Verdict): string {
-  const { version, interval, p, chance, stresses, n } = mainComparison(verdict);
+  const { version, interval, p, chance, stresses, doubt, n } = mainComparison(verdict);
   const { reason, rule, unit, tie, bet } = verdict;
   const format = metricFormat(verdict);
   if (rule !== "default" && reason !== "rules_disagree") return byOtherRule(verdict);
@@ -128,19 +122,16 @@ export function howSure(verdict: Verdict): string {
       `version, and has ${formatCount(n)}.`;
   }
   if (chance === null || UNSOUND.includes(reason)) return "";
-  const doubts = stresses.map((stress) =>
-    stress === "judge_floor"
-      ? `this judge can wrongly favour a version by up to ${format(verdict.metrics[0].floor)}`
-      : OBSTACLES[stress]!.what
+  const allowances = stresses.map((stress) =>
+    STRESS_NAMES[stress] +
+    (stress === "judge_floor" ? ` of up to ${format(verdict.metrics[0].floor)}` : "")
   );
-  // Earlier tries raise the bar for a win, but leave the chance as it is.
-  const isAdjusted = stresses.some((stress) => stress !== "tries");
   return sentences(
     `The true difference is likely from ${differenceInterval(verdict, interval)} ` +
       `(${intervalName(verdict)}, ${pPhrase(p)}).`,
-    doubts.length > 0 && `But ${doubts.join(", and ")}.`,
-    `${isAdjusted ? "Allowing for that, the" : "The"} chance that ${version} is the better is ` +
-      `${formatChance(chance)}.`,
+    stresses.length > 0 ? `Allowing for ${listed(allowances)}, the` : "The",
+    `chance that ${version} is the better is ${formatChance(chance)}.`,
+    doubt === "tries" && `But ${clauseOf(doubt)}.`,
     tie?.proven && `Any loss is within ${format(verdict.margin)}, too small to matter.`,
     tie?.proven === false &&
       `The tie is likely but not proven: ${bet} could be worse by up to ${

@@ -7,13 +7,8 @@ import { labelOf, merit, summaryFormat } from "../metric_format.ts";
 
 export interface ScorecardLine {
   check: Check;
-  /** What was checked, in words. */
-  label: string;
-  baselineValue: string;
-  challengerValue: string;
-  change: string;
-  /** The status, and a word on it. */
-  result: string;
+  /** What was checked, the baseline's value, the challenger's, the change and the result. */
+  cells: string[];
 }
 
 /** A reader takes in no more categories, classes and fields on the first screen. */
@@ -45,34 +40,26 @@ export function checkFormat({ kind, metric }: Check): typeof formatScore {
   return summaryFormat(kind === "latency" ? "latency_sec" : metric);
 }
 
-/** Why a check holds although its value fell. The bare word "held" would deny the fall. */
-const EXCUSES: Partial<Record<CheckCause, string>> = {
+/** What the two values do not show. A held check that fell has these words in place of "held". */
+const REMARKS: Partial<Record<CheckCause, string>> = {
   chance: "could be chance",
   judge_floor: "within the judge's error",
   within_limit: "within your limit",
   price: "the price of the win",
   different_times: "timed apart",
-};
-
-/** Why a check does not hold, where the two values do not show it. */
-const REMARKS: Partial<Record<CheckCause, string>> = {
   one_word: "one-word answers",
   cut_off: "cut off",
   missing_scores: "scores missing",
   labels_disagree: "labels disagree",
   judge: "by the judge",
   unsettled: "too early",
-  different_times: "timed apart",
 };
 
 function resultOf({ kind, status, gain, cause, version }: Check, { versions }: Verdict): string {
-  const words = gain
-    ? ["a clear gain"]
-    : status === "held"
-    ? [EXCUSES[cause!] ?? status]
-    : [status, REMARKS[cause!]];
+  const remark = gain ? "a clear gain" : REMARKS[cause!];
   const isByWording = kind === "answering" && versions[version].refusalsByWording;
-  return [...words, isByWording && "by wording alone"].filter(Boolean).join(", ");
+  return [(status !== "held" || !remark) && status, remark, isByWording && "by wording alone"]
+    .filter(Boolean).join(", ");
 }
 
 /** Whether a line belongs on the first screen: it holds a version back, or it moved. */
@@ -84,7 +71,7 @@ function isTelling(check: Check, verdict: Verdict): boolean {
     merit(verdict, difference!) > 0 === gain;
   if (isPart(check) && isToldAlready) return false;
   if (status !== "held") return true;
-  const fell = cause !== null && cause in EXCUSES && cause !== "different_times" && !isPart(check);
+  const fell = cause !== null && cause in REMARKS && cause !== "different_times" && !isPart(check);
   return version === mainComparison(verdict).version && (gain || fell);
 }
 
@@ -99,14 +86,12 @@ export function scorecardLines(verdict: Verdict, { all = false } = {}): Scorecar
     .slice(0, all ? MOST_PARTS_IN_ALL : MOST_PARTS);
   return [...pool.filter((check) => !isPart(check)), ...parts].map((check) => {
     const format = checkFormat(check);
-    return {
-      check,
-      label: checkLabel(check),
-      baselineValue: format(check.otherValue),
-      challengerValue: format(check.value),
-      change: signed(check.difference, format),
-      result: resultOf(check, verdict),
-    };
+    const figures = [
+      format(check.otherValue),
+      format(check.value),
+      signed(check.difference, format),
+    ];
+    return { check, cells: [checkLabel(check), ...figures, resultOf(check, verdict)] };
   });
 }
 
@@ -118,12 +103,8 @@ export function scorecard(verdict: Verdict, options?: { all?: boolean }): Block[
   const several = lines.some(({ check }) => check.version !== version);
   return [table(
     ["Check", verdict.baseline, several ? "Challenger" : version, "Change", "Result"],
-    lines.map(({ check, label, baselineValue, challengerValue, change, result }) => [
-      several ? `${check.version}: ${label}` : label,
-      baselineValue,
-      challengerValue,
-      change,
-      result,
-    ]),
+    lines.map(({ check, cells }) =>
+      several ? cells.with(0, `${check.version}: ${cells[0]}`) : cells
+    ),
   )];
 }

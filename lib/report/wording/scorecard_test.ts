@@ -42,7 +42,7 @@ Deno.test("every line's values and change are those of the answers that its link
   for (const [seed, metric] of ["faithfulness", "correctness", "valid_json"].entries()) {
     const input = inputOf(experiment(seed + 1), { metric });
     const { measures, queries } = JSON.parse([...pageJson(input)].join(""));
-    for (const { check, label } of scorecardLines(input.verdict, { all: true })) {
+    for (const { check, cells: [label] } of scorecardLines(input.verdict, { all: true })) {
       const { kind, part, value, otherValue, difference, n } = check;
       kinds.add(kind === "metric" ? part : kind);
       assertNear(difference, value - otherValue);
@@ -74,14 +74,14 @@ Deno.test('no line reads "held" beside a clear fall', () => {
       ? { answer: "I don't know.", correctness: 0, faithfulness: 1 }
       : { answer: "It opens at eight.", correctness: 1, faithfulness: 0.8 };
   const [answered] = scorecardLines(inputOf(rowsOf(cells)).verdict);
-  assert.deepEqual([answered.change, answered.result], ["-25%", "broken, by wording alone"]);
+  assert.deepEqual(answered.cells.slice(3), ["-25%", "broken, by wording alone"]);
 
   for (let seed = 1; seed <= 5; seed++) {
     for (
-      const { check, result } of scorecardLines(inputOf(experiment(seed)).verdict, { all: true })
+      const { check, cells } of scorecardLines(inputOf(experiment(seed)).verdict, { all: true })
     ) {
       if (check.kind !== "latency" && check.difference < -0.05) {
-        assert.doesNotMatch(result, /^held/);
+        assert.doesNotMatch(cells[4], /^held/);
       }
     }
   }
@@ -96,7 +96,7 @@ Deno.test("checks that held and moved nothing stay off the first screen", () => 
 Deno.test("the share answered rests on wording only where no judge has read the answers", () => {
   const resultWith = (evaded) => {
     const { verdict } = inputOf(rowsOf(() => ({ faithfulness: 1, answer: "At eight.", evaded })));
-    return scorecardLines(verdict, { all: true })[0].result;
+    return scorecardLines(verdict, { all: true })[0].cells[4];
   };
   assert.deepEqual([null, 0].map(resultWith), ["held, by wording alone", "held"]);
 });

@@ -1,4 +1,5 @@
 /** The verdict alone, with no folder and no reports. */
+import { z } from "npm:zod@4.6.7";
 import { InputError } from "../../errors.ts";
 import { SETTINGS, type Settings } from "../../experiment/settings.ts";
 import type { Declaration } from "../../metrics.ts";
@@ -16,17 +17,17 @@ export type DecideOptions =
   & Declaration
   & Pick<Settings, "metric" | "scorers" | "abstentions" | "checks">;
 
+const FLAGS = SETTINGS.extend({ earlierTries: z.int().min(0).optional() }).loose();
+
 /**
  * The verdict on rows like those of `results_with_metrics.csv`, with `null` for a missing score.
  * Only `query_id`, `version` and the metric are required. It reads and writes nothing.
  */
 export function decide(rows: Iterable<Row>, options: DecideOptions = {}): Verdict {
-  const { versions, promptLengths, look, labelsInLooks, earlierTries, ...settings } = options;
-  const { data: checks, error } = SETTINGS.shape.checks.safeParse(settings.checks);
-  if (error) {
-    throw new InputError(`checks.${error.issues[0].path.join(".")}: ${error.issues[0].message}.`);
-  }
-  const survey = new RowSurvey({ ...settings, checks } as Settings);
+  const { versions, promptLengths, look, labelsInLooks, earlierTries, scorers, ...flags } = options;
+  const { data, error } = FLAGS.safeParse({ ...flags, earlierTries });
+  if (error) throw new InputError(`${error.issues[0].path.join(".")}: ${error.issues[0].message}.`);
+  const survey = new RowSurvey({ ...data, scorers } as Settings);
   for (const row of rows) survey.add(row);
   const run = { versions, promptLengths, look, labelsInLooks, earlierTries };
   const verdict = decideTable(survey.table, survey.options(run));
