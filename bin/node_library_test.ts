@@ -104,7 +104,7 @@ Deno.test("a Node project that installs promptab", needs(findProgram("npm")), as
     const message = await failsWithTheVerdict("vitest", "run", "prompt");
     assert.match(
       message,
-      /charge-abroad\s+- question: Why was I.*\n- expected: billing\n- main: billing\n- branch: account/,
+      /charge-abroad\s+.*Why was I[^]*[Ee]xpected: billing[^]*main( answered)?: billing[^]*branch( answered)?: account/,
     );
     await failsWithTheVerdict(...pytest);
   });

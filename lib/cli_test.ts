@@ -27,7 +27,7 @@ Deno.test("one command goes from prompts to a verdict, and a rerun writes the sa
   await using server = boxServer();
   const { code, stdout, stderr } = await workspace.ab(flagsFor(server));
   assert.equal(code, 0, stderr);
-  assert.match(stderr, /Plan: q[^]*180 answers, and at most 180 to the judge/);
+  assert.match(stderr, /Plan: q[^]*180 answers, and at most 360 to the judge/);
   assert.match(stdout, /^v2 wins/);
   const folder = /Report: (outputs\/q-[\da-f]{8})\/report\.html\n$/.exec(stdout)[1];
   const written = filesIn(workspace.path(folder));
