@@ -1,27 +1,23 @@
 /** Turns what the user's function or service returns into a reply. */
 import { CallFailed, type Reply } from "../../calls.ts";
-import type { Environment } from "../../environment.ts";
 import { isRecord } from "../../tables/cells.ts";
 import { truncate } from "../../text/format.ts";
 import { readUsage } from "../usage.ts";
+import type { Masks } from "./masks.ts";
 import type { PipelineResult } from "./types.ts";
 
 /** A scorer's reply is the JSON of its score and its reason. */
-export function asAnswer(result: unknown, environment: Environment): PipelineResult {
+export function asAnswer(result: unknown, masks: Masks): PipelineResult {
   const { score, reason, usage, cost, model } = isRecord(result)
     ? result
     : { score: result } as never;
   // JSON would turn NaN into null, which means something else.
   const kept = typeof score === "number" && !Number.isFinite(score) ? `${score}` : score;
-  const answer = maskedJson({ score: kept, reason }, environment);
+  const answer = maskedJson({ score: kept, reason }, masks);
   return { answer, usage, cost, model } as PipelineResult;
 }
 
-export function replyOf(
-  result: unknown,
-  latencySec: number,
-  environment: Environment,
-): Reply {
+export function replyOf(result: unknown, latencySec: number, masks: Masks): Reply {
   const { answer, context, usage, cost, model, steps, metrics } =
     (isRecord(result) ? result : { answer: result }) as Partial<PipelineResult>;
   if (answer === undefined || answer === null) {
@@ -32,7 +28,7 @@ export function replyOf(
   }
   const reportedCost = cost ?? Object(usage).cost;
   const asText = (value: unknown): string =>
-    environment.maskAnswer(typeof value === "string" ? value : JSON.stringify(value));
+    masks.maskAnswer(typeof value === "string" ? value : JSON.stringify(value));
   return {
     text: asText(answer),
     finishReason: null,
@@ -43,14 +39,14 @@ export function replyOf(
     reportedCost: Number.isFinite(reportedCost) ? reportedCost : undefined,
     latencySec,
     appModel: typeof model === "string" && model ? asText(model) : undefined,
-    steps: steps ? maskedJson([steps].flat().flatMap(withoutEnvelope), environment) : undefined,
+    steps: steps ? maskedJson([steps].flat().flatMap(withoutEnvelope), masks) : undefined,
     metrics: isRecord(metrics) ? numbersIn(metrics) : undefined,
   };
 }
 
 /** Only its strings are masked, so that it stays JSON. */
-function maskedJson(value: unknown, environment: Environment): string {
-  return JSON.stringify(value).replace(/"[^"\\]*(\\.[^"\\]*)*"/g, (text) => environment.mask(text));
+function maskedJson(value: unknown, masks: Masks): string {
+  return JSON.stringify(value).replace(/"[^"\\]*(\\.[^"\\]*)*"/g, (text) => masks.mask(text));
 }
 
 /** A step of the `ai` package also holds the whole request, which would tell a judge the version. */

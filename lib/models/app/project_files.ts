@@ -19,7 +19,7 @@ const LEFT_OUT_MARKS = ["pyvenv.cfg", "conda-meta", "CACHEDIR.TAG", "journal.sql
 /** What experiments share lies beside their folders. The lock shows that these names are ours. */
 const HISTORY_LOCK = ".history.lock";
 const BESIDE_RESULTS = /^(\.history\.lock|history\.csv)$|.\.(tries|attachments|labels\.[\w-]+)$/;
-const ENV_FILE = /^\.env(\.|$)/;
+export const ENV_FILE = /^\.env(\.|$)/;
 
 /** Every file under `root` that is not left out, through symlinks. `undefined` for too many. */
 export function hashFiles(root: string, leftOut: string[]): FileHashes | undefined {
@@ -59,12 +59,12 @@ export function hashOfFile(path: string): string {
   return unlessUnreadable(() => hash("sha256", Deno.readFileSync(path)).slice(0, 16)) ?? "";
 }
 
-function namesIn(folder: string): string[] {
+export function namesIn(folder: string): string[] {
   return unlessUnreadable(() => [...Deno.readDirSync(folder)].map(({ name }) => name)) ?? [];
 }
 
 /** What we cannot read, such as a broken link, the app cannot read either. */
-function unlessUnreadable<T>(read: () => T): T | undefined {
+export function unlessUnreadable<T>(read: () => T): T | undefined {
   try {
     return read();
   } catch {

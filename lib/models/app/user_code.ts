@@ -15,7 +15,8 @@ import { timedCall } from "../../runtimes/function_host.js";
 import { takesSettings } from "../../runtimes/signature.js";
 import { type Launch, ProcessLost } from "../subprocess.ts";
 import { Host, type HostLimits, thrownByFunction, type Traits, within } from "./host.ts";
-import { launchOf, splitTarget } from "./project.ts";
+import { type Masks, withSecretsIn } from "./masks.ts";
+import { launchOf, projectFolders, splitTarget } from "./project.ts";
 import { asAnswer, replyOf } from "./function.ts";
 
 /** A function, or the absolute path of a module, with `:name` where it has several. */
@@ -44,6 +45,7 @@ const MOST_ALONE = 3;
 export class UserFunction {
   #code: UserCode;
   #options: CodeOptions;
+  #masks: Masks;
   #print: (line: string) => void;
   #queue: PQueue;
   #aloneQueue = new PQueue({ concurrency: MOST_ALONE });
@@ -57,7 +59,9 @@ export class UserFunction {
   constructor(code: UserCode, options: CodeOptions, print: (line: string) => void) {
     this.#code = code;
     this.#options = options;
-    this.#print = (line) => print(options.environment.mask(line));
+    const folders = typeof code === "string" ? projectFolders(splitTarget(code).path) : ["."];
+    this.#masks = withSecretsIn(folders, options.environment);
+    this.#print = (line) => print(this.#masks.mask(line));
     this.#queue = new PQueue({ concurrency: options.concurrency });
   }
 
@@ -71,7 +75,7 @@ export class UserFunction {
       const hint = error.message.startsWith("ModuleNotFound")
         ? `. It ran on ${this.#launch!.command![0]}; for another, activate its virtualenv`
         : "";
-      const cause = environment.mask(error.message).replace(/\.$/, "");
+      const cause = this.#masks.mask(error.message).replace(/\.$/, "");
       throw new InputError(`${code} cannot be loaded: ${cause}${hint}.`);
     });
   }
@@ -80,7 +84,6 @@ export class UserFunction {
   send({ id, request }: Call<FunctionRequest>, signal: AbortSignal): Promise<Reply> {
     const { query, settings, seed, scores } = request;
     const given = { input: query, settings: settings && { ...settings, seed } };
-    const { environment } = this.#options;
     return this.#queue.add(async () => {
       signal.throwIfAborted();
       const code = this.#code;
@@ -88,9 +91,9 @@ export class UserFunction {
         const { value, seconds } = await (typeof code === "string"
           ? this.#callInHost(partsOfCallId(id).key, given)
           : this.#callHere(code, given));
-        return replyOf(scores ? asAnswer(value, environment) : value, seconds, environment);
+        return replyOf(scores ? asAnswer(value, this.#masks) : value, seconds, this.#masks);
       } catch (error) {
-        if (error instanceof CallFailed) error.message = environment.mask(error.message);
+        if (error instanceof CallFailed) error.message = this.#masks.mask(error.message);
         throw error;
       }
     });
