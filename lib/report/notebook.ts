@@ -88,13 +88,17 @@ function cellText(value: unknown): string {
   return oneLine(truncate(typeof value === "string" ? value : JSON.stringify(value), CELL_LENGTH));
 }
 
-/**
- * The first records as a table. By default: 10 of them, and every column that has a value.
- * Under it stands what failed in `source`, the answers that they were made from.
- */
+export interface TableOptions {
+  /** Default: every column that has a value. */
+  columns?: string[];
+  /** The most rows to show. Default: 10. */
+  limit?: number;
+}
+
+/** The first records as a table. Under it stands what failed in `source`, which they come from. */
 export function recordsTable(
   records: readonly object[],
-  { columns, limit = 10 }: { columns?: string[]; limit?: number } = {},
+  { columns, limit = 10 }: TableOptions = {},
   source: readonly object[] = records,
 ): Block[] {
   if (records.length === 0) return [paragraph("No rows.")];

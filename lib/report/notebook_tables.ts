@@ -2,11 +2,13 @@
 import { join } from "node:path";
 import type { Experiment } from "../experiment/experiment.ts";
 import { shownPath } from "../experiment/folders.ts";
+import { inputsIn } from "../experiment/imported_run.ts";
+import { inputOf, inputParts, textOfTurn } from "../experiment/input.ts";
 import { messagesFor } from "../experiment/messages.ts";
 import type { Query, Row } from "../records.ts";
 import { type Block, code, heading, paragraph, table } from "./blocks.ts";
 import { formatCount, formatP, signed } from "../text/format.ts";
-import { recordsTable, withDisplay } from "./notebook.ts";
+import { recordsTable, type TableOptions, withDisplay } from "./notebook.ts";
 import { mainComparison } from "./main_comparison.ts";
 import { differenceInterval, metricFormat } from "./metric_format.ts";
 import { type ReportInput, reportSections, type Sections } from "./report.ts";
@@ -14,13 +16,6 @@ import { summaryBlocks } from "./summary.ts";
 import { outcomePhrase } from "./wording/outcome.ts";
 import { moments, orNull } from "../stats/descriptive.ts";
 import type { Verdict } from "../stats/verdict.ts";
-
-export interface TableOptions {
-  /** Default: every column that has a value. */
-  columns?: string[];
-  /** The most rows to show. Default: 10. */
-  limit?: number;
-}
 
 function shown(blocks: Block[]): Block[] {
   return withDisplay([...blocks], () => blocks);
@@ -50,16 +45,18 @@ export function averages(
   return withDisplay(records, () => recordsTable(records, { limit: 40 }, rows));
 }
 
-/** A row a query, with each version's first answer in a column of its own. */
+/** A row a query, with its input and each version's first answer in a column of its own. */
 export function sideBySide(
   rows: readonly Row[],
   options?: TableOptions,
 ): Record<string, unknown>[] {
   const records = [...Map.groupBy(rows, (row) => row.query_id).values()].map((group) => {
-    const { query_id, question, ground_truth } = group[0];
+    const { query_id, ground_truth } = group[0];
+    const input = inputParts(inputOf({ ...inputsIn(group[0]), id: query_id }))
+      .map(({ name, text }) => [name, text]);
     const answers = [...Map.groupBy(group, (row) => row.version)]
       .map(([version, [first]]) => [version, first.error ? "(failed)" : first.answer]);
-    return { query_id, question, ground_truth, ...Object.fromEntries(answers) };
+    return { query_id, ...Object.fromEntries(input), ground_truth, ...Object.fromEntries(answers) };
   });
   return withDisplay(records, () => recordsTable(records, options, rows));
 }
@@ -71,9 +68,9 @@ export function filledPrompts({ versions }: Experiment, query: Query): Block[] {
     if (version.kind === "function") {
       return [paragraph(name, " is an app: it gets the whole query.")];
     }
-    return messagesFor(version)(query).flatMap(({ role, content }) => [
-      heading(`${name}: ${role} message`, 3),
-      code(typeof content === "string" ? content : JSON.stringify(content)),
+    return messagesFor(version)(query).flatMap((turn) => [
+      heading(`${name}: ${turn.role} message`, 3),
+      code(textOfTurn(turn)),
     ]);
   }));
 }

@@ -32,6 +32,16 @@ Deno.test("sideBySide shows each version's first answer, as text", async () => {
   assert.doesNotMatch(html, /<b>/);
 });
 
+Deno.test("sideBySide shows the input, whatever its column is called", () => {
+  assert.deepEqual({ ...sideBySide(ROWS.map((row) => ({ ...row, ticket: "No refund yet" })))[0] }, {
+    query_id: "a",
+    ticket: "No refund yet",
+    ground_truth: undefined,
+    v1: "first",
+    v2: "<b>other</b>",
+  });
+});
+
 Deno.test("a verdict that displays is still plain JSON", () => {
   const verdict = decide(simulateRows({ queries: 400, gain: 0.1 }));
   assert.deepEqual(JSON.parse(JSON.stringify(verdict)), verdict);

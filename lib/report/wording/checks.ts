@@ -40,11 +40,11 @@ export function valuesPhrase(check: Check): string {
   const [value, otherValue] = [check.value, check.otherValue].map(checkFormat(check));
   const misses = missesOf(check).map(([why, count]) => `${formatCount(count)} ${MISSES[why]}`);
   const why = misses.length > 0 && !check.gain ? ` (${listed(misses)})` : "";
-  const subjects: Partial<Record<Check["kind"], string | null>> = {
+  const subjects: Partial<Record<Check["kind"], string>> = {
     answering: `${version} answers ${value} of the time${why}`,
     latency: `${version}'s slowest 5% of answers take ${value} or more`,
     must_pass: `${version} passes ${value} of the queries that must pass`,
-    metric: part && `On the ${part} queries, ${version}'s ${labelOf(metric)} is ${value}`,
+    metric: `${part ? `On the ${part} queries, ` : ""}${version}'s ${labelOf(metric)} is ${value}`,
   };
   const subject = subjects[kind] ?? `For ${checkLabel(check)}, ${version} has ${value}`;
   return `${subject}, against ${otherValue} for ${against}`;

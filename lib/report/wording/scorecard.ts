@@ -55,9 +55,11 @@ const REMARKS: Partial<Record<CheckCause, string>> = {
   unsettled: "too early",
 };
 
-function resultOf({ kind, status, gain, cause, version }: Check, { versions }: Verdict): string {
+function resultOf(check: Check, { versions }: Verdict): string {
+  const { status, gain, cause, version, missed } = check;
   const remark = gain ? "a clear gain" : REMARKS[cause!];
-  const isByWording = kind === "answering" && versions[version].refusalsByWording;
+  const isByWording = missed && versions[version].refusalsByWording &&
+(status === "held" || missed.declined);
   return [(status !== "held" || !remark) && status, remark, isByWording && "by wording alone"]
     .filter(Boolean).join(", ");
 }

@@ -72,7 +72,7 @@ async function recipeOf({ name, settings, versions, rounds, scoring }: Prepared)
   );
   const withDashes = (record: object): object =>
     Object.fromEntries(
-      Object.entries(record).filter(([key]) => key !== "promptFile")
+      Object.entries(record)
         .map(([key, value]) => [dashed(key), key === "range" ? value?.join(":") ?? "none" : value]),
     );
   const entries = Object.entries(lasting).filter(([key]) => aboutSetting(key)).map(([key, value]) =>
@@ -80,5 +80,8 @@ async function recipeOf({ name, settings, versions, rounds, scoring }: Prepared)
       ? [key, mapValues(value as object, (each) => withDashes(each as object))]
       : [key, value]
   );
-  return stringify(withDashes(Object.fromEntries(entries)), { lineWidth: 0 });
+  // The texts stand in full, so the files that they were read from are left out.
+  const withoutFiles = (key: string, value: unknown) =>
+    /^(prompt|system|content)-?file$/i.test(key) ? undefined : value;
+  return stringify(withDashes(Object.fromEntries(entries)), withoutFiles, { lineWidth: 0 });
 }
