@@ -34,7 +34,9 @@ Deno.test("a bet ignores earlier tries, but says so, and is shared among challen
     decide(rows).comparisons[0].chance,
   ]);
   assert.match(later.text, /try 6, .* do not count it as a win/);
-  assert.equal(decide(paired(50, half, likelier, half)).bet, "v1");
+  const shared = adviceOn(paired(50, half, likelier, half));
+  assert.equal(shared.bet, "v1");
+  assert.match(shared.text, /^Inconclusive: no clear difference/);
 
   const random = seededRandom(1);
   const equals = () => paired(50, ...Array(9).fill(() => Number(random() < 0.6)));
@@ -111,6 +113,12 @@ Deno.test("a pairwise verdict gives its wins, losses and ties", () => {
   assert.match(textOf(verdict), /v2 has 22 wins, 10 losses and 8 ties/);
   assert.match(textOf(verdict), /v2 is preferred 65% of the time, a tie counting as half/);
   assert.doesNotMatch(textOf(verdict), /(Mean|on|On|in) better/);
+});
+
+Deno.test("where no number of queries would help, the advice is the stress's remedy", () => {
+  const side = (cost, score) => (q) => ({ cost, faithfulness: score(q) });
+  const { text } = adviceOn(paired(20, side(2, half), side(1, (q) => q < 9 ? null : half(q))));
+  assert.match(text, /for now. Run it again to score the missing answers/);
 });
 
 Deno.test("a chance that a stress has lowered names that stress", () => {

@@ -29,6 +29,12 @@ Deno.test("broken incident queries are named, and with must_pass they fail the c
   assert.match(marked.text, /but fails 3 queries that must pass.*v2 breaks q0, q1 and q2/s);
 });
 
+Deno.test("a broken check is in the headline, although the challenger does not lead", () => {
+  const side = (onMarked) => (q) => ({ correctness: q < 3 ? onMarked : 1, must_pass: q < 3 });
+  const { text } = adviceOn(paired(60, side(1), side(0)));
+  assert.match(text, /^Inconclusive on correctness, and v2 fails 3 queries that must pass\n/);
+});
+
 Deno.test("a marked query that both fail is named, and holds nothing back", () => {
   const verdict = adviceOn(incidents([0, 0, 1], [0, 1, 0.5]));
   assert.deepEqual([verdict.winner, mustPass(verdict).status], ["v2", "held"]);

@@ -5,6 +5,7 @@ import { counted, formatCount } from "../../text/format.ts";
 import { mainComparison } from "../main_comparison.ts";
 import { labelOf, merit, metricFormat, possible } from "../metric_format.ts";
 import {
+  brokenCheck,
   failing,
   findings,
   moreQueries,
@@ -12,7 +13,8 @@ import {
   shortfallPhrase,
   valuesPhrase,
 } from "./checks.ts";
-import { remedyOf, sentences, UNSOUND } from "./reasons.ts";
+import { likelyOutcome } from "./outcome.ts";
+import { remedyOf, sentences } from "./reasons.ts";
 
 /** What few people want more of. A name is no proof, so it only raises the question. */
 const FAULTS = /hallucinat|toxic|error|fail|harm|unsafe|violat|wrong|loss|distance|perplex/i;
@@ -21,7 +23,10 @@ const FAULTS = /hallucinat|toxic|error|fail|harm|unsafe|violat|wrong|loss|distan
 export function whatToDo(verdict: Verdict, labelling: string): string {
   const { recommended, bet, baseline, metrics: [{ name, better }] } = verdict;
   const advice = recommended !== null
-    ? sentences(`${bet === baseline ? "Keep" : "Switch to"} ${bet}.`, aboutTheChoice(verdict))
+    ? sentences(
+      `${bet === baseline ? "Keep" : "Switch to"} ${bet}.`,
+      aboutTheChoice(verdict, labelling),
+    )
     : bet === baseline
     ? sentences(`Keep ${baseline} for now.`, whatHoldsBack(verdict, labelling))
     : sentences(aboutTheBet(verdict), whatWouldSettle(verdict, labelling));
@@ -34,16 +39,17 @@ export function whatToDo(verdict: Verdict, labelling: string): string {
 }
 
 /** The headline says why a version is chosen. This adds what a reader may hold against it. */
-function aboutTheChoice(verdict: Verdict): string {
+function aboutTheChoice(verdict: Verdict, labelling: string): string {
   const { checks, metrics, winner, margin, recommendedBecause: because } = verdict;
   const { version, cost, interval, worstCase } = mainComparison(verdict);
   const own = checks.filter((check) => check.version === version);
+  const faults = failing(verdict);
   const slow = own.find(({ cause }) => cause === "price");
   const most = Math.max(...(worstCase ?? interval ?? [Infinity]).map(Math.abs));
   const isLoserCheaper = winner && cost?.cheaper && cost.cheaper !== winner;
   return sentences(
     because === "gain" && `${valuesPhrase(own.find(({ gain }) => gain)!)}.`,
-    because === "checks" && findings(failing(verdict)),
+    because === "checks" && sentences(findings(faults), remedyFor(faults[0], verdict, labelling)),
     because === "baseline" && (cost?.ratio ?? 1) * POLICY.sameCost < 1 &&
       `${version}'s saving may be chance.`,
     slow && `It has a price: ${valuesPhrase(slow)}.`,
@@ -77,14 +83,13 @@ function whatHoldsBack(verdict: Verdict, labelling: string): string {
       ? sentences(`${choice}, but it fails the gate.`, moreQueries(verdict))
       : `${choice}, but ${gate.version} fails the gate: run it again without ${gate.version}.`;
   }
-  const checks = failing(verdict, leader ?? version);
-  const isBroken = checks[0]?.status === "broken" && !UNSOUND.includes(reason);
-  if (!reason.endsWith("_check") && !isBroken) {
+  if (!reason.endsWith("_check") && !brokenCheck(verdict)) {
     const isInNoise = leader === version && Math.abs(difference!) <= (verdict.noiseFloor ?? 0);
     const noBet = isInNoise && `${version}'s lead is within the noise floor.`;
     return sentences(noBet, whatWouldSettle(verdict, labelling));
   }
-  const remedy = leader === baseline
+  const checks = failing(verdict, reason.endsWith("_check") ? leader : version);
+  const remedy = checks[0].version === baseline
     ? otherMetric(verdict) ?? `If that matters most, read ${checks[0].against}'s answers.`
     : remedyFor(checks[0], verdict, labelling);
   return sentences(findings(checks), remedy);
@@ -110,7 +115,7 @@ function passedOver(verdict: Verdict): string | false {
 
 function whatWouldSettle(verdict: Verdict, labelling: string): string {
   const { reason, margin, labels, tries, leader, unit, versions } = verdict;
-  const { version, chance, cost } = mainComparison(verdict);
+  const { version, cost, stresses } = mainComparison(verdict);
   const remedy = remedyOf(reason, labelling);
   // More queries can lift a lead clear of a stress, but they do not remove the stress.
   const isLead = leader !== null && leader !== verdict.baseline;
@@ -129,9 +134,9 @@ function whatWouldSettle(verdict: Verdict, labelling: string): string {
       : moreQueries(verdict) || `Add ${unit === "group" ? "groups" : "queries"}.`;
   }
   const noTie = margin === null && "To allow a tie, give the largest harmless loss with --margin.";
-  const isLikelyWorse = chance !== null && 1 - chance >= POLICY.likely;
+  const isLikelyWorse = likelyOutcome(verdict) === "worse";
   if (isLead || (cost?.cheaper === version && margin !== null && !isLikelyWorse)) {
-    return moreQueries(verdict) ||
+    return moreQueries(verdict) || remedyOf(stresses[0], labelling) ||
       sentences("At this difference, no number of queries would settle it.", noTie);
   }
   const outlook = isLikelyWorse

@@ -1,6 +1,6 @@
 /** The queries that got better and worse: their counts, and the answers to the worst. */
 import { inputOf, inputParts } from "../../experiment/input.ts";
-import { metricNamed } from "../../metrics.ts";
+import { canFailQuery, metricNamed } from "../../metrics.ts";
 import { type QueryRows, type Row, truthsOf } from "../../records.ts";
 import { directionOf } from "../../stats/scale.ts";
 import type { Changes, Verdict } from "../../stats/verdict.ts";
@@ -15,8 +15,8 @@ import { sentences } from "./reasons.ts";
 const LONGEST_TEXT = 1500;
 
 /** Those of the deciding metric, and of the other that lost the most queries on balance. */
-function tellingChanges(verdict: Verdict): Changes[] {
-  const [deciding, ...others] = mainComparison(verdict).changes;
+function tellingChanges({ comparisons }: Verdict, version: string): Changes[] {
+  const [deciding, ...others] = comparisons.find((each) => each.version === version)!.changes;
   const netLoss = ({ worse, better }: Changes) => worse - better;
   const losing = others.filter((each) => netLoss(each) > 0).sort((a, b) => netLoss(b) - netLoss(a));
   return deciding ? [deciding, ...losing.slice(0, 1)] : [];
@@ -29,7 +29,7 @@ function exampleOf({ examples }: RunFacts, id: string): QueryRows | undefined {
 export function changesSentence(verdict: Verdict, facts: RunFacts): string {
   const { version } = mainComparison(verdict);
   return sentences(
-    ...tellingChanges(verdict).map(({ metric, better, worse, same, worst }, at) => {
+    ...tellingChanges(verdict, version).map(({ metric, better, worse, same, worst }, at) => {
       if (better + worse + same === 0) return "";
       const isChoice = isPairwise(metricNamed(metric, verdict.metrics));
       const scope = at === 0 && verdict.labels?.used ? ", by your labels" : "";
@@ -56,14 +56,18 @@ export function changesSentence(verdict: Verdict, facts: RunFacts): string {
 }
 
 /** The named queries, each with its input, both answers and the reasons for their scores. */
-export function worstQueryBlocks(verdict: Verdict, facts: RunFacts): Block[] {
-  const { version, baseline } = mainComparison(verdict);
-  const broken = verdict.checks.find((check) => check.version === version && check.queries);
+export function worstQueryBlocks(
+  verdict: Verdict,
+  facts: RunFacts,
+  version = mainComparison(verdict).version,
+): Block[] {
+  const { baseline, checks, metrics } = verdict;
+  const marked = checks.find((check) => check.version === version && check.queries)?.queries;
+  const failedBy = (metrics.find(canFailQuery) ?? metrics[0]).name;
   const named = [
-    ...tellingChanges(verdict).flatMap(({ metric, worst }) =>
-      worst.map(({ id }) => ({ id, metric }))
-    ),
-    ...broken?.queries?.broken.slice(0, 3).map((id) => ({ id, metric: verdict.metric })) ?? [],
+    ...marked?.broken.slice(0, 3).map((id) => ({ id, metric: failedBy })) ?? [],
+    ...tellingChanges(verdict, version)
+      .flatMap(({ metric, worst }) => worst.map(({ id }) => ({ id, metric }))),
   ];
   const blocks = [...Map.groupBy(named, ({ id }) => id)].flatMap(([id, [{ metric }]]) => {
     const example = exampleOf(facts, id);

@@ -1,8 +1,9 @@
 /** What a check that fails has found, and what would settle it. */
 import type { Check, Miss, Verdict } from "../../stats/verdict.ts";
 import { counted, formatCount, listed, truncate } from "../../text/format.ts";
+import { mainComparison } from "../main_comparison.ts";
 import { firstOf, labelOf } from "../metric_format.ts";
-import { clauseOf, remedyOf, sentences } from "./reasons.ts";
+import { clauseOf, remedyOf, sentences, UNSOUND } from "./reasons.ts";
 import { checkFormat, checkLabel } from "./scorecard.ts";
 
 const MISSES: Record<Miss, string> = {
@@ -19,6 +20,14 @@ const MISSES: Record<Miss, string> = {
 export function failing({ checks }: Verdict, version?: string | null): Check[] {
   const own = checks.filter((check) => version === undefined || check.version === version);
   return ["broken", "open"].flatMap((status) => own.filter((check) => check.status === status));
+}
+
+/** Proven harm matters more than whatever leaves the deciding metric open. */
+export function brokenCheck(verdict: Verdict): Check | undefined {
+  if (UNSOUND.includes(verdict.reason)) return;
+  return failing(verdict, mainComparison(verdict).version).find(({ status }) =>
+    status === "broken"
+  );
 }
 
 /** A phrase such as "answers fewer queries", to follow a version's name. */

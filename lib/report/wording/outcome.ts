@@ -13,7 +13,7 @@ import {
   merit,
   metricFormat,
 } from "../metric_format.ts";
-import { failing, shortfallPhrase } from "./checks.ts";
+import { brokenCheck, failing, shortfallPhrase } from "./checks.ts";
 import { clauseOf, sentences, STRESS_NAMES, UNSOUND } from "./reasons.ts";
 
 const TIE_BREAKS = {
@@ -32,6 +32,13 @@ function formatChance(chance: number | null): string {
   return formatPercent(chance && Math.round(100 * chance) / 100);
 }
 
+/** Whether the main challenger is likely better, or likely worse. Challengers share the doubt. */
+export function likelyOutcome(verdict: Verdict): "better" | "worse" | null {
+  const chance = mainComparison(verdict).chance ?? 0.5;
+  const doubt = (1 - POLICY.likely) / verdict.comparisons.length;
+  return 1 - chance <= doubt ? "better" : chance <= doubt ? "worse" : null;
+}
+
 /** What the leader has to offer, such as "v2 scores better on faithfulness". */
 function merits(verdict: Verdict, metric: string): string {
   const { leader, baseline } = verdict;
@@ -41,7 +48,9 @@ function merits(verdict: Verdict, metric: string): string {
     return `${leader} scores better on ${metric}`;
   }
   const offer = cost?.cheaper === leader ? "is cheaper" : "gains elsewhere";
-  return `${leader} ${isTied ? "ties" : "is likely no worse"} on ${metric} and ${offer}`;
+  return `${leader} ${
+    isTied || verdict.rule !== "default" ? "ties" : "is likely no worse"
+  } on ${metric} and ${offer}`;
 }
 
 export function verdictHeadline(verdict: Verdict): Block {
@@ -64,15 +73,19 @@ export function verdictHeadline(verdict: Verdict): Block {
     const shortfall = shortfallPhrase(failing(verdict, leader)[0]);
     return warning(`${name}: ${merits(verdict, metric)}, but ${shortfall}`);
   }
-  const isLikely = chance !== null && Math.max(chance, 1 - chance) >= POLICY.likely;
+  const likely = likelyOutcome(verdict);
   if (bet !== baseline) {
-    const why = isLikely && chance > 0.5 ? formatChance(chance) : "cheaper, and likely no worse";
+    const why = likely === "better" ? formatChance(chance) : "cheaper, and likely no worse";
     return headline(`${bet} is the better bet (${why}), but not proven`);
   }
+  const broken = brokenCheck(verdict);
+  if (broken) {
+    return headline(`Inconclusive on ${metric}, and ${version} ${shortfallPhrase(broken)}`, "bad");
+  }
   const obstacle = clauseOf(reason);
-  return isLikely && (!obstacle || reason === "judge_floor")
+  return likely && (!obstacle || reason === "judge_floor")
     ? warning(
-      `Inconclusive: ${version} is likely ${chance > 0.5 ? "better" : "worse"} on ${metric}`,
+      `Inconclusive: ${version} is likely ${likely} on ${metric}`,
     )
     : warning(`Inconclusive: ${obstacle ?? `no clear difference in ${metric}`}`);
 }

@@ -59,7 +59,7 @@ function resultOf(check: Check, { versions }: Verdict): string {
   const { status, gain, cause, version, missed } = check;
   const remark = gain ? "a clear gain" : REMARKS[cause!];
   const isByWording = missed && versions[version].refusalsByWording &&
-(status === "held" || missed.declined);
+    (status === "held" || missed.declined);
   return [(status !== "held" || !remark) && status, remark, isByWording && "by wording alone"]
     .filter(Boolean).join(", ");
 }

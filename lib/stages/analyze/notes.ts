@@ -55,16 +55,12 @@ export function changedModelNotes({ models }: RowFacts): string[] {
 }
 
 /** Why answers and scores are missing, the commonest causes first. */
-export function errorNotes({ failures, unscored }: RowFacts): string[] {
-  const describe = (causes: Map<string, number>, what: string): string[] =>
-    [...causes].sort((a, b) => b[1] - a[1]).slice(0, MOST_CAUSES)
-      .map(([cause, count]) =>
-        `${counted(count, "answer")} ${what}: ${truncate(cause, 300).replace(/\.$/, "")}.`
-      );
-  return [
-    ...describe(failures, "failed"),
-    ...[...unscored].flatMap(([metric, causes]) => describe(causes, `got no ${metric}`)),
-  ];
+export function errorNotes({ faults }: RowFacts): string[] {
+  return [...faults].sort(([a], [b]) => a < b ? -1 : 1).flatMap(([what, causes]) =>
+    [...causes].sort((a, b) => b[1] - a[1]).slice(0, MOST_CAUSES).map(([cause, count]) =>
+      `${counted(count, "answer")} ${what}: ${truncate(cause, 300).replace(/\.$/, "")}.`
+    )
+  );
 }
 
 export function runNotes(

@@ -11,17 +11,16 @@ type Counts = Map<string, number>;
 export class RowFacts {
   /** By version: how many answers each model gave. */
   readonly models: Map<string, Counts> = new Map();
-  /** By cause: failed calls, and for each metric the answers that it did not score. */
-  readonly failures: Counts = new Map();
-  readonly unscored: Map<string, Counts> = new Map();
+  /** By what went wrong, "failed" or "got no <metric>": how often each cause did so. */
+  readonly faults: Map<string, Counts> = new Map();
   /** Versions with an answer at no known temperature. */
   readonly ownTemperature: Set<string> = new Set();
   #times = new Map<string, { firstAnsweredAt: string; lastAnsweredAt: string }>();
 
   add(row: Row, metrics: string[]): void {
     const { version, model, error, answered_at: at } = row;
-    if (error) return count(this.failures, error);
-    if (model) count(this.models.getOrInsertComputed(version, () => new Map()), model);
+    if (error) return count(this.faults, "failed", error);
+    if (model) count(this.models, version, model);
     if (at) {
       const times = this.#times.getOrInsert(version, { firstAnsweredAt: at, lastAnsweredAt: at });
       if (at < times.firstAnsweredAt) times.firstAnsweredAt = at;
@@ -31,7 +30,7 @@ export class RowFacts {
     for (const metric of metrics) {
       const reason = row[metric] === null && row[`${metric}_reason`];
       if (typeof reason !== "string" || row[`${metric}_applies`] === 0) continue;
-      count(this.unscored.getOrInsertComputed(metric, () => new Map()), reason);
+      count(this.faults, `got no ${metric}`, reason);
     }
   }
 
@@ -41,7 +40,8 @@ export class RowFacts {
   }
 }
 
-function count(counts: Counts, text: string): void {
+function count(all: Map<string, Counts>, key: string, text: string): void {
+  const counts = all.getOrInsertComputed(key, () => new Map());
   // What a cause quotes differs from row to row, and is in the row itself.
   const [kind] = text.split(': "', 1);
   const name = counts.has(kind) || counts.size < MOST_DISTINCT ? kind : "various others";
