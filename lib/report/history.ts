@@ -5,7 +5,6 @@ import {
   counted,
   formatCount,
   formatInterval,
-  formatScore,
   formatUsd,
   listed,
   oneLine,
@@ -15,7 +14,7 @@ import {
 } from "../text/format.ts";
 import { type Block, heading, list, paragraph, table, type Text } from "./blocks.ts";
 import { escapeHtml, toHtml } from "./html.ts";
-import { possible } from "./metric_format.ts";
+import { possible, summaryFormat } from "./metric_format.ts";
 import { inputHtml, sidesHtml } from "./page/pieces.ts";
 import { offlinePage } from "./page/shell.ts";
 
@@ -24,14 +23,14 @@ export interface Flip {
   id: string;
   question: string | null;
   input: InputPart[];
-  answers: [string | null, string | null];
+  answers: (string | null)[];
   /** The metric that moved, or `answering`. */
   metric: string;
-  scores: [number, number];
+  scores: number[];
 }
 
 export interface Flips {
-  /** The queries that both sides answered, and that were not edited between them. */
+  /** The unedited queries that both sides answered. Where labels decide, only those labelled. */
   compared: number;
   fixed: Flip[];
   broke: Flip[];
@@ -62,6 +61,11 @@ export interface History {
 
 const FLIPS_ON_THE_PAGE = 100;
 
+/** Whether a try's verdict rests on people's labels. */
+export function isByLabels({ labelsOf, metric }: Pick<Try, "labelsOf" | "metric">): boolean {
+  return labelsOf !== undefined || metric.method === "label";
+}
+
 function outcomeOf({ outcome, recommended, versions: [baseline] }: HistoryStep): string {
   if (recommended === null) return outcome;
   return `${outcome}: ${recommended === baseline.name ? "keep" : "switch to"} ${recommended}`;
@@ -78,75 +82,55 @@ function checksOf({ checks = [] }: TriedVersion): string {
 
 function triesTable(tries: HistoryStep[]): Block {
   const isMixed = new Set(tries.map(({ metric }) => metric.name)).size > 1;
-  const header = [
-    "Try",
-    "Baseline",
-    "Challenger",
-    "Difference",
-    "Interval",
-    "Checks",
-    "Outcome",
-    "Paid",
-  ];
-  return table(
-    header,
-    tries.flatMap((step) => {
-      const [baseline, ...challengers] = step.versions;
-      return challengers.map((version, at) => [
-        `${step.number}${challengers.length === 1 ? "" : ` ${version.name}`}${
-          isMixed ? ` (${step.metric.name})` : ""
-        }`,
-        formatScore(version.baselineMean ?? baseline.mean),
-        formatScore(version.mean),
-        signed(version.difference),
-        formatInterval(version.interval, (end) => signed(possible(step.metric, end!))),
-        checksOf(version),
-        ...at === 0
-          ? [outcomeOf(step), step.paid === null ? "unknown" : formatUsd(step.paid)]
-          : ["", ""],
-      ]);
-    }),
-  );
+  const rows = tries.flatMap((step) => {
+    const { number, metric, paid, versions: [baseline, ...challengers] } = step;
+    const format = summaryFormat(metric.name);
+    const basis = [isMixed && metric.name, isByLabels(step) && "your labels"].filter(Boolean);
+    return challengers.map((version, at) => [
+      [number, challengers.length > 1 && version.name, basis[0] && `(${basis.join(", ")})`]
+        .filter(Boolean).join(" "),
+      ...[version.baselineMean ?? baseline.mean, version.mean].map(format),
+      signed(version.difference, format),
+      formatInterval(version.interval, (end) => signed(possible(metric, end!), format)),
+      checksOf(version),
+      ...at === 0 ? [outcomeOf(step), paid === null ? "unknown" : formatUsd(paid)] : ["", ""],
+    ]);
+  });
+  const figures = ["Baseline", "Challenger", "Difference", "Interval"];
+  return table(["Try", ...figures, "Checks", "Outcome", "Paid"], rows);
 }
 
+/** Of the question, or else of the longest part: a ticket says more than its customer's plan. */
 function firstWords({ id, question, input }: Flip): string {
-  return oneLine(truncate(question ?? input.at(-1)?.text ?? id, 50));
+  const [longest] = input.map(({ text }) => text).sort((a, b) => b.length - a.length);
+  return oneLine(truncate(question ?? longest ?? id, 50));
 }
 
 function flipsPhrase(verb: string, flips: Flip[]): string {
   if (flips.length === 0) return `${verb} none`;
-  const first = firstWords(flips[0]);
   const more = flips.length > 1 ? " and others" : "";
-  return `${verb} ${formatCount(flips.length)} ("${first}"${more})`;
+  return `${verb} ${formatCount(flips.length)} ("${firstWords(flips[0])}"${more})`;
 }
 
-function editSentence(
-  step: HistoryStep,
-  { version, from, edit, compared, fixed, broke }: Edit,
-): string {
+function editSentence(step: HistoryStep, found: Edit): string {
+  const { version, from, edit, compared, fixed, broke } = found;
   const isNamesake = from.version.name === version.name;
   const source = from.try === step.number
     ? "its baseline"
     : `${isNamesake ? "" : `${from.version.name} of `}try ${from.try}`;
   if (!edit) return `${version.name} is the same as ${isNamesake ? "in " : ""}${source}.`;
   const change = `${version.name} against ${source}: ${edit}.`;
-  if (compared === 0) return `${change} No query has an answer of both.`;
-  const subject = compared < step.queries ? `On ${counted(compared, "unchanged query")} it` : "It";
+  const kind = isByLabels(step) ? "labelled query" : "unchanged query";
+  if (compared === 0) return `${change} They share no ${kind}.`;
+  const subject = compared < step.queries ? `On ${counted(compared, kind)} it` : "It";
   return `${change} ${subject} ${flipsPhrase("fixed", fixed)} and ${flipsPhrase("broke", broke)}.`;
 }
 
-function queriesPhrase({ queries, newQueries }: HistoryStep, isFirst: boolean): string {
-  const news = isFirst || newQueries === 0 ? "" : `, ${formatCount(newQueries)} of them new`;
-  return `on ${counted(queries, "query")}${news}`;
-}
-
-function editsOf(step: HistoryStep): Edit[] {
-  return [step, ...step.otherEdits];
-}
-
 function stepSentences(step: HistoryStep, at: number): Text {
-  const edits = editsOf(step).map((edit) => editSentence(step, edit)).join(" ");
-  return [{ strong: `Try ${step.number}` }, `, ${queriesPhrase(step, at === 0)}. ${edits}`];
+  const { number, queries, newQueries, otherEdits } = step;
+  const news = at === 0 || newQueries === 0 ? "" : `, ${formatCount(newQueries)} of them new`;
+  const edits = [step, ...otherEdits].map((edit) => editSentence(step, edit)).join(" ");
+  return [{ strong: `Try ${number}` }, `, on ${counted(queries, "query")}${news}. ${edits}`];
 }
 
 function title({ name, tries }: History): string {
@@ -156,12 +140,8 @@ function title({ name, tries }: History): string {
 
 export function historyBlocks(history: History, chart?: Block | null): Block[] {
   const { tries } = history;
-  return [
-    heading(title(history)),
-    triesTable(tries),
-    ...chart ? [chart] : [],
-    list(tries.map(stepSentences)),
-  ];
+  return [heading(title(history)), triesTable(tries), chart ?? [], list(tries.map(stepSentences))]
+    .flat();
 }
 
 function flipsHtml(verb: string, flips: Flip[]): string[] {
@@ -177,7 +157,7 @@ function flipsHtml(verb: string, flips: Flip[]): string[] {
 function flipHtml(flip: Flip): string {
   const { id, input, answers, metric, scores } = flip;
   const sides = ["Before", "After"].map((when, at) => (
-    { title: `${when}: ${metric} ${formatScore(scores[at])}`, text: answers[at] }
+    { title: `${when}: ${metric} ${summaryFormat(metric)(scores[at])}`, text: answers[at] }
   ));
   return `<details><summary>${escapeHtml(`${id}: ${firstWords(flip)}`)}</summary>` +
     `${inputHtml(input)}${sidesHtml(sides, "answers")}</details>`;
@@ -201,10 +181,10 @@ function editHtml(step: HistoryStep, edit: Edit): string[] {
 export function historyPage(history: History, chart: Block | null): Iterable<string> {
   const steps = history.tries.toReversed().flatMap((step) => [
     toHtml([heading(`Try ${step.number}, ${step.at.slice(0, 16).replace("T", " ")} UTC`, 3)]),
-    ...editsOf(step).flatMap((edit) => editHtml(step, edit)),
+    ...[step, ...step.otherEdits].flatMap((edit) => editHtml(step, edit)),
   ]);
   return offlinePage(title(history), {
-    Progress: toHtml([...chart ? [chart] : [], triesTable(history.tries)]),
-    Edits: [toHtml([heading("Edits, the latest first")]), ...steps].join("\n"),
+    progress: toHtml([...chart ? [chart] : [], triesTable(history.tries)]),
+    edits: [toHtml([heading("Edits, the latest first")]), ...steps].join("\n"),
   });
 }

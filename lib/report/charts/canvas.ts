@@ -4,7 +4,8 @@ import type { Table } from "../../stats/table.ts";
 import type { Verdict } from "../../stats/verdict.ts";
 import { escapeHtml } from "../html.ts";
 import { mainComparison } from "../main_comparison.ts";
-import { distinctLabels, widthOf } from "./labels.ts";
+import { labelOf } from "../metric_format.ts";
+import { distinctLabels, fitLabel, widthOf } from "./labels.ts";
 
 export type Plot = typeof PlotModule;
 
@@ -20,8 +21,8 @@ export interface Drawing extends Omit<PlotModule.PlotOptions, "title" | "height"
   height: number;
   /** Names in the order of their colours. */
   legend?: string[];
-  /** Lines of small print below the chart. */
-  notes?: string[];
+  /** Lines of small print below the chart. What is no text is left out. */
+  notes?: (string | false | 0 | null)[];
 }
 
 /** Gives `null` where the data has nothing for the chart to show. */
@@ -29,19 +30,9 @@ export type Draw<Input = ChartInput> = (Plot: Plot, input: Input) => Drawing | n
 
 /** Each reads on white and on a dark page. The first two stay distinct to the colour-blind. */
 export const COLORS = [
-  "#4c7be0",
-  "#e8832a",
-  "#1fa187",
-  "#d9558f",
-  "#9a6ee0",
-  "#b39b14",
-  "#35a7d4",
-  "#dc5048",
-  "#9c7656",
-  "#838c9a",
+  ...["#4c7be0", "#e8832a", "#1fa187", "#d9558f", "#9a6ee0"],
+  ...["#b39b14", "#35a7d4", "#dc5048", "#9c7656", "#838c9a"],
 ];
-
-export const colorOf = (index: number): string => COLORS[index % COLORS.length];
 
 /** The versions in the order of their colours: by name, so that the baseline has no part in it. */
 export function byColor({ order }: Verdict): string[] {
@@ -72,7 +63,13 @@ const FONT_SIZE = 13;
 /** The room for a name, in ems. */
 export const NAME_ROOM = 16;
 
-/** An axis with a row for each name. Marks go by index. No label fits another of `among`. */
+/** The deciding metric's name, for a chart of scores. Labels correct only the difference. */
+export function scoreName({ metric, metrics, labels }: Verdict): string {
+  const isCorrected = labels?.used && metrics[0].method !== "label";
+  return fitLabel(labelOf(metric), NAME_ROOM) + (isCorrected ? " by the judge" : "");
+}
+
+/** An axis with a row for each name, which marks give by its index. Labels differ across `among`. */
 export function rowAxis(names: string[], among = names): Pick<Drawing, "marginLeft" | "y"> {
   const all = distinctLabels(among, NAME_ROOM);
   const labels = names.map((name) => all[among.indexOf(name)]);
@@ -94,17 +91,6 @@ export function spread([low, high]: number[]): [number, number] {
   return [low - room, high + room];
 }
 
-async function loadTools() {
-  const [Plot, { DOMParser }] = await Promise.all([
-    import("npm:@observablehq/plot@0.6.19"),
-    // The same library in one file, which loads faster.
-    import("npm:linkedom@0.18.15/worker"),
-  ]);
-  return { Plot, document: new DOMParser().parseFromString("<html></html>", "text/html") };
-}
-
-let tools: ReturnType<typeof loadTools> | undefined;
-
 function text(x: number, y: number, words: string, attributes: string): string {
   return `<text x="${x}" y="${y}" text-anchor="start" ${attributes}>${escapeHtml(words)}</text>`;
 }
@@ -122,27 +108,32 @@ function legendOf(names: string[]): { entries: string[]; lines: number } {
   const columns = Math.floor((WIDTH - EDGE) / width);
   const entries = labels.map((name, at) => {
     const [x, y] = [EDGE + (at % columns) * width, 42 + Math.floor(at / columns) * LINE];
-    return `<circle cx="${x + 5}" cy="${y - 4}" r="5" fill="${colorOf(at)}"/>` +
+    return `<circle cx="${x + 5}" cy="${y - 4}" r="5" fill="${COLORS[at % COLORS.length]}"/>` +
       text(x + 15, y, name, "");
   });
   return { entries, lines: Math.ceil(names.length / columns) };
 }
 
-export async function drawSvg<Input = ChartInput>(
+export async function drawSvg<Input>(
   draw: Draw<Input>,
   input: Input,
-): Promise<{ title: string; svg: string } | null> {
-  const { Plot, document } = await (tools ??= loadTools());
+): Promise<{ description: string; svg: string } | null> {
+  const [Plot, { DOMParser }] = await Promise.all([
+    import("npm:@observablehq/plot@0.6.19"),
+    // The same library in one file, which loads faster.
+    import("npm:linkedom@0.18.15/worker"),
+  ]);
   const drawing = draw(Plot, input);
   if (!drawing) return null;
-  const { title, legend = [], notes = [], height: inner, x, y, ...options } = drawing;
+  const { title, legend = [], height: inner, x, y, ...options } = drawing;
+  const notes = drawing.notes?.flatMap((note) => note || []) ?? [];
   const { entries, lines } = legendOf(legend);
   const marginTop = 38 + LINE * lines;
   const marginBottom = (x?.label ? 52 : 38) + (notes.length && 10 + LINE * notes.length);
   const height = marginTop + inner + marginBottom;
   const ticks = (options.marginLeft ?? 0) > WIDTH / 3 ? 3 : 5;
   const plot = Plot.plot({
-    document,
+    document: new DOMParser().parseFromString("<html></html>", "text/html"),
     width: WIDTH,
     height,
     marginTop,
@@ -169,5 +160,5 @@ export async function drawSvg<Input = ChartInput>(
     ),
     "</svg>\n",
   ];
-  return { title, svg: svg.join("\n") };
+  return { description: title, svg: svg.join("\n") };
 }

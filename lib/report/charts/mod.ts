@@ -1,20 +1,22 @@
 /** The charts. Each shows as an image in a notebook, and is `null` with nothing to show. */
+import type { Try } from "../../store/tries.ts";
 import { type Chart, paragraph } from "../blocks.ts";
 import { withDisplay } from "../notebook.ts";
 import { type ChartInput, type Draw, drawSvg } from "./canvas.ts";
-import { categories, difference, qualityCost, rounds } from "./means.ts";
+import { difference, progress } from "./intervals.ts";
+import { categories, qualityCost, rounds } from "./means.ts";
 import { costBox, distribution, metricBox } from "./spread.ts";
 
 export type { ChartInput };
 
-type ChartMaker = (input: ChartInput) => Promise<Chart | null>;
+type ChartMaker<Input = ChartInput> = (input: Input) => Promise<Chart | null>;
 
-function maker(name: string, draw: Draw): ChartMaker {
+function maker<Input>(name: string, draw: Draw<Input>): ChartMaker<Input> {
   return async (input) => {
     const drawn = await drawSvg(draw, input);
     if (!drawn) return null;
-    const chart: Chart = { type: "chart", name, description: drawn.title, svg: drawn.svg };
-    return withDisplay(chart, () => [paragraph(`Chart: ${drawn.title}`)], () => [chart]);
+    const chart: Chart = { type: "chart", name, ...drawn };
+    return withDisplay(chart, () => [paragraph(`Chart: ${chart.description}`)], () => [chart]);
   };
 }
 
@@ -32,6 +34,8 @@ export const qualityCostChart: ChartMaker = maker("quality_cost", qualityCost);
 export const roundsChart: ChartMaker = maker("rounds", rounds);
 /** Each version's mean in the largest categories. */
 export const categoriesChart: ChartMaker = maker("categories", categories);
+/** The difference that each try of a series found. */
+export const progressChart: ChartMaker<Try[]> = maker("progress", progress);
 
 const MAKERS = {
   difference: differenceChart,

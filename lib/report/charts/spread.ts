@@ -1,18 +1,16 @@
 /** Charts of every answer's value. Plot gets summaries only, so a million rows cost little. */
 import { quantile } from "../../stats/descriptive.ts";
 import { formatPercent } from "../../text/format.ts";
-import { labelOf } from "../metric_format.ts";
 import {
   baselineFirst,
   type ChartInput,
   type Draw,
-  NAME_ROOM,
   type Plot,
   rowAxis,
+  scoreName,
   spread,
   versionColor,
 } from "./canvas.ts";
-import { fitLabel } from "./labels.ts";
 
 /** Outliers closer together than this share of their span are drawn as one. */
 const OUTLIER_RESOLUTION = 1 / 100;
@@ -51,7 +49,8 @@ export function boxOf(values: Float64Array): Box {
   return box;
 }
 
-function boxPlot(Plot: Plot, { verdict, table }: ChartInput, column: string, scale = 1) {
+function boxPlot(Plot: Plot, input: ChartInput, column: string, subject: string, scale = 1) {
+  const { verdict, table } = input;
   const order = baselineFirst(verdict);
   const boxes = order.flatMap((name, row) => {
     const values = table.values(name, column);
@@ -68,6 +67,7 @@ function boxPlot(Plot: Plot, { verdict, table }: ChartInput, column: string, sca
   const whisker = { y: "row", stroke: "color", strokeWidth: 1.5 };
   return {
     ...rowAxis(order),
+    title: `Box plot of ${subject}`,
     height: 44 * order.length,
     x: {
       domain: domain.map((end) => end * scale),
@@ -89,39 +89,23 @@ function boxPlot(Plot: Plot, { verdict, table }: ChartInput, column: string, sca
 
 type Row = { row: number };
 
-export const metricBox: Draw = (Plot, input) => {
-  const drawing = boxPlot(Plot, input, input.verdict.metric);
-  return drawing &&
-    { ...drawing, title: `Box plot of ${fitLabel(labelOf(input.verdict.metric), NAME_ROOM)}` };
-};
+export const metricBox: Draw = (Plot, input) =>
+  boxPlot(Plot, input, input.verdict.metric, scoreName(input.verdict));
 
 export const costBox: Draw = (Plot, input) => {
   const column = input.verdict.costBasis;
-  if (column === null) return null;
-  const inTokens = column === "tokens";
-  const drawing = boxPlot(Plot, input, column, inTokens ? 1 : 1000);
-  const title = `Box plot of ${
-    inTokens ? "tokens per request" : "cost, in USD per 1,000 requests"
-  }`;
-  return drawing && { ...drawing, title };
+  if (column === "tokens") return boxPlot(Plot, input, column, "tokens per request");
+  return column && boxPlot(Plot, input, column, "cost, in USD per 1,000 requests", 1000);
 };
-
-function extent(columns: Float64Array[]): [number, number] {
-  let [low, high] = [Infinity, -Infinity];
-  for (const values of columns) {
-    for (let at = 0; at < values.length; at++) {
-      low = Math.min(low, values[at]);
-      high = Math.max(high, values[at]);
-    }
-  }
-  return [low, high];
-}
 
 export const distribution: Draw = (Plot, { verdict, table }) => {
   const order = baselineFirst(verdict);
   const columns = order.map((name) => table.values(name, verdict.metric));
   if (columns.every((values) => values.length === 0)) return null;
-  const [low, high] = verdict.range ?? spread(extent(columns));
+  const [low, high] = verdict.range ?? spread([
+    Math.min(...columns.map((values) => values.reduce((a, b) => Math.min(a, b), Infinity))),
+    Math.max(...columns.map((values) => values.reduce((a, b) => Math.max(a, b), -Infinity))),
+  ]);
   const step = (high - low) / (BINS - 1);
   const bars = columns.flatMap((values, row) => {
     const counts = new Array<number>(BINS).fill(0);
@@ -137,7 +121,7 @@ export const distribution: Draw = (Plot, { verdict, table }) => {
   );
   return {
     ...rowAxis(order),
-    title: `Share of answers by ${fitLabel(labelOf(verdict.metric), NAME_ROOM)}`,
+    title: `Distribution of ${scoreName(verdict)}`,
     height: (order.length > 4 ? 56 : 90) * order.length,
     x: { domain: [low - step / 2, high + step / 2] },
     marks: [

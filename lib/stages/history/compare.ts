@@ -3,20 +3,12 @@ import { join } from "node:path";
 import { InputError } from "../../errors.ts";
 import type { Settings } from "../../experiment/settings.ts";
 import { describedIn, scaleColumns } from "../../metrics.ts";
-import type { QueryRows, Row } from "../../records.ts";
+import type { QueryRows } from "../../records.ts";
 import type { Run } from "../../store/run.ts";
-import type { TriedVersion, Try } from "../../store/tries.ts";
 import { type Analysis, analyzeRun } from "../analyze/analyze.ts";
 import { isRelative } from "./edits.ts";
 import type { Series } from "./history.ts";
-import { isUnchanged, readTryRows } from "./rows.ts";
-
-interface Side {
-  tried: Try;
-  version: TriedVersion;
-  /** Its name in the comparison. */
-  name: string;
-}
+import { sharedQueries, type Side } from "./rows.ts";
 
 /** `--compare 2,5` sets try 5's challenger against try 2's; `2:v1` names another version. */
 export async function compareTries(series: Series, settings: Settings): Promise<Analysis> {
@@ -86,19 +78,6 @@ function sideOf(choice: string, { tries }: Series): Side {
     version,
     name: `try ${number}${version === tried.versions[1] ? "" : ` ${wanted}`}`,
   };
-}
-
-/** The queries that both sides answered and that were not edited between them, with those rows. */
-async function sharedQueries(before: Side, after: Side): Promise<QueryRows[]> {
-  const [earlier, later] = await Promise.all([readTryRows(before.tried), readTryRows(after.tried)]);
-  const rowsOf = ({ version, name }: Side, rows: Row[]): Row[] =>
-    rows.filter((row) => row.version === version.name).map((row) => ({ ...row, version: name }));
-  return [...later.values()].flatMap(({ query, rows }) => {
-    const old = earlier.get(query.id);
-    if (!old || !isUnchanged(old.query, query)) return [];
-    const sides = [rowsOf(before, old.rows), rowsOf(after, rows)];
-    return sides.every(({ length }) => length > 0) ? { query, rows: sides.flat() } : [];
-  });
 }
 
 /** Two challengers' shares against one baseline are compared as plain scores. */

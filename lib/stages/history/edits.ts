@@ -1,16 +1,13 @@
 /** Finds what each version of a try was made from, and what that edit did. */
 import type { Metric } from "../../metrics.ts";
 import { editBetween } from "../../report/edits.ts";
-import type { Edit } from "../../report/history.ts";
+import { type Edit, isByLabels } from "../../report/history.ts";
 import type { TriedVersion, Try } from "../../store/tries.ts";
 import { PREFERENCE } from "../label/criterion.ts";
-import { flipsBetween } from "./flips.ts";
-import { readTryRows } from "./rows.ts";
+import { flipsAmong, SIDES } from "./flips.ts";
+import { sharedQueries, type Side } from "./rows.ts";
 
-interface Source {
-  tried: Try;
-  version: TriedVersion;
-}
+type Source = Omit<Side, "name">;
 
 /** Whether a score says only how an answer fared against the baseline's. */
 export function isRelative({ name, method }: Metric): boolean {
@@ -20,15 +17,15 @@ export function isRelative({ name, method }: Metric): boolean {
 /** The challengers' edits, the main one first; then the baseline's, if it is another than before. */
 export async function editsIn(tried: Try, before: Try[]): Promise<Edit[]> {
   const [baseline, ...challengers] = tried.versions;
-  const gists = new Set(tried.queries);
+  const queries = new Set(tried.queries);
   const earlier = before.toReversed()
     .filter((each) => each.metric.name === tried.metric.name)
+    .filter((each) => isByLabels(each) || !isByLabels(tried))
     .filter((each) => !isRelative(tried.metric) || each.versions[0].hash === baseline.hash)
-    .filter((each) => each.queries.some((gist) => gists.has(gist)));
+    .filter((each) => each.queries.some((hash) => queries.has(hash)));
   const sources = earlier.flatMap((tried) => tried.versions.map((version) => ({ tried, version })));
   const isNewBaseline = earlier.length > 0 && earlier[0].versions[0].hash !== baseline.hash;
 
-  const queries = await readTryRows(tried);
   const edits: Edit[] = [];
   for (const version of isNewBaseline ? [...challengers, baseline] : challengers) {
     const own = version === baseline ? [] : [{ tried, version: baseline }];
@@ -37,20 +34,11 @@ export async function editsIn(tried: Try, before: Try[]): Promise<Edit[]> {
     const namesakes = others.filter((each) => each.version.name === version.name);
     const from = nearest(version, [...namesakes, ...own, ...others]);
     const edit = changeIn(from.version, version);
-    const flips = !edit ? { compared: 0, fixed: [], broke: [] } : flipsBetween(
-      {
-        version: from.version.name,
-        queries: from.tried === tried ? queries : await readTryRows(from.tried),
-      },
-      { version: version.name, queries },
-      [tried.metric, ...tried.checked],
-    );
-    edits.push({
-      version,
-      from: { try: from.tried.number, version: from.version },
-      edit,
-      ...flips,
-    });
+    const shared = edit
+      ? await sharedQueries({ ...from, name: SIDES[0] }, { tried, version, name: SIDES[1] })
+      : [];
+    const source = { try: from.tried.number, version: from.version };
+    edits.push({ version, from: source, edit, ...flipsAmong(shared, tried) });
   }
   return edits;
 }

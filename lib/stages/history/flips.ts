@@ -1,50 +1,58 @@
-/** The queries that an edit fixed and broke, by every metric that the verdict holds it to. */
+/** The queries that an edit fixed and broke, from the table of numbers that a verdict uses. */
 import { inputOf, inputParts } from "../../experiment/input.ts";
 import { type Metric, scoreMetric } from "../../metrics.ts";
-import type { QueryRows, Row } from "../../records.ts";
-import type { Flips } from "../../report/history.ts";
-import { isUnchanged } from "./rows.ts";
+import type { QueryRows } from "../../records.ts";
+import { type Flips, isByLabels } from "../../report/history.ts";
+import { nonAnswersOf } from "../../stats/non_answers.ts";
+import { Table } from "../../stats/table.ts";
+import type { Try } from "../../store/tries.ts";
 
-const ANSWERING = scoreMetric("answering", "measurement");
-
-/** One version in one try. */
-export interface Side {
-  version: string;
-  queries: Map<string, QueryRows>;
-}
+export const SIDES = ["before", "after"];
 
 /** A query's mean on one metric, before and after. NaN where there is no score. */
 interface Move {
   metric: Metric;
-  scores: [number, number];
+  scores: number[];
 }
 
-export function flipsBetween(before: Side, after: Side, metrics: Metric[]): Flips {
-  const flips: Flips = { compared: 0, fixed: [], broke: [] };
-  for (const [id, later] of after.queries) {
-    const earlier = before.queries.get(id);
-    if (!earlier || !isUnchanged(earlier.query, later.query)) continue;
-    const was = earlier.rows.filter(({ version }) => version === before.version);
-    const is = later.rows.filter(({ version }) => version === after.version);
-    if (was.length === 0 || is.length === 0) continue;
-    flips.compared++;
+/** `shared` has rows of the two `SIDES`. `tried` is the later try, whose metrics count. */
+export function flipsAmong(shared: QueryRows[], tried: Try): Flips {
+  const metrics = [tried.metric, ...tried.checked];
+  // A query's group may have changed between the tries, which must not make it two queries.
+  const ungrouped = shared.flatMap(({ rows }) => rows.map((row) => ({ ...row, group: undefined })));
+  const table = Table.from(ungrouped, metrics.map(({ name }) => name));
+  const byLabels = isByLabels(tried);
+  const columns = metrics.map(({ name }, at) =>
+    table.column(byLabels && !at ? `${name}_label` : name)
+  );
+  const answered = nonAnswersOf(table, SIDES, metrics)?.all.map((missed) => 1 - missed) ?? null;
+  const means = [answered, ...columns].map((column) =>
+    SIDES.map((side) => table.means(side, column))
+  );
+  const measured = [scoreMetric("answering", "measurement"), ...metrics];
 
-    const moves = metrics.map((metric) => moveOf(was, is, metric));
-    const answering = moveOf(was, is, ANSWERING);
+  const flips: Flips = { compared: 0, fixed: [], broke: [] };
+  for (const [place, { query, rows }] of shared.entries()) {
+    const [answering, ...moves] = measured.map((metric, at): Move => (
+      { metric, scores: means[at].map((side) => side[place]) }
+    ));
+    // The judge has been overruled, so a query that nobody labelled says nothing.
+    if (byLabels && moves[0].scores.some(Number.isNaN)) continue;
+    flips.compared++;
     // To refuse in place of a wrong answer breaks nothing, and the reverse fixes nothing.
-    const withAnswering = (side: 0 | 1): Move[] =>
+    const withAnswering = (side: number): Move[] =>
       moves.some((move) => isPoor(move, side)) ? moves : [...moves, answering];
     const fall = withAnswering(0).find((move) => gainOf(move) < 0);
-    const rise = isPoor(answering, 1)
-      ? undefined
-      : withAnswering(1).find((move) => gainOf(move) > 0);
+    const rise = !isPoor(answering, 1) && withAnswering(1).find((move) => gainOf(move) > 0);
     const move = fall ?? rise;
     if (!move) continue;
     flips[fall ? "broke" : "fixed"].push({
-      id,
-      question: later.query.question ?? null,
-      input: inputParts(inputOf(later.query)),
-      answers: [firstAnswer(was), firstAnswer(is)],
+      id: query.id,
+      question: query.question ?? null,
+      input: inputParts(inputOf(query)),
+      answers: SIDES.map((side) =>
+        rows.find((row) => row.version === side && row.answer)?.answer ?? null
+      ),
       metric: move.metric.name,
       scores: move.scores,
     });
@@ -52,33 +60,7 @@ export function flipsBetween(before: Side, after: Side, metrics: Metric[]): Flip
   return flips;
 }
 
-function firstAnswer(rows: Row[]): string | null {
-  return rows.find(({ answer }) => answer)?.answer ?? null;
-}
-
-/** People's labels stand in for the judge's scores where both sides have them. */
-function moveOf(was: Row[], is: Row[], metric: Metric): Move {
-  const meansOf = (score: (row: Row) => unknown): Move["scores"] =>
-    [was, is].map((rows) => {
-      const scores = rows.map(score).filter((each) => typeof each === "number");
-      return scores.reduce((sum, each) => sum + each, 0) / scores.length;
-    }) as Move["scores"];
-  if (metric === ANSWERING) return { metric, scores: meansOf(answeringOf) };
-  const labels = meansOf((row) => row[`${metric.name}_label`]);
-  return {
-    metric,
-    scores: labels.some(Number.isNaN) ? meansOf((row) => row[metric.name]) : labels,
-  };
-}
-
-/** 1 or 0; `null` where to decline is right. */
-function answeringOf(row: Row): number | null {
-  if (row.answerable === 0) return null;
-  const declines = (row.abstained || row.evaded) && !(Number(row.correctness) >= 0.5);
-  return Number(Boolean(row.answer) && !declines && !row.copied);
-}
-
-function isPoor({ metric: { range, better }, scores }: Move, side: 0 | 1): boolean {
+function isPoor({ metric: { range, better }, scores }: Move, side: number): boolean {
   const aboveMiddle = range ? scores[side] - (range[0] + range[1]) / 2 : 0;
   return better === "lower" ? aboveMiddle > 0 : aboveMiddle < 0;
 }

@@ -6,7 +6,7 @@ import { stemOf } from "../../experiment/experiment.ts";
 import { projectFolder, shownPath } from "../../experiment/folders.ts";
 import { defaultOut, triesFolder } from "../../experiment/series.ts";
 import type { Settings } from "../../experiment/settings.ts";
-import { progressChart } from "../../report/charts/progress.ts";
+import { progressChart } from "../../report/charts/mod.ts";
 import {
   type History,
   historyBlocks,
@@ -67,6 +67,6 @@ async function stepOf(tried: Try, before: Try[]): Promise<HistoryStep> {
   const [main, ...otherEdits] = await editsIn(tried, before);
   const seen = new Set(before.flatMap(({ queries }) => queries));
   const { chances: _, queries, ...shown } = tried;
-  const newQueries = queries.filter((gist) => !seen.has(gist)).length;
+  const newQueries = queries.filter((hash) => !seen.has(hash)).length;
   return { ...shown, ...main, otherEdits, queries: queries.length, newQueries };
 }

@@ -43,7 +43,25 @@ Deno.test("where labels overturn the judge, the history has the verdict's figure
   const [{ means, difference }] = verdict.comparisons;
   assert.deepEqual([version.baselineMean, version.mean, outcome], [...means, verdict.outcome]);
   assert.ok(difference < 0 && Math.abs(version.mean - version.baselineMean - difference) < 1e-9);
-  assert.ok(broke.length >= 10, `${broke.length} broken and ${fixed.length} fixed`);
+  const [{ better, worse }] = verdict.comparisons[0].changes;
+  assert.deepEqual([fixed.length, broke.length], [better, worse]);
+  assert.ok(worse >= 10);
+  assert.match(shown(await history(options)), /1 \(your labels\).* On \d+ labelled queries it/);
+});
+
+Deno.test("a labelled try is not set against one that only the judge has scored", async () => {
+  using workspace = new Workspace();
+  await using server = fakeServer(({ prompt }) => boxAnswer(prompt));
+  const options = { ...boxOptions(workspace, server, 60), metric: "correctness" };
+  await runAbTest({ ...options, promptV2: prompt("Hum.") });
+  await runAbTest(options);
+  const verdict = await labelAll(options, ([answer]) => +answer.includes("brass"));
+  const { tries: [, { from, fixed, broke }], page } = await history(options);
+  const [{ difference, changes: [{ worse }] }] = verdict.comparisons;
+  assert.deepEqual([from.try, fixed.length, broke.length], [2, 0, worse]);
+  const [chart] = Deno.readTextFileSync(page).match(/<figure>[^]*<\/figure>/);
+  assert.ok(chart.includes(`>${difference.toFixed(3)}<`));
+  assert.match(workspace.read("out/chart_metric_box.svg"), /correctness by the judge/);
 });
 
 Deno.test("each version is set against its own nearest earlier text, on unchanged queries", async () => {

@@ -79,7 +79,7 @@ export function tryInSeries(
         range && verdict.checks.some((check) => check.metric === name)
       ),
       scoresOf: progress.scoresOf,
-      labelsOf: verdict.labels ? hashOf(verdict.labels) : undefined,
+      labelsOf: verdict.labels?.used ? hashOf(verdict.labels) : undefined,
       outcome: verdict.outcome,
       winner: verdict.winner,
       recommended: verdict.recommended,

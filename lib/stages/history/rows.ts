@@ -10,7 +10,7 @@ import { likelyInputColumns, NOT_INPUT, withInputScope } from "../../experiment/
 import { hashOf } from "../../hash.ts";
 import type { Query, QueryRows, Row } from "../../records.ts";
 import { type Run, withoutQuery, withQuery } from "../../store/run.ts";
-import type { Try } from "../../store/tries.ts";
+import type { TriedVersion, Try } from "../../store/tries.ts";
 import { isRecord } from "../../tables/cells.ts";
 import { parseJson } from "../../text/json.ts";
 import { scoresElsewhere } from "../analyze/analyze.ts";
@@ -36,8 +36,29 @@ export async function writeTryRows(path: string, run: Run, experiment: Prepared)
   }
 }
 
+/** One version in one try, with the name that it has in a comparison. */
+export interface Side {
+  tried: Try;
+  version: TriedVersion;
+  name: string;
+}
+
+/** The queries that both sides answered and that were not edited between them, with those rows. */
+export async function sharedQueries(before: Side, after: Side): Promise<QueryRows[]> {
+  const later = await readTryRows(after.tried);
+  const earlier = before.tried === after.tried ? later : await readTryRows(before.tried);
+  const rowsOf = ({ version, name }: Side, rows: Row[]): Row[] =>
+    rows.filter((row) => row.version === version.name).map((row) => ({ ...row, version: name }));
+  return [...later.values()].flatMap(({ query, rows }) => {
+    const old = earlier.get(query.id);
+    if (!old || !isUnchanged(old.query, query)) return [];
+    const sides = [rowsOf(before, old.rows), rowsOf(after, rows)];
+    return sides.every(({ length }) => length > 0) ? { query, rows: sides.flat() } : [];
+  });
+}
+
 /** By query id. A try whose rows were removed still counts, and has none. */
-export async function readTryRows({ rows: path }: Try): Promise<Map<string, QueryRows>> {
+async function readTryRows({ rows: path }: Try): Promise<Map<string, QueryRows>> {
   if (!existsSync(path)) return new Map();
   const read = await (path.endsWith(".csv") ? readCsv(path) : Array.fromAsync(readLines(path)));
   return new Map(read.map((each) => [each.query.id, each]));
@@ -65,7 +86,7 @@ async function readCsv(path: string): Promise<QueryRows[]> {
 }
 
 /** Whether scores on the two can be compared: an id may stand for another query by now. */
-export function isUnchanged(earlier: Query, later: Query): boolean {
+function isUnchanged(earlier: Query, later: Query): boolean {
   if (earlier === later) return true;
   const standardOf = ({ ground_truth, criteria, __assertions }: Query): string =>
     hashOf(ground_truth, criteria, __assertions);
