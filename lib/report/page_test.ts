@@ -176,7 +176,7 @@ testInBrowsers("report.html", async (browser, test) => {
     });
     assert.equal((await texts(".answer .text"))[0], HOSTILE);
     assert.equal((await texts(".input .text"))[0], HOSTILE);
-    assert.equal((await texts(".note"))[1], `Not supported${HOSTILE}`);
+    assert.equal((await texts(".answer .part"))[1], `Not supported${HOSTILE}`);
     assert.deepEqual(await texts("img, a:not([href^='#'])"), []);
     assert.equal(await evaluate("globalThis.hacked"), null);
     assertQuietAndOffline();

@@ -1,6 +1,7 @@
 // The labelling page. It follows pieces.js in one script, and draws the view that the server sends.
 const SKIP = { key: "s", text: "skip", score: null };
-const LONG_CHARS = 500;
+/** An input that is longer, or has more parts, stands beside the answers and not above them. */
+const [LONG_CHARS, MANY_PARTS] = [500, 3];
 /** A tap this soon after an answer showed is the second half of a double tap. */
 const UNSEEN_MS = 400;
 const note = byId("note");
@@ -18,7 +19,7 @@ function answerSides({ items, next, pair }) {
   return sides.map(({ item, text }, at) => {
     const title = pair ? `Answer ${"AB"[at]}` : `Answer ${at + 1} of ${items.length}`;
     const tag = pair?.count > 1 ? `pair ${pair.number} of ${pair.count}` : item.given;
-    const heading = element("h2", "", title, tag && element("span", "tag", tag));
+    const heading = element("h2", "", title, " ", tag && element("span", "tag", tag));
     const answer = answerText(text, all[at === 0 ? 1 : at - 1]);
     const side = element("div", "side", heading, answer, inputElement(item.input));
     if (item.key === next && !pair) side.setAttribute("aria-current", "true");
@@ -40,19 +41,17 @@ function toggleContext() {
 /** `before` is the card that was shown until now. */
 function drawCard(card, before) {
   byId("asks").textContent = card.asks;
-  byId("choices").replaceChildren(
-    ...[...view.choices, SKIP].map((each) =>
-      keyed(each.key, capitalized(each.text), () => give(each))
-    ),
-  );
+  const buttonFor = (choice) => keyed(choice.key, capitalized(choice.text), () => give(choice));
+  byId("choices").replaceChildren(...[...view.choices, SKIP].map(buttonFor), note);
   byId("answers").replaceChildren(...answerSides(card));
   // The input keeps its place, and what was unfolded of it, while its answers are labelled.
   if (card.key === before?.key) {
     const next = document.querySelector("[aria-current]") ?? byId("answers");
     const { top, bottom } = next.getBoundingClientRect();
-    const isInView = top > document.querySelector("header").offsetHeight &&
-      bottom < innerHeight - document.querySelector("footer").offsetHeight;
-    if (!isInView) next.scrollIntoView();
+    const [header, footer] = document.querySelectorAll("header, footer");
+    if (top < header.offsetHeight || bottom > innerHeight - footer.offsetHeight) {
+      next.scrollIntoView();
+    }
     return;
   }
   const input = inputElement(card.input, card.files);
@@ -60,7 +59,8 @@ function drawCard(card, before) {
   input.querySelector(".part:has(> details)")?.prepend(unfold);
   for (const viewer of input.querySelectorAll(".file details")) viewer.open = true;
   byId("input").replaceChildren(input);
-  const isLong = input.textContent.length > LONG_CHARS || card.input.some(({ file }) => file);
+  const isLong = input.textContent.length > LONG_CHARS || card.input.length > MANY_PARTS ||
+    card.input.some(({ file }) => file);
   byId("card").classList.toggle("long", isLong);
   scrollTo(0, 0);
 }

@@ -8,81 +8,73 @@ const controls = byId("controls").elements;
 const grouped = (count) => count.toLocaleString("en");
 const answering = measures.findIndex(({ kind }) => kind === "answering");
 const sectionIn = (hash) => hash.slice(1).split("?")[0];
-const paired = queries.some((query) => query.sides.some((side) => side?.changes));
+const isPaired = queries.some((query) => query.sides.some((side) => side?.changes));
 
 /** What the controls say. A `version` or a `measure` of -1 is any. */
-function viewOfControls() {
-  const version = versions.findIndex(({ name }) => name === controls.challenger.value);
-  return {
-    measures,
-    versions,
-    files,
-    version,
-    chosen: version < 0 ? [...versions.keys()] : [version],
-    measure: measures.findIndex(({ name }) => name === controls.metric.value),
-    words: controls.search.value.toLowerCase().split(/\s+/).filter(Boolean),
-  };
-}
+const view = { measures, versions, files };
+let matches = [];
 
-const sidesOf = (query, { chosen }) => chosen.flatMap((version) => query.sides[version] ?? []);
-const answersOf = (query, view) => sidesOf(query, view).flatMap((side) => side.answers);
-const flagged = (...flags) => (query, view) =>
-  answersOf(query, view).some((answer) => answer.flags.some((flag) => flags.includes(flag)));
+const sidesOf = ({ sides }) => (view.version < 0 ? sides : [sides[view.version]]).filter(Boolean);
+const answersOf = (query) => sidesOf(query).flatMap((side) => side.answers);
+const flagsOf = (query) => answersOf(query).flatMap((answer) => answer.flags);
+const flagged = (...flags) => (query) => flagsOf(query).some((flag) => flags.includes(flag));
 
-function gains(query, { chosen, measure }) {
-  return chosen.flatMap((version) => queryGain(query, version, measures, measure) ?? []);
+function gains(query) {
+  const gainOf = (side) => view.measure < 0 ? side.gain : side.changes?.[view.measure]?.gain;
+  return sidesOf(query).flatMap((side) => gainOf(side) ?? []);
 }
 
 /** Of the chosen measure, or else the deciding one, turned so that more is better. */
-function merits(query, view) {
+function merits(query) {
   const at = Math.max(0, view.measure);
-  return sidesOf(query, view).flatMap((side) => side.values[at] ?? [])
+  return sidesOf(query).flatMap((side) => side.values[at] ?? [])
     .map((value) => value * (measures[at].direction || 1));
 }
 
-const FILTERS = {
-  all: () => true,
-  worse: (query, view) => gains(query, view).some((gain) => gain < 0),
-  better: (query, view) => gains(query, view).some((gain) => gain > 0),
-  same: (query, view) => Math.max(...gains(query, view).map(Math.abs)) === 0,
-  flipped: (query, view) =>
-    sidesOf(query, view).some((side) => side.flipped?.includes(Math.max(0, view.measure))),
-  unscored: (query, view) =>
-    answersOf(query, view).some(({ flags, unscored }) =>
-      flags.includes("failed") || unscored?.some((at) => view.measure < 0 || at === view.measure)
-    ),
-  unanswered: (query, view) =>
-    sidesOf(query, view).some(({ values }) => (values[answering] ?? 1) < 1),
-  declined: flagged("declined"),
-  cut: flagged("cut off"),
-  evaded: flagged("evaded", "copied the context"),
-};
-
-// The least comes first. With no figure to sort by it is Infinity.
-const ORDERS = {
-  regressions: (query, view) => Math.min(...gains(query, view)),
-  gains: (query, view) => -Math.max(...gains(query, view)),
-  worst: (query, view) => Math.min(...merits(query, view)),
-  best: (query, view) => -Math.max(...merits(query, view)),
-};
-
-/** The query's own texts, and those of the chosen version's answers. */
-function searchText(query, view) {
-  const textsOf = (parts) => parts.map(({ text }) => text);
-  return (query.searchTexts ??= {})[view.version] ??= [
-    query.id,
-    query.category,
-    ...textsOf([...query.input, ...query.background]),
-    ...answersOf(query, view).flatMap((answer) => [
-      answer.text,
-      answer.absent,
-      ...textsOf([...answer.notes, ...answer.folded]),
-    ]),
-  ].join("\n").toLowerCase();
+function isUnscored(query) {
+  const chosen = view.measure < 0 ? measures : [measures[view.measure]];
+  return flagged("failed", ...chosen.map(({ label }) => `${label} unscored`))(query);
 }
 
-let view;
-let matches = [];
+// Each has its name in the address, its rule, its label, and the label that it has for a metric of
+// which nobody has said what is better. An order puts the least first.
+const FILTERS = [
+  ["all", () => true, "All queries"],
+  ["worse", (query) => gains(query).some((gain) => gain < 0), "Got worse", "Went down"],
+  ["better", (query) => gains(query).some((gain) => gain > 0), "Got better", "Went up"],
+  ["same", (query) => Math.max(...gains(query).map(Math.abs)) === 0, "No gain or loss"],
+  [
+    "flipped",
+    (query) => sidesOf(query).some((side) => side.flipped?.[Math.max(0, view.measure)]),
+    "Flipped between rounds",
+  ],
+  ["unscored", isUnscored, "Failed or unscored"],
+  [
+    "unanswered",
+    (query) => sidesOf(query).some(({ values }) => (values[answering] ?? 1) < 1),
+    "Did not answer",
+  ],
+  ["declined", flagged("declined"), "Declined to answer"],
+  ["cut", flagged("cut off"), "Cut off"],
+  ["evaded", flagged("evaded", "copied the context"), "Evaded or copied"],
+];
+const ORDERS = [
+  ["regressions", (query) => Math.min(...gains(query)), "Losses first", "Falls first"],
+  ["gains", (query) => -Math.max(...gains(query)), "Gains first", "Rises first"],
+  ["worst", (query) => Math.min(...merits(query)), "Worst first", "Lowest first"],
+  ["best", (query) => -Math.max(...merits(query)), "Best first", "Highest first"],
+];
+/** A split has no pairs, and the baseline is no better or worse than itself. */
+const NEED_PAIRS = ["worse", "better", "same", "regressions", "gains"];
+
+/** The query's own texts, and those of the chosen version's answers. */
+function searchText(query) {
+  return (query.searchTexts ??= {})[view.version] ??= [
+    { text: `${query.id}\n${query.category}` },
+    ...query.input,
+    ...answersOf(query).flatMap((answer) => [answer, ...answer.notes]),
+  ].map(({ text }) => text).join("\n").toLowerCase();
+}
 
 /** Draws the first `count` matches, so that the page never holds thousands of cards. */
 function showFirst(count, ending = "") {
@@ -96,45 +88,56 @@ function showFirst(count, ending = "") {
     : `Showing ${shown} of ${grouped(found)} ${found === 1 ? "query" : "queries"}${ending}`;
 }
 
-/** Each option says what it means for the chosen measure, and each filter how many it keeps. */
-function reword(found) {
-  const directed = measures[view.measure]?.direction !== 0;
-  for (const select of [controls.filter, controls.order]) {
-    for (const option of select.options) {
-      const { text, plain = text } = Object.assign(option.dataset, {
-        text: option.dataset.text ?? option.text,
-      });
-      const count = found[option.value] ? ` (${grouped(found[option.value].length)})` : "";
-      option.text = (directed ? text : plain) + count;
-      // The baseline is no better or worse than itself.
-      option.disabled = view.version === 0 && option.className === "paired";
-    }
-    if (select.selectedOptions[0].disabled) {
-      select.value = select === controls.order ? "worst" : "all";
-    }
+/** Fills the controls, sets them to the `wanted` values, and draws the queries that match. */
+function draw(wanted) {
+  /** Each option is a value with its label. The first is the default. */
+  function choose(name, options) {
+    const select = controls[name];
+    select.replaceChildren(...options.map(([value, label = value]) => new Option(label, value)));
+    select.selectedIndex = Math.max(0, options.findIndex(([value]) => value === wanted.get(name)));
+    select.closest("label").hidden = options.length < 2;
+    return select.value;
   }
-}
+  function chooseRule(name, rules, countOf = () => "") {
+    const isDirected = measures[view.measure]?.direction !== 0;
+    const options = rules
+      .filter(([value]) => (isPaired && view.version !== 0) || !NEED_PAIRS.includes(value))
+      .map((
+        [value, rule, label, plain = label],
+      ) => [value, (isDirected ? label : plain) + countOf(rule)]);
+    const chosen = choose(name, options);
+    return rules.find(([value]) => value === chosen)[1];
+  }
+  // A category of which a large run's page holds nothing is offered, or it would pass for all.
+  const chooseAmong = (name, texts) => {
+    const distinct = [...new Set([...texts, wanted.get(name)])].filter(Boolean).sort();
+    return choose(name, [["", "All"], ...distinct.map((text) => [text])]);
+  };
 
-function draw() {
-  view = viewOfControls();
-  const [category, part] = [controls.category.value, controls.part.value];
+  const [[baseline], ...challengers] = versions.map(({ name }) => [name]);
+  const [any, named] = [["", "Any version"], [...challengers, [
+    baseline,
+    `${baseline} (baseline)`,
+  ]]];
+  const version = choose("challenger", isPaired ? [...named, any] : [any, ...named]);
+  const metric = choose("metric", [["", "Any metric"], ...measures.map((m) => [m.name, m.label])]);
+  view.version = versions.findIndex(({ name }) => name === version);
+  view.measure = measures.findIndex(({ name }) => name === metric);
+  view.words = controls.search.value.toLowerCase().split(/\s+/).filter(Boolean);
+  const category = chooseAmong("category", queries.map((query) => query.category));
+  const part = chooseAmong("part", queries.flatMap((query) => query.parts));
   const asked = queries.filter((query) =>
-    (paired || sidesOf(query, view).length > 0) && (!category || query.category === category) &&
+    (isPaired || sidesOf(query).length > 0) && (!category || query.category === category) &&
     (!part || query.parts.includes(part)) &&
-    view.words.every((word) => searchText(query, view).includes(word))
+    view.words.every((word) => searchText(query).includes(word))
   );
-  const found = Object.fromEntries(
-    Object.entries(FILTERS).map(([name, keeps]) => [name, asked.filter((q) => keeps(q, view))]),
-  );
-  reword(found);
-  const ranked = found[controls.filter.value]
-    .map((query) => ({ query, rank: ORDERS[controls.order.value](query, view) }))
+  const keeps = chooseRule("filter", FILTERS, (rule) => ` (${grouped(asked.filter(rule).length)})`);
+  const rankOf = chooseRule("order", ORDERS);
+  const ranked = asked.filter(keeps).map((query) => ({ query, rank: rankOf(query) }))
     .sort((a, b) => a.rank - b.rank || 0).map(({ query }) => query);
   // A query that is asked for by its id comes first, whatever the filters would hide.
-  const id = controls.search.value.trim();
-  const named = queries.find((query) => query.id === id) ??
-    queries.find((query) => query.id.toLowerCase() === id.toLowerCase());
-  matches = [...new Set([named ?? [], ranked].flat())];
+  const id = controls.search.value.trim().toLowerCase();
+  matches = [...new Set([...queries.filter((query) => query.id.toLowerCase() === id), ...ranked])];
   byId("queries").replaceChildren();
   showFirst(PAGE_SIZE);
   for (const link of document.querySelectorAll("nav a")) {
@@ -142,35 +145,8 @@ function draw() {
   }
 }
 
-function offer(select, options, least = 2) {
-  select.append(...options.map(([label, value = label]) => new Option(label, value)));
-  select.closest("label").hidden = options.length < least;
-}
-
-const distinct = (texts) => [...new Set(texts)].filter(Boolean).sort().map((text) => [text]);
-offer(controls.category, distinct(queries.map((query) => query.category)), 1);
-offer(controls.part, distinct(queries.flatMap((query) => query.parts)));
-offer(controls.metric, measures.map(({ label, name }) => [label, name]));
-offer(
-  controls.challenger,
-  versions.map(({ name }, at) => [at ? name : `${name} (baseline)`, name]),
-);
-// Without pairs, as in a split, nothing got better or worse.
-if (paired) controls.challenger.value = versions[1].name;
-else document.querySelectorAll("option.paired").forEach((option) => option.remove());
-if (limit) {
-  byId("controls").before(element(
-    "p",
-    "",
-    `Texts of over ${grouped(limit)} characters are shortened where marked, and the search does ` +
-      "not see what was left out.",
-  ));
-}
-
-const defaults = new Map([...controls].map((control) => [control, control.value]));
-
 function addressOf(section) {
-  const changed = [...controls].filter((control) => control.value !== defaults.get(control));
+  const changed = [...controls].filter(({ selectedIndex, value }) => selectedIndex ?? value);
   const settings = new URLSearchParams(changed.map(({ name, value }) => [name, value]));
   return `#${section}${changed.length > 0 ? `?${settings}` : ""}`;
 }
@@ -184,26 +160,18 @@ function goTo(section) {
 /** On Back and Forward the browser scrolls by itself. Those entries are the ones with a state. */
 function followAddress() {
   const section = sectionIn(location.hash);
-  const wanted = new URLSearchParams(location.hash.slice(1 + section.length));
-  const before = view && addressOf("");
-  for (const [control, usual] of defaults) {
-    control.value = wanted.get(control.name) ?? usual;
-    if (control.selectedIndex !== -1) continue;
-    // A category of which a large run's page holds nothing must not pass for all of them.
-    if (control !== controls.category && control !== controls.part) control.value = usual;
-    else {
-      control.append(new Option(wanted.get(control.name), wanted.get(control.name), false, true));
-      control.closest("label").hidden = false;
-    }
+  if (!view.words || addressOf(section) !== (location.hash || "#")) {
+    const wanted = new URLSearchParams(location.hash.slice(1 + section.length));
+    controls.search.value = wanted.get("search") ?? "";
+    draw(wanted);
   }
-  if (addressOf("") !== before) draw();
   if (history.state) return;
   goTo(section);
   history.replaceState({}, "");
 }
 
 byId("controls").addEventListener("input", ({ target }) => {
-  draw();
+  draw(new URLSearchParams(addressOf("").slice(1)));
   // One step back undoes a whole search, and not one letter.
   const typing = target === controls.search;
   const method = typing && history.state?.typing ? "replaceState" : "pushState";
@@ -240,4 +208,9 @@ addEventListener("afterprint", () => {
   showFirst(shownOnScreen ?? PAGE_SIZE);
   shownOnScreen = undefined;
 });
+
+if (limit) {
+  const note = `Texts of over ${grouped(limit)} characters are shortened where marked`;
+  byId("controls").before(element("p", "", `${note}, and the search does not see the rest.`));
+}
 followAddress();

@@ -205,10 +205,10 @@ testInBrowsers("the answers of report.html", async (browser, test) => {
     });
     await browser.open(`${out}/report.html`);
     assert.deepEqual(
-      await texts(".query:first-child > .input .label"),
+      await texts(".query:first-child > .input > div > .label"),
       ["scan", "scan", "ticket", "user", "assistant", "expected"],
     );
-    assert.deepEqual(await texts(".query:first-child > details .label"), ["shop"]);
+    assert.deepEqual(await texts(".query:first-child > .input > details .label"), ["shop"]);
     await until(`[...document.images].filter((image) => image.naturalWidth).length === 2`);
     assert.equal(workspace.read("out/report.html").match(/;base64,(R0lG|JVBE)/g).length, 2);
     page.assertQuietAndOffline();

@@ -1,96 +1,65 @@
 // A query's card, with its answers side by side. It follows pieces.js in one script.
 
-function noteView({ name, text }) {
-  return element("div", "note muted", element("span", "label", name), text);
-}
-
-/** It opens if it holds a word that is searched for. */
-function foldedUnlessFound(summary, child, { words }) {
-  const text = words.length > 0 && child.textContent.toLowerCase();
-  return Object.assign(folded(summary, child), { open: words.some((word) => text.includes(word)) });
-}
+const tag = (text, tone = "") => element("span", `tag ${tone}`, text);
 
 /** `other` is the answer that it stands beside. */
-function answerView(answer, other, view) {
-  const unscored = answer.flags.includes("failed") ? [] : answer.unscored ?? [];
-  const flags = [...answer.flags, ...unscored.map((at) => `${view.measures[at].label} unscored`)];
-  return element(
-    "div",
-    "answer",
-    element(
-      "div",
-      "meta muted",
-      answer.rounds && element("span", "", answer.rounds),
-      ...answer.scores.map((score) => element("span", "tag", score)),
-      ...flags.map((flag) => element("span", "tag warning", flag)),
-    ),
-    answer.text && answerText(answer.text, other?.text),
-    answer.absent && plainText(answer.absent, "absent"),
-    ...answer.notes.map(noteView),
-    ...answer.folded.map(({ name, text }) => foldedUnlessFound(name, plainText(text), view)),
-  );
+function answerView({ text, tags, flags, notes }, other) {
+  const marks = [...tags.map((each) => tag(each)), ...flags.map((each) => tag(each, "warning"))];
+  const meta = element("div", "meta", ...marks);
+  return element("div", "answer", meta, answerText(text, other?.text), inputElement(notes));
 }
 
-/** Losses first. A gain that was made by not answering is not shown as one. */
-function changeTags(query, version, { measures, measure: chosen }) {
-  const gains = queryGains(query, version, measures);
-  const unearned = withheld(query, version, measures);
-  return measures.flatMap((measure, at) => {
-    if (!gains[at] || (measure.kind === "detail" && at !== chosen)) return [];
-    const text = `${measure.label} ${query.sides[version].changes[at]}`;
-    if (gains[at] > 0 && unearned && isJudged(measure)) return [["", `${text}, by not answering`]];
-    return [[!measure.direction ? "" : gains[at] > 0 ? "good" : "bad", text]];
-  }).sort(([a], [b]) => (b === "bad") - (a === "bad"))
-    .map(([tone, text]) => element("span", `tag change ${tone}`, text));
+/** Losses come first. A detail, such as latency, is shown only when it is the chosen measure. */
+function changeTags(side, { measures, measure }) {
+  return (side?.changes ?? [])
+    .filter((change, at) => change?.text && (measures[at].kind !== "detail" || at === measure))
+    .sort((a, b) => (b.tone === "bad") - (a.tone === "bad"))
+    .map(({ text, tone = "" }) => tag(text, `change ${tone}`));
 }
 
 function versionColumn(query, version, view) {
   const { name, color } = view.versions[version];
-  const { means, answers } = query.sides[version];
+  const side = query.sides[version];
   const beside = query.sides[version > 0 ? 0 : Math.max(1, view.version)];
   const shown = Math.max(0, view.measure);
-  // The chosen version's changes head the card, and a lone answer's scores are its mean.
-  const changes = version === view.version ? [] : changeTags(query, version, view);
-  const hasMean = answers.length > 1 || view.measures[shown].kind !== "score";
-  return element(
-    "div",
-    "side",
-    element(
-      "h4",
-      "",
-      element("span", `version series-${color}`, name),
-      hasMean && element("span", "mean muted", `${view.measures[shown].label} ${means[shown]}`),
-    ),
-    changes.length > 0 && element("div", "meta muted", ...changes),
-    ...answers.map((answer) => answerView(answer, beside?.answers[0], view)),
+  // A lone answer's score is its mean, and the chosen version's changes are at the card's top.
+  const hasMean = side.answers.length > 1 || view.measures[shown].kind !== "score";
+  const heading = element(
+    "h4",
+    "meta",
+    element("span", `version series-${color}`, name),
+    hasMean && element("span", "muted", `${view.measures[shown].label} ${side.means[shown]}`),
+    ...version === view.version ? [] : changeTags(side, view),
   );
+  const answers = side.answers.map((answer) => answerView(answer, beside?.answers[0]));
+  return element("div", "side", heading, ...answers);
 }
 
 /** The chosen version stands beside the baseline, and any others are folded below them. */
 export function queryCard(query, view) {
-  const asked = query.sides.flatMap((side, version) => side ? [version] : []);
-  const isShown = (version) => view.version < 1 || version === 0 || version === view.version;
+  const { shown = [], others } = Object.groupBy(
+    query.sides.flatMap((side, version) => side ? [version] : []),
+    (version) => view.version < 1 || [0, view.version].includes(version) ? "shown" : "others",
+  );
   const sides = (versions) =>
     element("div", "sides", ...versions.map((version) => versionColumn(query, version, view)));
-  const others = asked.filter((version) => !isShown(version));
-  const columns = query.background.map(({ name }) => name).join(", ");
   const card = element(
     "article",
     "query",
     element(
       "div",
-      "meta muted",
-      ...changeTags(query, view.version, view),
-      element("span", "id", query.id),
-      query.category && element("span", "tag", query.category),
-      query.parts.includes("must_pass") && element("span", "tag", "must pass"),
+      "meta",
+      ...changeTags(query.sides[view.version], view),
+      element("span", "id muted", query.id),
+      query.category && tag(query.category),
+      query.parts.includes("must_pass") && tag("must pass"),
     ),
     inputElement(query.input, view.files),
-    columns && foldedUnlessFound(`Show ${columns}`, inputElement(query.background), view),
-    sides(asked.filter(isShown)),
-    others.length > 0 &&
-      foldedUnlessFound(`Other versions (${others.length})`, sides(others), view),
+    sides(shown),
+    others && folded(`Other versions (${others.length})`, sides(others)),
   );
-  card.tabIndex = -1;
-  return card;
+  for (const part of card.querySelectorAll("details.part")) {
+    part.open = view.words.some((word) => part.lastChild.textContent.toLowerCase().includes(word));
+  }
+  return Object.assign(card, { tabIndex: -1 });
 }

@@ -1,19 +1,11 @@
 /** What the page sorts and filters by, read from the very numbers that the verdict rests on. */
 import { canFailQuery, metricNamed } from "../../metrics.ts";
-import type { QueryRows, Row } from "../../records.ts";
+import { tabulate } from "../../stats/descriptive.ts";
 import { nonAnswersOf } from "../../stats/non_answers.ts";
 import type { Table } from "../../stats/table.ts";
 import type { Check, Verdict } from "../../stats/verdict.ts";
 import { formatPercent } from "../../text/format.ts";
 import { labelOf, metricFormat, summaryFormat } from "../metric_format.ts";
-
-/** A row with its numbers. NaN is a missing one; `INAPPLICABLE`, one that does not apply. */
-export interface Numbered {
-  row: Row;
-  /** Its index in the table. */
-  place: number;
-  cell(column: string): number;
-}
 
 export interface Measure {
   name: string;
@@ -25,29 +17,8 @@ export interface Measure {
   /** A loss on a `score` or on `answering` is a regression. A `detail` only counts when chosen. */
   kind: "score" | "answering" | "detail";
   format: typeof formatPercent;
-  of(answer: Numbered): number;
-}
-
-/** Imported rows lack the marks that the table has worked out, and hold some numbers as text. */
-export function numbering(table: Table, examples: QueryRows[]): (rows: Row[]) => Numbered[] {
-  const places = new Map(examples.map(({ query }) => [`${query.id}`, [] as number[]]));
-  const placesOfQuery = table.queryIds.map((id) => places.get(id));
-  table.queryOfRow.forEach((query, at) => placesOfQuery[query]?.push(at));
-  const { versionOfRow, versions } = table;
-  const columns = new Map<string, Float64Array | null>();
-  const columnOf = (name: string) => table.column(name);
-  // The rows of one query under one version, which are in the table in the same order.
-  return (rows) => {
-    const [{ query_id: id, version }] = rows;
-    const own = places.get(`${id}`)!.filter((at) =>
-      versions.list[versionOfRow[at]] === `${version}`
-    );
-    return rows.map((row, at) => ({
-      row,
-      place: own[at],
-      cell: (name) => columns.getOrInsertComputed(name, columnOf)?.[own[at]] ?? NaN,
-    }));
-  };
+  /** A value for each row of the table. */
+  column: Float64Array | null;
 }
 
 /** Each offered field makes every answer's share of the page larger. */
@@ -70,37 +41,33 @@ export function measuresOf(verdict: Verdict, table: Table): Measure[] {
   const { metrics, metric: deciding, versions, baseline, order } = verdict;
   const measure = (name: string, kind: Measure["kind"]): Measure => {
     const { range, better } = metricNamed(name, metrics);
+    const hasDirection = better || name === deciding || name.startsWith("field: ");
     const typical = Math.abs(versions[baseline].columns[name]?.mean ?? 0) || 1;
     return {
       name,
       label: labelOf(name),
-      direction: better === "lower" ? -1 : better || name === deciding ? 1 : 0,
+      direction: better === "lower" ? -1 : hasDirection ? 1 : 0,
       scale: range ? range[1] - range[0] : typical,
       kind,
       format: name === deciding ? metricFormat(verdict) : summaryFormat(name),
-      of: ({ cell }) => cell(name),
+      column: table.column(name),
     };
   };
   const scores = metrics.map(({ name }) => measure(name, "score"));
   const labels = scores.flatMap((score, at): Measure | [] => {
     const name = `${score.name}_label`;
-    if (!table.column(name) || metrics[at].method === "label") return [];
-    return { ...score, name, label: `${score.label} by a person`, of: ({ cell }) => cell(name) };
+    const column = metrics[at].method !== "label" && table.column(name);
+    return column ? { ...score, name, label: `${score.label} by a person`, column } : [];
   });
   const missed = nonAnswersOf(table, order, metrics)?.all;
   const answering: Measure = {
     ...measure("answering", "answering"),
     ...{ label: "answered", direction: 1, format: formatPercent },
-    of: ({ place }) => 1 - (missed?.[place] ?? 0),
+    column: tabulate(table.size, (row) => 1 - (missed?.[row] ?? 0)),
   };
   const checked = verdict.checks.map((check) => measureOf(check, verdict));
   const details = [...new Set([...checked, "latency_sec", "cost", "output_chars"])]
-    .filter((name) =>
-      table.column(name) && ![...scores, ...labels].some((score) => score.name === name)
-    )
-    .map((name) => ({
-      ...measure(name, "detail"),
-      ...name.startsWith("field: ") && { direction: 1 },
-    }));
+    .map((name) => measure(name, "detail"))
+    .filter(({ name, column }) => column && ![...scores, ...labels].some((s) => s.name === name));
   return [...scores, ...labels, answering, ...details];
 }

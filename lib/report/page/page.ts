@@ -7,7 +7,6 @@ import type { ReportInput, Sections } from "../report.ts";
 import style from "./answers.css" with { type: "text" };
 import answersScript from "./answers.js" with { type: "text" };
 import cardsScript from "./cards.js" with { type: "text" };
-import changesScript from "./changes.js" with { type: "text" };
 import { pageJson } from "./page_data.ts";
 import { sidesHtml } from "./pieces.ts";
 import { sectionHtml } from "./scorecard.ts";
@@ -16,31 +15,15 @@ import { shortened } from "./shorten.ts";
 
 const MAX_PROMPT_LENGTH = 200_000;
 
-// `data-plain` is an option's text for a metric of which nobody has said what is better.
+/** answers.js fills in the options. */
 const CONTROLS = `<form id="controls" class="muted" role="search" autocomplete="off">
 <label>Search (press /)<input name="search" type="search"></label>
-<label>Version<select name="challenger"><option value="">Any version</option></select></label>
-<label>Metric<select name="metric"><option value="">Any metric</option></select></label>
-<label>Show<select name="filter">
-<option value="all">All queries</option>
-<option value="worse" class="paired" data-plain="Went down">Got worse</option>
-<option value="better" class="paired" data-plain="Went up">Got better</option>
-<option value="same" class="paired">No gain or loss</option>
-<option value="flipped">Flipped between rounds</option>
-<option value="unscored">Failed or unscored</option>
-<option value="unanswered">Did not answer</option>
-<option value="declined">Declined to answer</option>
-<option value="cut">Cut off</option>
-<option value="evaded">Evaded or copied</option>
-</select></label>
-<label>Category<select name="category"><option value="">All</option></select></label>
-<label>Subset<select name="part"><option value="">All</option></select></label>
-<label>Order<select name="order">
-<option value="regressions" class="paired" data-plain="Falls first">Losses first</option>
-<option value="gains" class="paired" data-plain="Rises first">Gains first</option>
-<option value="worst" data-plain="Lowest first">Worst first</option>
-<option value="best" data-plain="Highest first">Best first</option>
-</select></label>
+<label>Version<select name="challenger"></select></label>
+<label>Metric<select name="metric"></select></label>
+<label>Show<select name="filter"></select></label>
+<label>Category<select name="category"></select></label>
+<label>Subset<select name="part"></select></label>
+<label>Order<select name="order"></select></label>
 </form>`;
 
 function prompts({ verdict, facts: { versions = [] } }: ReportInput): string {
@@ -83,29 +66,12 @@ ${CONTROLS}
 <button id="more" type="button" hidden>Show more</button>`;
 }
 
-export function toPage(
-  title: string,
-  sections: Sections,
-  input: ReportInput,
-): Iterable<string> {
-  const { verdict, facts } = input;
-  const linked = !!facts.examples?.length;
-  const parts = {
-    ...Object.fromEntries(
-      // The page's own answers open with the worst queries.
-      Object.entries(sections).filter(([key]) => key !== "worst").map((
-        [key, blocks],
-      ) => [sectionTitle(key), sectionHtml(key, blocks, verdict, linked)]),
-    ),
-    "Prompts": prompts(input),
-    "Answers": answers(input),
-  };
-  const script = [changesScript, cardsScript, answersScript].join("\n");
-  const program = parts.Answers ? { script, style, json: pageJson(input) } : {};
-  return offlinePage(title, parts, program);
-}
-
-function sectionTitle(key: string): string {
-  if (key === "setup") return "Set-up";
-  return key[0].toUpperCase() + key.slice(1).replace(/_|(?<=[a-z])(?=[A-Z])/g, " ");
+export function toPage(title: string, sections: Sections, input: ReportInput): Iterable<string> {
+  const hasAnswers = Boolean(input.facts.examples?.length);
+  // The page's own answers open with the worst queries.
+  const shown = Object.entries(sections).filter(([key]) => key !== "worst")
+    .map(([key, blocks]) => [key, sectionHtml(key, blocks, input.verdict, hasAnswers)]);
+  const parts = { ...Object.fromEntries(shown), prompts: prompts(input), answers: answers(input) };
+  const program = { script: cardsScript + answersScript, style, json: pageJson(input) };
+  return offlinePage(title, parts, hasAnswers ? program : {});
 }

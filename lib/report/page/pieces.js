@@ -103,7 +103,7 @@ const blobs = new Map();
 
 /** A browser opens no data URL in a tab or a frame, so each file becomes a blob. */
 function fileView(name, dataUrl) {
-  if (!dataUrl) return plainText(`${name} (the file is not in this page)`, "absent");
+  if (!dataUrl) return plainText(`${name} (the file is not in this page)`);
   const [, type, base64] = dataUrl.split(/^data:|;base64,/);
   if (!blobs.has(dataUrl)) {
     const bytes = Uint8Array.from(atob(base64), (character) => character.charCodeAt(0));
@@ -111,16 +111,12 @@ function fileView(name, dataUrl) {
   }
   const src = blobs.get(dataUrl);
   const link = Object.assign(element("a", "", name), { href: src, target: "_blank" });
-  if (type !== "application/pdf") {
-    return element("div", "file", Object.assign(element("img"), { src, alt: name }), link);
-  }
-  // A viewer is heavy, so it loads only once it is unfolded.
-  const viewer = folded("Show it here");
-  viewer.ontoggle = () => {
-    viewer.append(Object.assign(element("iframe"), { src: `${src}#navpanes=0`, title: name }));
-    viewer.ontoggle = null;
-  };
-  return element("div", "file", link, navigator.pdfViewerEnabled && viewer);
+  const frame = () => Object.assign(element("iframe"), { loading: "lazy", src, title: name });
+  // A PDF's viewer is heavy, so it loads only once it is unfolded.
+  const preview = type === "application/pdf"
+    ? navigator.pdfViewerEnabled && folded("Show it here", frame())
+    : Object.assign(element("img"), { src, alt: name });
+  return element("div", "file", link, preview);
 }
 
 function passageView({ text, bears }) {
@@ -131,15 +127,12 @@ function passageView({ text, bears }) {
 
 /** `parts` are the `PartView`s of pieces.ts, and `files` their data URLs by hash. */
 export function inputElement(parts, files = {}) {
-  const views = parts.map(({ name, text, file, passages }) => {
-    const body = file ? [fileView(text, files[file])] : passages?.map(passageView);
-    const title = element("div", "label", name.replaceAll("_", " ").trim());
-    return element(
-      "div",
-      "part",
-      title,
-      ...body ?? [name === "assistant" ? rendered(text) : plainText(text)],
-    );
+  const views = parts.map(({ name, text, file, passages, isFolded }) => {
+    const title = element(isFolded ? "summary" : "div", "label", name.replaceAll("_", " ").trim());
+    const body = file
+      ? [fileView(text, files[file])]
+      : passages?.map(passageView) ?? [name === "assistant" ? rendered(text) : plainText(text)];
+    return element(isFolded ? "details" : "div", "part", title, ...body);
   });
   return element("div", "input", ...views);
 }
@@ -148,11 +141,8 @@ function sidesElement({ sides, kind }) {
   const columns = sides.map(({ title, text, series }, at) => {
     const other = sides[1 - at]?.text ?? undefined;
     const heading = element("h4", series === undefined ? "" : `version series-${series}`, title);
-    if (text === null) return element("div", "side", heading, plainText("No text.", "absent"));
-    const body = kind === "answers"
-      ? answerText(text, other)
-      : promptText(text, other, at ? "ins" : "del");
-    return element("div", "side", heading, body);
+    const draw = kind === "answers" ? answerText : promptText;
+    return element("div", "side", heading, draw(text ?? "", other, at ? "ins" : "del"));
   });
   return element("div", "sides", ...columns);
 }

@@ -22,6 +22,7 @@ const MOST_FILE_BYTES = 50e6;
 export interface PartView extends InputPart {
   /** The hash of an attached file, whose name is the text. */
   file?: string;
+  isFolded?: boolean;
   /** The text in pieces, of which those that bear on no answer are folded. */
   passages?: { text: string; bears: boolean }[];
 }

@@ -25,7 +25,7 @@ function hashSource(source: string): string {
 
 /** A whole page, in pieces. `body` is HTML. */
 export function* wholePage(title: string, body: string, program: Program): Iterable<string> {
-  const style = baseStyle + piecesStyle + verdictStyle + printStyle + (program.style ?? "") +
+  const style = baseStyle + piecesStyle + verdictStyle + (program.style ?? "") + printStyle +
     COLORS.map((color, at) => `.series-${at} { --series: ${color}; }\n`).join("");
   const script = piecesScript() + (program.script ?? "");
   // Its pictures and PDFs are blobs that its script makes.
@@ -51,21 +51,19 @@ ${body}
   yield `</script>\n<script type="module">${script}</script>\n</body>\n</html>\n`;
 }
 
-/** A page of sections with links to them. `sections` holds HTML by its title, or "" for none. */
+/** A page of sections with links to them. `sections` holds HTML by its id, or "" for none. */
 export function offlinePage(
   title: string,
   sections: Record<string, string>,
   program: Program = {},
 ): Iterable<string> {
-  const parts = Object.entries(sections).filter(([, html]) => html).map(([name, html]) => (
-    { html, name: escapeHtml(name), id: name.toLowerCase().replace(/[^\p{L}\d]+/gu, "-") }
-  ));
+  const ids = Object.keys(sections).filter((id) => sections[id]);
   const body = `<header><nav aria-label="Sections"><strong>promptab</strong>
-${parts.map(({ id, name }) => `<a href="#${id}">${name}</a>`).join("\n")}
+${ids.map((id) => `<a href="#${id}">${id}</a>`).join("\n")}
 </nav></header>
 <main>
 <h1>${escapeHtml(title)}</h1>
-${parts.map(({ id, html }) => `<section id="${id}" tabindex="-1">\n${html}\n</section>`).join("\n")}
+${ids.map((id) => `<section id="${id}" tabindex="-1">\n${sections[id]}\n</section>`).join("\n")}
 </main>`;
   return wholePage(title, body, program);
 }

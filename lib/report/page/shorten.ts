@@ -1,5 +1,4 @@
 /** Long texts within a page of a bounded size. */
-import type { QueryRows, Row } from "../../records.ts";
 import { counted } from "../../text/format.ts";
 
 /** Characters of users' and models' text in one page. Past it, the longest texts are shortened. */
@@ -15,25 +14,16 @@ export function shortened(text: string, limit: number): string {
   return `${start} [… ${counted(gone, "character")} left out …] ${end}`;
 }
 
-/** The longest that a text may be for all to fit the budget; `null` if all fit whole. */
-export function lengthLimit(examples: QueryRows[]): number | null {
+/** The longest that each `text` within `data` may be for all to fit; `null` if all fit whole. */
+export function lengthLimit(data: object): number | null {
   const lengths: number[] = [];
-  const measure = (record: Record<string, unknown>, known: Record<string, unknown> = {}) => {
-    for (const column in record) {
-      const cell = record[column];
-      const text = cell && typeof cell === "object" ? JSON.stringify(cell) : cell;
-      if (typeof text === "string" && cell !== known[column]) lengths.push(text.length);
-    }
-  };
-  for (const { query, rows } of examples) {
-    measure(query);
-    // The page holds a query's columns once, and so what a round repeats.
-    const earlier = new Map<string, Row>();
-    for (const row of rows) {
-      measure(row, earlier.get(row.version) ?? query);
-      earlier.set(row.version, row);
+  function measure(record: object): void {
+    if ("text" in record) lengths.push(`${record.text}`.length);
+    for (const value of Object.values(record)) {
+      if (value && typeof value === "object") measure(value);
     }
   }
+  measure(data);
   const total = (limit: number) => lengths.reduce((sum, each) => sum + Math.min(each, limit), 0);
   let limit = LONGEST_TEXT;
   while (limit > 200 && total(limit) > TEXT_BUDGET) limit = Math.floor(limit * 0.8);

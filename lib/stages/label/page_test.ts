@@ -70,7 +70,7 @@ testInBrowsers("labelling a run whose judge favours the worse version", async (b
     await browser.type("wyes, unsure");
     await browser.press("Enter");
     await evaluate(`new Promise((resolve) => {
-      const tap = () => document.querySelector("#choices > :last-child").click();
+      const tap = () => document.querySelector("#choices > button:last-of-type").click();
       new MutationObserver(() => resolve(tap())).observe(document.getElementById("last"), { childList: true });
       tap();
     })`);
@@ -170,7 +170,7 @@ testInBrowsers("choosing among three versions' long answers", async (browser, te
     assert.ok(Math.abs(await evaluate(below(".side h2"))) < 3);
     await evaluate("scrollTo(0, 1e6)");
     await press("a");
-    assert.equal((await texts(".side h2"))[0], "Answer Apair 2 of 2");
+    assert.equal((await texts(".side h2"))[0], "Answer A pair 2 of 2");
     const gap = await evaluate(below(".side"));
     assert.ok(gap >= 0 && gap < 30, `${gap}`);
     assert.deepEqual(browser.problems, []);

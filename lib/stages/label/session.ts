@@ -2,7 +2,7 @@
 import { InputError, messageOf, RunError } from "../../errors.ts";
 import { shownPath } from "../../experiment/folders.ts";
 import { paragraph } from "../../report/blocks.ts";
-import { toHtml } from "../../report/html.ts";
+import { sectionHtml } from "../../report/page/scorecard.ts";
 import { summaryBlocks } from "../../report/summary.ts";
 import { FIRST_LOOK } from "../../stats/labels.ts";
 import type { Verdict } from "../../stats/verdict.ts";
@@ -142,7 +142,13 @@ export class Session {
         cardView(cards.find((card) => card.includes(next))!, next, list.criterion),
       note: this.#reopened?.note,
       last: lastLabelView(list, this.#lines),
-      verdict: isCurrent && this.analysis && toHtml([...summaryBlocks(this.analysis), report]),
+      verdict: isCurrent && this.analysis &&
+        sectionHtml(
+          "verdict",
+          [...summaryBlocks(this.analysis), report],
+          this.analysis.verdict,
+          false,
+        ),
       isFinished,
       problem: this.#problem,
     };
