@@ -6,7 +6,8 @@ import type { Budget } from "./budget.ts";
 import { type Call, CallFailed, callId, NoReply, type Reply } from "../calls.ts";
 import type { Entry, Filing, Found, Journal, Purpose } from "../store/journal.ts";
 import { type Cost, costOf, type Tariff } from "./prices.ts";
-import { requestKey, type Reuse, type Source } from "./reuse.ts";
+import { requestKey } from "./earlier_replies.ts";
+import type { Reuse, Source } from "./reuse.ts";
 
 /** Where requests of one kind go, and what they cost there. */
 export interface Route<Request> {
@@ -136,16 +137,18 @@ export class Caller {
       return { ...reading, call };
     };
 
-    const isTimed = purpose === "answer" && reuse?.scope.isTimed;
-    const kept = own?.reused && isTimed ? undefined : own?.entry;
+    const isUntimely = own?.reused && purpose === "answer" && reuse?.scope.isTimed;
+    const kept = isUntimely ? undefined : own?.entry;
     if (kept && !reuse?.seemsReplaced(source, kept)) return await replay(kept);
     const filed = filing();
-    const candidate = kept ?? (isTimed ? undefined : reuse?.candidate(filed, version));
+    const candidate = kept ?? reuse?.candidate(filed.request, version);
     if (!candidate) return await ask(filed);
-    return await reuse!.ifStillServed(source.route, candidate, {
-      reuse: () => replay(candidate),
-      ask: () => ask(filed),
-    });
+    return await reuse!.ifStillServed(
+      source.route,
+      candidate,
+      () => replay(candidate),
+      () => ask(filed),
+    );
   }
 
   #standingOf({ version, scorer }: { version?: string; scorer?: string }): Standing {

@@ -1,68 +1,8 @@
-/** What a try may take from earlier runs: a day's replies, of the model that serves now. */
+/** Keeps a try to the replies of the model that serves now, whether they are its own or reused. */
 import { setImmediate as nextTurn } from "node:timers/promises";
 import type { Reply } from "../calls.ts";
-import { hashOf } from "../hash.ts";
-import { EarlierCalls } from "../store/earlier_calls.ts";
-import {
-  type Entry,
-  type Filing,
-  type Journal,
-  type Purpose,
-  wasWrittenSince,
-} from "../store/journal.ts";
-
-/** A try's place in its series. */
-export interface TryScope {
-  /** A hash of its versions. */
-  id: string;
-  /** Those whose calls it may reuse, its own first. */
-  folders: string[];
-  seed: number;
-  /** The versions that share their text with another. They must not share an answer, nor a seed. */
-  twins: string[];
-  /** Whether latency decides, so that no answer of another time will do. */
-  isTimed: boolean;
-  /** What `--fresh` has just set aside. */
-  fresh: Purpose[];
-}
-
-const DAY_MS = 86_400_000;
-
-/** Older replies are not reused: those of yesterday, and those from before the try's last `--fresh`. */
-export function reusableSince(journal: Journal, scope: TryScope, purpose: Purpose): string {
-  const afresh = scope.fresh.includes(purpose)
-    ? Date.now()
-    : journal.read<number>(`fresh ${purpose}`, scope.id) ?? 0;
-  return new Date(Math.max(afresh, Date.now() - DAY_MS)).toISOString();
-}
-
-/** The other folders that may have left calls in a batch or a queue, which keeps them for a week. */
-export function foldersHoldingCalls({ folders }: TryScope): string[] {
-  return folders.slice(1).filter((folder) => wasWrittenSince(folder, Date.now() - 7 * DAY_MS));
-}
-
-/** What an answer's call is known by in a series: no version's name, nor the seed made from it. */
-export function requestKey(
-  asked: { identity: string; request: unknown; query: string; round: number },
-  { seed }: TryScope,
-): string {
-  const { identity, request, query, round } = asked;
-  return hashOf(identity, { ...request as object, model: undefined, seed }, query, round);
-}
-
-/** A version takes what it asked for itself. Another's was sampled with that one's seed. */
-export function chooseAmong(
-  replies: Iterable<Entry>,
-  version: string | undefined,
-  { twins }: TryScope,
-): Entry | undefined {
-  let latest;
-  for (const reply of replies) {
-    if (reply.version === version) return reply;
-    latest ??= reply;
-  }
-  return twins.includes(version!) ? undefined : latest;
-}
+import type { Entry, Journal, Purpose } from "../store/journal.ts";
+import { EarlierReplies, type TryScope } from "./earlier_replies.ts";
 
 /** A server names the model that answered, and so may an app. */
 function modelOf(reply?: Reply): string | undefined {
@@ -82,8 +22,7 @@ export interface Source {
 }
 
 export class Reuse {
-  #since: Record<Purpose, string>;
-  #earlier?: EarlierCalls;
+  #earlier?: EarlierReplies;
   /** By route: the models that have given new replies. A router has several. */
   #serving = new Map<string, Set<string | undefined>>();
   /** By route, until its model is known: the calls under way. */
@@ -95,36 +34,23 @@ export class Reuse {
   };
   #replaced = new Set<Service | undefined>();
 
-  constructor(journal: Journal, readonly scope: TryScope) {
-    journal.write(
-      scope.fresh.map((purpose) => ({
-        kind: `fresh ${purpose}`,
-        name: scope.id,
-        value: Date.now(),
-      })),
-    );
-    this.#since = {
-      answer: reusableSince(journal, scope, "answer"),
-      judge: reusableSince(journal, scope, "judge"),
-    };
-  }
+  constructor(private readonly journal: Journal, readonly scope: TryScope) {}
 
   /** An earlier try's reply, which will do if its model still serves. */
-  candidate({ purpose, request }: Filing, version?: string): Entry | undefined {
-    this.#earlier ??= new EarlierCalls(this.scope.folders, Object.values(this.#since).sort()[0]);
-    if (this.#earlier.isEmpty) return undefined;
-    const recent = this.#earlier.find(request).filter(({ at }) => at >= this.#since[purpose]);
-    return chooseAmong(recent, version, this.scope);
+  candidate(request: string, version?: string): Entry | undefined {
+    this.#earlier ??= new EarlierReplies(this.journal, this.scope);
+    return this.#earlier.find(request, version);
   }
 
   /**
-   * Reuses `entry` if its model still serves, and otherwise asks. A new call to the same route shows
+   * Takes `entry` if its model still serves, and otherwise asks. A new call to the same route shows
    * that at no cost. Where none is under way, one reusable call is made anew.
    */
   async ifStillServed<T>(
     route: string,
     entry: Entry,
-    { reuse, ask }: { reuse(): Promise<T>; ask(): Promise<T> },
+    take: () => Promise<T>,
+    ask: () => Promise<T>,
   ): Promise<T> {
     const model = modelOf(entry.reply);
     while (model && !this.#serving.has(route)) {
@@ -133,7 +59,7 @@ export class Reuse {
       if (!first) break;
       await first;
     }
-    return await (!model || this.#serving.get(route)?.has(model) ? reuse() : ask());
+    return await (!model || this.#serving.get(route)?.has(model) ? take() : ask());
   }
 
   noteAsking(route: string, answer: Promise<unknown>): void {

@@ -34,11 +34,15 @@ export interface RunContext {
 /** The user's function or service, as a version or a scorer. */
 interface App {
   name: string;
+  code: UserCode | Service;
   /** Prices the tokens that it reports. */
   model?: Model;
   maxCost?: number;
   maxMemory?: number;
 }
+
+type AppRequest = FunctionRequest | ServiceRequest;
+type Sender = Pick<Route<AppRequest>, "send">;
 
 /** What a call's key knows of an app, beside its request. */
 export function identityOfApp(code: UserCode | Service): string {
@@ -120,41 +124,35 @@ export class Routes {
     };
   }
 
-  /** Loads the user's code, so that a broken file stops the run before any call. */
-  async toFunction(app: App & { code: UserCode }): Promise<Route<FunctionRequest> & Traits> {
-    const options = { ...this.#settings, maxMemory: app.maxMemory };
-    const loaded = new UserFunction(app.code, options, this.#listener.log);
-    const route = await this.#toApp<FunctionRequest>(
-      app,
-      identityOfApp(app.code),
-      loaded.send.bind(loaded),
-    );
-    this.#functions.push(loaded);
-    return { ...route, ...await loaded.load() };
-  }
-
-  toService(app: App, service: Service): Promise<Route<ServiceRequest>> {
-    const { host } = new URL(service.url);
-    const server = { host, setting: `that it runs, and the url of ${app.name}` };
-    const retrier = this.#services
-      .getOrInsertComputed(host, () => new Retrier(server, this.#settings, this.#listener.log));
-    const send = serviceSender(app.name, service, retrier, this.#settings);
-    return this.#toApp(app, identityOfApp(service), send);
-  }
-
-  async #toApp<Request>(
-    { name, model, maxCost }: App,
-    identity: string,
-    send: Route<Request>["send"],
-  ): Promise<Route<Request>> {
+  /** Loads a function's code, so that a broken file stops the run before any call. */
+  async toApp(app: App): Promise<Route<AppRequest> & Partial<Traits>> {
+    const { name, code, model, maxCost } = app;
     if (this.#settings.budget !== undefined && maxCost === undefined) {
       throw new InputError(
         `--budget cannot know what the app of ${name} spends. ` +
           `Give the most that one call costs, in USD, as versions.${name}.max-cost.`,
       );
     }
-    const tariff = await appTariff(model, this.#settings);
-    return this.#batches.forPipeline({ identity, tariff, mostCost: () => maxCost ?? 0, send });
+    return this.#batches.forPipeline({
+      identity: identityOfApp(code),
+      tariff: await appTariff(model, this.#settings),
+      mostCost: () => maxCost ?? 0,
+      ...typeof code === "object" ? this.#service(name, code) : await this.#function(app, code),
+    });
+  }
+
+  async #function({ maxMemory }: App, code: UserCode): Promise<Sender & Traits> {
+    const loaded = new UserFunction(code, { ...this.#settings, maxMemory }, this.#listener.log);
+    this.#functions.push(loaded);
+    return { send: loaded.send.bind(loaded), ...await loaded.load() };
+  }
+
+  #service(name: string, service: Service): Sender {
+    const { host } = new URL(service.url);
+    const server = { host, setting: `that it runs, and the url of ${name}` };
+    const retrier = this.#services
+      .getOrInsertComputed(host, () => new Retrier(server, this.#settings, this.#listener.log));
+    return { send: serviceSender(name, service, retrier, this.#settings) };
   }
 
   async close(): Promise<void> {

@@ -23,6 +23,7 @@ import { estimateRun } from "./prep/estimate.ts";
 import { prepare, type Prepared, storePrepared } from "./prep/prep.ts";
 import { rowsInFileOrder, scoredRun } from "./run/experiment_rows.ts";
 import { runExperiment } from "./run/experiment_run.ts";
+import { checkProgress } from "./run/fingerprints.ts";
 
 /** What a stage starts from. */
 export interface Start {
@@ -64,12 +65,7 @@ export async function callingStage(
   const estimate =
     await (stage === "run" ? announcePlan(experiment, origin) : estimateRun(experiment));
   if (stage === "judge" && experiment.scoring.model && (held ?? new StoredRows(journal)).progress) {
-    await announceScoring(
-      experiment,
-      estimate.answers,
-      estimate.judgeCost ?? null,
-      estimate.judgeCalls,
-    );
+    await announceScoring(experiment, estimate);
   }
   // With nothing to score, the answers are ready for a verdict by preference.
   const work = stage === "run" && experiment.scoring.scorers.length === 0 ? "both" : stage;
@@ -133,8 +129,8 @@ export async function openScored(
   using stack = new DisposableStack();
   const journal = stack.use(new Journal(experiment.out, "read"));
   const source = held ?? new StoredRows(journal);
+  const background = backgroundOf(experiment, checkProgress(experiment, source, "scores"), journal);
   const run = scoredRun(experiment, source);
-  const background = backgroundOf(experiment, source.progress!, journal);
   return Object.assign(stack.move(), {
     run,
     settings: experiment.settings,

@@ -7,6 +7,8 @@ import type { Reply } from "../calls.ts";
 import { parseJson } from "../text/json.ts";
 import { type Access, JournalFile } from "./journal_file.ts";
 
+export const DAY_MS = 86_400_000;
+
 const IS_CURRENT = "generation = CASE purpose WHEN 'answer' THEN ? ELSE ? END";
 
 /** A call of an older format is charged to the first try of its versions, whichever that is. */
@@ -71,10 +73,11 @@ export function journalPath(folder: string): string {
   return join(folder, "journal.sqlite");
 }
 
-/** Whether the folder's journal was written from this time on, in milliseconds. It opens nothing. */
-export function wasWrittenSince(folder: string, time: number): boolean {
+/** Whether the folder's journal was written within this many days. It opens nothing. */
+export function wasWrittenWithin(days: number, folder: string): boolean {
   return ["", "-wal"].some((suffix) =>
-    statSync(journalPath(folder) + suffix, { throwIfNoEntry: false })?.mtimeMs! >= time
+    statSync(journalPath(folder) + suffix, { throwIfNoEntry: false })?.mtimeMs! >=
+      Date.now() - days * DAY_MS
   );
 }
 
@@ -138,10 +141,6 @@ export class Journal {
     };
   }
 
-  lastCallId(): number | null {
-    return this.#file.query<{ id: number | null }>("SELECT max(id) AS id FROM calls")[0].id;
-  }
-
   /** A damaged entry is none: it costs one call, and not the run. */
   acceptedCall(id: number): Found["accepted"] {
     const [call] = this.#file.query<{ json: string; request: string | null; reused: number }>(
@@ -153,14 +152,13 @@ export class Journal {
     return isWhole ? { id, entry, request: call.request, reused: call.reused } : undefined;
   }
 
-  /** The current accepted calls that were made from this time on, or by these versions. */
-  acceptedSince(at: string, versions?: string): { id: number; request: string; at: string }[] {
-    return this.#file.query(
-      `SELECT id, request, at FROM calls
-       WHERE ${IS_CURRENT} AND accepted AND (at >= ? OR versions = ?)`,
-      this.generations.answer,
-      this.generations.judge,
-      at,
+  /** The current accepted calls that were made from these times on, or by these versions. */
+  acceptedSince({ answer, judge }: Record<Purpose, number>, versions?: string) {
+    return this.#file.query<{ id: number; request: string; at: string }>(
+      `SELECT id, request, at FROM calls WHERE ${IS_CURRENT} AND accepted
+       AND (at >= CASE purpose WHEN 'answer' THEN ? ELSE ? END OR versions = ?)`,
+      ...[this.generations.answer, this.generations.judge],
+      ...[answer, judge].map((time) => new Date(time).toISOString()),
       versions ?? null,
     );
   }

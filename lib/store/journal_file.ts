@@ -15,7 +15,7 @@ const FORMAT_VERSION = MIGRATIONS.length + 1;
 /** "prab", which marks the file as ours. */
 const APPLICATION_ID = 0x70726162;
 /** Each checkpoint waits for the disk, and that wait counts as the model's latency. */
-const CHECKPOINT_MS = 250;
+const CHECKPOINT_MS = 1000;
 
 // Format 1, which the migrations bring up to date. Text is stored as JSON, because SQLite cuts a string at NUL.
 const SCHEMA = `

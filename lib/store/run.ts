@@ -52,8 +52,6 @@ export interface Progress {
   design?: string;
   /** By version: when its first few answers came. They tell a resumed try from one asked anew. */
   answerTimes?: Record<string, string[]>;
-  /** Where one command made both answers and scores: its `hashOfMaking`, and the calls that it used. */
-  making?: { hash: string; calls: number };
 }
 
 /** An experiment's finished rows, and how far they go. */
@@ -154,10 +152,6 @@ export function withoutQuery(row: Row, query: Query): Row {
     if (own[column] === query[column]) own[column] = undefined;
   }
   return own;
-}
-
-export function storedRows(journal: Journal): StoredRows {
-  return new StoredRows(journal);
 }
 
 /** Gives rows their query's columns, in place. A context that a function retrieved stays. */

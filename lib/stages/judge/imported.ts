@@ -70,17 +70,12 @@ export async function judgeImported(run: Run, given: Settings): Promise<Judged> 
   }
 
   const estimate = await estimateJudging(answered, scoring, settings);
-  await announceScoring(
-    { settings, scoring },
-    rows.length,
-    estimate.likelyCost,
-    estimate.judgeCalls,
-  );
+  await announceScoring({ settings, scoring }, estimate);
   using journal = new Journal(out);
   if (settings.fresh) journal.startGeneration("judge");
   const unscored = new Map(answered.map(({ query, rows }) => [query.id, rows]));
-  const { incomplete } = await carryOut(journal, {
-    ...{ settings, versions, estimate, scoring },
+  const { incomplete } = await carryOut({
+    ...{ journal, settings, versions, estimate, scoring },
     queries: answered.map(({ query }) => query),
     answers: () => (query) => unscored.get(query.id)!,
     onQuery: ({ query }) => unscored.delete(query.id),

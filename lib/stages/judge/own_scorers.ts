@@ -17,7 +17,7 @@ export async function scorerAskers(
     // With no `max-cost`, the budget goes by the costliest call so far, so the first runs alone.
     let mostCost = own.maxCost ?? 0;
     let first: Promise<unknown> | undefined;
-    const direct = await routes.toFunction({ ...own, name, maxCost: mostCost });
+    const direct = await routes.toApp({ ...own, name, maxCost: mostCost });
     const route = { ...direct, mostCost: () => mostCost };
     const revision = own.askedEachRun ? crypto.randomUUID() : own.revision;
     const ask: AskScorer = async (input, round) => {

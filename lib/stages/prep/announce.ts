@@ -42,14 +42,13 @@ export async function announcePlan(experiment: Prepared, origin?: Prepared): Pro
 /** For a `judge` that runs alone. The cost and the calls are those of judging every answer. */
 export async function announceScoring(
   { settings, scoring }: Pick<Prepared, "settings" | "scoring">,
-  answers: number,
-  cost: number | null,
-  judgeCalls?: number,
+  { answers, judgeCost, judgeCalls }: CostEstimate,
 ): Promise<void> {
   if (settings.quiet) return;
-  const calls = judgeCalls === undefined ? "" : `: at most ${counted(judgeCalls, "call")}`;
-  const price = cost ? `, for about ${formatUsd(cost)} if none is scored yet` : "";
-  const model = scoring.model ? `, on ${describeModel(scoring.model)}${calls}${price}` : "";
+  const price = judgeCost ? `, for about ${formatUsd(judgeCost)} if none is scored yet` : "";
+  const model = scoring.model
+    ? `, on ${describeModel(scoring.model)}: at most ${counted(judgeCalls, "call")}${price}`
+    : "";
   await announce([
     paragraph(`Scoring ${counted(answers, "answer")} with ${describeScoring(scoring)}${model}.`),
   ]);
@@ -58,59 +57,37 @@ export async function announceScoring(
 export function planBlocks(experiment: Prepared, costs: CostEstimate): Block[] {
   const { name, out, settings, queries, versions, rounds, scoring, warnings } = experiment;
   const { reused } = costs;
-  const answers = costs.answers - (reused?.answers ?? 0);
+  const metrics = scoring.metrics.map(({ name }) => name);
+  const hasCriterion = metrics.includes(BETTER) && !settings.scorers?.[BETTER];
+  const answers = counted(costs.answers - (reused?.answers ?? 0), "answer");
   const judgeCalls = reused?.restJudgeCalls ?? costs.judgeCalls;
-  const likelyCost = reused ? reused.restCost : costs.likelyCost;
-  const facts = [
-    ...versions.map((version) => [`Version ${version.name}`, describeVersion(version)]),
-    ["Queries", `${formatCount(queries.length)}, ${settings.design} design`],
-    ["Rounds", `${rounds}`],
-    [
-      "Metrics",
-      [...new Set([settings.metric ?? [], scoring.metrics.map(({ name }) => name)].flat())].join(
-        ", ",
-      ),
-    ],
-    [
-      "Judge",
-      [describeScoring(scoring), scoring.model && describeModel(scoring.model)].filter(Boolean)
-        .join(
-          ", ",
-        ),
-    ],
-    ...scoring.model ? [["It sees", describeInput(queries[0])]] : [],
-    ...scoring.metrics.some(({ name }) => name === BETTER) && !settings.scorers?.[BETTER]
-      ? [["Criterion", settings.criterion ?? GENERAL_CRITERION]]
-      : [],
-    ...reused
-      ? [["Reused", `${counted(reused.answers, "answer")}, unless the model has changed`]]
-      : [],
-    [
-      "Calls",
-      `${settings.earlyStop ? "at most " : ""}${counted(answers, "answer")}` +
-      (judgeCalls > 0
-        ? `, and at most ${
-          formatCount(judgeCalls)
-        } to the judge, apart from retries and checks of refusals`
-        : ""),
-    ],
-    [
-      "Cost",
-      likelyCost === null
-        ? "unknown"
-        : `about ${formatUsd(likelyCost)}${reused ? "" : ", less what the journal has"}`,
-    ],
-    ["Folder", shownPath(out)],
-  ];
+  const judging = `, and at most ${
+    formatCount(judgeCalls)
+  } to the judge, apart from retries and checks of refusals`;
+  const cost = reused ? reused.restCost : costs.likelyCost;
+  const facts = {
+    ...Object.fromEntries(versions.map((each) => [`Version ${each.name}`, describeVersion(each)])),
+    "Queries": `${formatCount(queries.length)}, ${settings.design} design`,
+    "Rounds": `${rounds}`,
+    "Metrics": [...new Set([settings.metric ?? [], metrics].flat())].join(", "),
+    "Judge": describeScoring(scoring) + (scoring.model ? `, ${describeModel(scoring.model)}` : ""),
+    "It sees": scoring.model && describeInput(queries[0]),
+    "Criterion": hasCriterion && (settings.criterion ?? GENERAL_CRITERION),
+    "Reused": reused && `${counted(reused.answers, "answer")}, unless the model has changed`,
+    "Calls": `${settings.earlyStop ? "at most " : ""}${answers}${judgeCalls > 0 ? judging : ""}`,
+    "Cost": cost === null ? "unknown" : `about ${formatUsd(cost)}`,
+    "Folder": shownPath(out),
+  };
+  const rows = Object.entries(facts).flatMap(([fact, text]) => text ? [[fact, text]] : []);
   const notes = [
-    ...modelNotes(experiment),
-    ...projectNotes(experiment),
-    ...warnings,
-    ...doubts(experiment, costs),
-  ];
+    modelNotes(experiment),
+    projectNotes(experiment),
+    warnings,
+    doubts(experiment, costs),
+  ].flat();
   return [
     heading(`Plan: ${name}`),
-    table(["", ""], facts),
+    table(["", ""], rows),
     ...notes.length > 0 ? [list(notes)] : [],
   ];
 }

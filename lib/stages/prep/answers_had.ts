@@ -1,64 +1,49 @@
 /** Which of an experiment's answers its series has already, for the plan. */
 import type { Version } from "../../experiment/versions.ts";
-import { chooseAmong, requestKey, reusableSince } from "../../models/reuse.ts";
+import { EarlierReplies, requestKey } from "../../models/earlier_replies.ts";
 import { identityOfApp } from "../../models/routes.ts";
 import type { Query } from "../../records.ts";
-import { EarlierCalls } from "../../store/earlier_calls.ts";
-import { Journal, wasWrittenSince } from "../../store/journal.ts";
+import { Journal, wasWrittenWithin } from "../../store/journal.ts";
 import type { Progress } from "../../store/run.ts";
-import { appRequestsOf, requestsOf } from "../run/answering.ts";
+import { requestsOf } from "../run/answering.ts";
 import { answersFingerprint, scoresFingerprint } from "../run/fingerprints.ts";
 import { scopeOf } from "../run/tries.ts";
 import type { Prepared } from "./prep.ts";
 
-/** A year after every call. */
-const NEVER = "9999";
-
-export interface AnswersHad extends Disposable {
-  /** The share of the rounds. */
-  shareOf(version: Version, query: Query): number;
-  /** Whether those answers were scored as this experiment would score them. */
-  areScored: boolean;
-}
-
-export function answersHad(experiment: Prepared): AnswersHad {
+/** For each version and each of these queries, the share of the rounds that need no call. */
+export function sharesHad(experiment: Prepared, queries: Query[]): Map<Version, number[]> {
   const { out, rounds, versions, settings } = experiment;
+  if (settings.fresh) return new Map();
   const scope = scopeOf(experiment);
   using journal = new Journal(out, "read");
-  const since = scope.isTimed ? NEVER : reusableSince(journal, scope, "answer");
-  const earlier = new EarlierCalls(settings.fresh ? [] : scope.folders, since, scope.id);
-  const builders = new Map(versions.map((version) => [version, buildersOf(version)]));
-  return {
-    areScored: !earlier.isEmpty && wereScored(experiment, scope.folders, Date.parse(since)),
-    shareOf(version, query) {
-      if (earlier.isEmpty || (version.kind !== "chat" && version.askedEachRun)) return 0;
-      const identity = version.kind === "chat"
-        ? version.model.identity
-        : identityOfApp(version.code);
-      const isHad = (round: number): boolean =>
-        builders.get(version)!.some((requestFor) => {
-          const asked = { identity, request: requestFor(query, 0, round), query: query.id, round };
-          return chooseAmong(earlier.find(requestKey(asked, scope)), version.name, scope);
-        });
-      return Array.from({ length: rounds }, (_, index) => index + 1).filter(isHad).length / rounds;
-    },
-    [Symbol.dispose]: () => earlier[Symbol.dispose](),
-  };
+  using earlier = new EarlierReplies(journal, scope, true);
+  if (earlier.isEmpty) return new Map();
+  const allRounds = Array.from({ length: rounds }, (_, index) => index + 1);
+  const reusable = versions.filter((version) => version.kind === "chat" || !version.askedEachRun);
+  return new Map(reusable.map((version) => {
+    const identity = version.kind === "chat" ? version.model.identity : identityOfApp(version.code);
+    // Whether a function takes its settings is not known until it is loaded.
+    const builders = [requestsOf(version), requestsOf(version, true)];
+    const isHad = (query: Query, round: number): boolean =>
+      builders.some((requestFor) => {
+        const asked = { identity, request: requestFor(query, 0, round), query: query.id, round };
+        return earlier.find(requestKey(asked, scope), version.name);
+      });
+    const shareOf = (query: Query) => allRounds.filter((round) => isHad(query, round)).length;
+    return [version, queries.map((query) => shareOf(query) / rounds)];
+  }));
 }
 
-/** Its own folder tells, if that holds these answers. Otherwise any recent one that scored alike. */
-function wereScored(experiment: Prepared, [own, ...others]: string[], since: number): boolean {
+/**
+ * Whether those answers were scored as this experiment would score them. Its own folder tells, if
+ * that holds these answers, and otherwise any recent folder that scored alike.
+ */
+export function wereScored(experiment: Prepared): boolean {
+  const [own, ...others] = scopeOf(experiment).folders;
   const progressIn = (folder: string) => Journal.peek<Progress | null>(folder, "progress");
   const scoresOf = scoresFingerprint(experiment);
   const progress = progressIn(own);
   if (progress?.scoresOf === scoresOf) return true;
   return progress?.answersOf !== answersFingerprint(experiment) &&
-    others.some((each) => wasWrittenSince(each, since) && progressIn(each)?.scoresOf === scoresOf);
-}
-
-/** Whether a function takes its settings is not known until it is loaded. */
-function buildersOf(version: Version): ReturnType<typeof appRequestsOf | typeof requestsOf>[] {
-  return version.kind === "chat"
-    ? [requestsOf(version)]
-    : [false, true].map((takesSettings) => appRequestsOf(version, { takesSettings }));
+    others.some((each) => wasWrittenWithin(1, each) && progressIn(each)?.scoresOf === scoresOf);
 }

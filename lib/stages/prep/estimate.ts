@@ -5,13 +5,14 @@ import { queryOfRow } from "../../experiment/imported_run.ts";
 import { inputOf, inputParts } from "../../experiment/input.ts";
 import { judgeCallsOf, type Scoring } from "../../scorers/scoring.ts";
 import { DEFAULT_MAX_TOKENS, type FullSettings } from "../../experiment/settings.ts";
+import type { Version } from "../../experiment/versions.ts";
 import { likelyInputTokens, likelyTokensOf, mostUsageOf, tierOf } from "../../models/model.ts";
 import { BATCH_DISCOUNT, tariffOf } from "../../models/prices.ts";
 import type { Query, QueryRows } from "../../records.ts";
 import { orNull, total } from "../../stats/descriptive.ts";
 import { afterThinking } from "../../text/thinking.ts";
 import { requestsOf } from "../run/answering.ts";
-import { answersHad } from "./answers_had.ts";
+import { sharesHad, wereScored } from "./answers_had.ts";
 import type { Prepared } from "./prep.ts";
 
 /** Of the whole run. A cost is in USD, and `null` when a price is unknown. */
@@ -22,7 +23,7 @@ export interface CostEstimate {
   /** At most: what code can score, a bare refusal and a repeated answer take none. */
   judgeCalls: number;
   /** The judge's part of `likelyCost`. */
-  judgeCost?: number | null;
+  judgeCost: number | null;
   likelyCost: number | null;
   /** With every answer as long as its limit allows. */
   highCost: number | null;
@@ -48,40 +49,40 @@ export async function estimateRun(
   const sample = spreadOver(queries);
   const versionsOf = versionsAnswering(experiment);
   const judgeCallCost = await judgeCallPricer(scoring, settings);
+  const shares = sharesHad(experiment, sample);
+  const areScored = shares.size > 0 && wereScored(experiment);
   const now = new Date();
-  using had = answersHad(experiment);
   const sum = { likely: 0, high: 0, judging: 0, judgeCalls: 0, reused: 0, rest: 0, restCalls: 0 };
-  const answerers = new Map(
-    await Promise.all(versions.map(async (version) => {
-      const requestFor = version.kind === "chat" ? requestsOf(version) : undefined;
-      const tariff = version.model && await tariffOf(version.model, settings);
-      const limit = requestFor
-        ? mostUsageOf(requestFor(sample[0], 0)).output
-        : settings.maxTokens ?? DEFAULT_MAX_TOKENS;
-      const usual = answerTokens(version.name) ?? Math.min(limit, USUAL_ANSWER_TOKENS);
-      function costsOf(query: Query): number[] {
-        if (version.kind !== "chat") return [usual, limit].map(() => version.maxCost ?? NaN);
-        const [input, tier] = [likelyInputTokens(requestFor!(query, 0)), tierOf(version)];
-        return [usual, limit].map((output) => tariff!({ input, output, tier }, now) ?? NaN);
-      }
-      return [version, { usual, limit, costsOf }] as const;
-    })),
-  );
 
-  for (const query of sample) {
-    const shares = new Map(versionsOf(query).map((each) => [each, had.shareOf(each, query)]));
-    const callCost = judgeCallCost(query);
-    for (const [version, share] of shares) {
-      const { usual, limit, costsOf } = answerers.get(version)!;
-      const [likely, high] = costsOf(query);
+  for (const version of versions) {
+    const requestFor = version.kind === "chat" ? requestsOf(version) : undefined;
+    const tariff = version.model && await tariffOf(version.model, settings);
+    const limit = requestFor
+      ? mostUsageOf(requestFor(sample[0], 0)).output
+      : settings.maxTokens ?? DEFAULT_MAX_TOKENS;
+    const usual = answerTokens(version.name) ?? Math.min(limit, USUAL_ANSWER_TOKENS);
+
+    for (const [at, query] of sample.entries()) {
+      if (!versionsOf(query).includes(version)) continue;
+      const input = requestFor ? likelyInputTokens(requestFor(query, 0)) : 0;
+      const [likely, high] = [usual, limit].map((output) =>
+        (version.kind === "chat"
+          ? tariff!({ input, output, tier: tierOf(version) }, now)
+          : version.maxCost) ?? NaN
+      );
+      const shareOf = (each: Version): number => shares.get(each)?.[at] ?? 0;
+      const share = shareOf(version);
       let [calls, restCalls] = [0, 0];
       for (const scorer of scoring.scorers) {
         // A pair is compared anew when either of its answers is new.
-        const old = scorer.metric.method === "pairwise" ? Math.min(...shares.values()) : share;
+        const old = scorer.metric.method === "pairwise"
+          ? Math.min(...versions.map(shareOf))
+          : share;
         const own = judgeCallsOf(scorer, query);
         calls += own;
-        restCalls += had.areScored ? own * (1 - old) : own;
+        restCalls += areScored ? own * (1 - old) : own;
       }
+      const callCost = judgeCallCost(query);
       sum.likely += likely + callCost(calls, usual);
       sum.high += high + callCost(calls, limit);
       sum.judging += callCost(calls, usual);
@@ -132,6 +133,7 @@ export async function estimateJudging(
   return {
     answers: total(answered.map(({ rows }) => rows.length)),
     judgeCalls: Math.round(judgeCalls * scale),
+    judgeCost: orNull(cost * scale),
     likelyCost: orNull(cost * scale),
     highCost: orNull(2 * cost * scale),
   };

@@ -1,7 +1,7 @@
 /** One query in; its answers out, of every version and round. */
 import { type Experiment, versionsAnswering } from "../../experiment/experiment.ts";
 import { messagesFor } from "../../experiment/messages.ts";
-import type { ChatVersion, FunctionVersion, Version } from "../../experiment/versions.ts";
+import type { ChatVersion, Version } from "../../experiment/versions.ts";
 import { compileBody } from "../../experiment/service_settings.ts";
 import { hashOf, numberOf } from "../../hash.ts";
 import {
@@ -22,6 +22,8 @@ import { metricColumns } from "./app_metrics.ts";
 import type { AnswersTo } from "./pipeline.ts";
 import type { Runner } from "./runner.ts";
 
+type Request = ChatRequest | FunctionRequest | ServiceRequest;
+type RequestFor = (query: Query, seed: number, round: number) => Request;
 type Ask = (query: Query, round: number, seed: number) => Promise<Answer<string>>;
 
 /** `deployment` is the id of this run, for the apps that each run asks anew. */
@@ -78,13 +80,26 @@ export async function answerer(
   };
 }
 
-/** Compiles a version into a function from a query to its request. */
-export function requestsOf(version: ChatVersion): (query: Query, seed: number) => ChatRequest {
-  const { model, temperature, maxTokens, params } = version;
-  const fill = messagesFor(version);
-  return (query, seed) => (
-    { model: model.requestName, messages: fill(query), temperature, maxTokens, seed, params }
-  );
+/** Compiles a version into a function that gives its requests. `takesSettings` is of a function. */
+export function requestsOf(version: ChatVersion): (query: Query, seed: number) => ChatRequest;
+export function requestsOf(version: Version, takesSettings?: boolean): RequestFor;
+export function requestsOf(version: Version, takesSettings = false): RequestFor {
+  if (version.kind === "chat") {
+    const { model, temperature, maxTokens, params } = version;
+    const fill = messagesFor(version);
+    return (query, seed) => (
+      { model: model.requestName, messages: fill(query), temperature, maxTokens, seed, params }
+    );
+  }
+  const { code, revision, settings, own } = version;
+  if (typeof code === "object") {
+    const { fill } = compileBody(own);
+    return (query, seed, round) => ({ revision, body: fill(query, { ...settings, round, seed }) });
+  }
+  return (query, seed, round) =>
+    takesSettings
+      ? { revision, query, settings: { ...settings, round }, seed }
+      : { revision, query };
 }
 
 async function asker(
@@ -92,46 +107,23 @@ async function asker(
   { routes, caller }: Runner,
   deployment: string,
 ): Promise<Ask> {
-  const common = { purpose: "answer", version: version.name, read: readAnswer } as const;
-  function over<Request>(
-    route: Route<Request>,
-    requestFor: (query: Query, seed: number, round: number) => Request,
-  ): Ask {
-    return (query, round, seed) =>
-      caller.ask({
-        ...common,
-        query: query.id,
-        round,
-        route,
-        request: requestFor(query, seed, round),
-      });
-  }
-  if (version.kind === "chat") {
-    return over(await routes.toModel(version.model), requestsOf(version));
-  }
-
-  const { code, askedEachRun } = version;
-  const revision = askedEachRun ? hashOf(version.revision, deployment) : version.revision;
-  const app = { ...version, revision };
-  if (typeof code === "object") {
-    return over(await routes.toService(version, code), appRequestsOf<ServiceRequest>(app));
-  }
-  const route = await routes.toFunction({ ...version, code });
-  return over(route, appRequestsOf<FunctionRequest>(app, route));
-}
-
-/** As `requestsOf`, for an app. `traits` are those of a function. */
-export function appRequestsOf<Request extends FunctionRequest | ServiceRequest>(
-  { code, revision, settings, own }: FunctionVersion,
-  { takesSettings }: Partial<Traits> = {},
-): (query: Query, seed: number, round: number) => Request {
-  const { fill } = compileBody(own);
-  return (query, seed, round) =>
-    (typeof code === "object" ? { revision, body: fill(query, { ...settings, round, seed }) } : {
-      revision,
-      query,
-      ...takesSettings && { settings: { ...settings, round }, seed },
-    }) as Request;
+  const route: Route<Request> & Partial<Traits> = version.kind === "chat"
+    ? await routes.toModel(version.model)
+    : await routes.toApp(version);
+  const asked = version.kind !== "chat" && version.askedEachRun
+    ? { ...version, revision: hashOf(version.revision, deployment) }
+    : version;
+  const requestFor = requestsOf(asked, route.takesSettings);
+  return (query, round, seed) =>
+    caller.ask({
+      purpose: "answer",
+      version: version.name,
+      query: query.id,
+      round,
+      route,
+      request: requestFor(query, seed, round),
+      read: readAnswer,
+    });
 }
 
 function readAnswer(text: string, { finishReason, reasoned, text: whole }: Reply): string {

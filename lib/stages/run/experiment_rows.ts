@@ -1,13 +1,12 @@
 /** An experiment's stored rows: in the order of its file, as CSV, and as a run to analyse. */
 import { join } from "node:path";
-import { InputError } from "../../errors.ts";
 import { criteriaColumns } from "../../experiment/criteria.ts";
 import { shownPath } from "../../experiment/folders.ts";
 import { inputColumns } from "../../experiment/identity.ts";
 import { likelyInputColumns } from "../../experiment/input.ts";
 import { promptText } from "../../experiment/messages.ts";
 import { scaleColumns } from "../../metrics.ts";
-import type { Query, Row } from "../../records.ts";
+import type { QueryRows, Row } from "../../records.ts";
 import { appMetric, scoreColumns, type Scoring } from "../../scorers/scoring.ts";
 import {
   ANSWER_COLUMNS,
@@ -21,34 +20,26 @@ import { findName } from "../../tables/columns.ts";
 import { csvLines } from "../../tables/csv.ts";
 import { writeAtomically } from "../../tables/write.ts";
 import type { RunOptions } from "../analyze/survey.ts";
-import { projectNotes } from "../prep/changed_files.ts";
 import type { Prepared } from "../prep/prep.ts";
-import { checkAppMetrics } from "./app_metrics.ts";
-import { answersFingerprint, scoresFingerprint } from "./fingerprints.ts";
 import { finishedQueries } from "./order.ts";
 
-export async function writeRawCsv(experiment: Prepared, source: RowSource): Promise<void> {
-  const lines = csvLines(columnsOf(source.progress!), rowsInFileOrder(experiment, source));
-  await writeAtomically(join(experiment.out, RAW_CSV), lines);
-}
-
-/** It has all that a judge reads of each query, so that the file can be judged again alone. */
-export async function writeScoredCsv(experiment: Prepared, source: RowSource): Promise<void> {
-  const columns = columnsOf(source.progress!, experiment.scoring);
-  const inputs = judgedColumns(experiment).filter((name) => !findName(name, columns));
-  const describe = describer(experiment, source.progress!);
-  function* rows(): Generator<Row> {
-    for (const query of finishedIn(experiment, source)) {
-      const cells = Object.fromEntries(inputs.map((name) => [name, query[name]]));
-      for (const row of describe(source.rowsOf(query))) {
-        yield inputs.length > 0 ? { ...row, ...cells } : row;
-      }
-    }
-  }
-  await writeAtomically(
-    join(experiment.out, SCORED_CSV),
-    csvLines([...columns, ...inputs], rows()),
-  );
+/** The file of scores has all that a judge reads of each query, so that it can be judged again alone. */
+export async function writeCsv(
+  experiment: Prepared,
+  source: RowSource,
+  kind: "answers" | "scores",
+): Promise<void> {
+  const isScored = kind === "scores";
+  const columns = columnsOf(source.progress!, isScored ? experiment.scoring : undefined);
+  const inputs = isScored
+    ? judgedColumns(experiment).filter((name) => !findName(name, columns))
+    : [];
+  const rows = finishedIn(experiment, source).flatMap(({ query, rows }) => {
+    const cells = Object.fromEntries(inputs.map((name) => [name, query[name]]));
+    return inputs.length > 0 ? rows.map((row) => ({ ...row, ...cells })) : rows;
+  });
+  const path = join(experiment.out, isScored ? SCORED_CSV : RAW_CSV);
+  await writeAtomically(path, csvLines([...columns, ...inputs], rows));
 }
 
 /** The columns that a judge reads, beside the question and the context. */
@@ -86,29 +77,25 @@ export function describer(
     rows.map((row) => Object.assign(row, scales, { same_as: repeats.get(row.query_id) ?? null }));
 }
 
-function finishedIn(experiment: Prepared, { progress }: RowSource): Query[] {
-  return finishedQueries(experiment, progress!.scored || progress!.answered);
+/** The finished queries with their rows, in the order of the file. `ids` keeps only some. */
+function* finishedIn(
+  experiment: Prepared,
+  source: RowSource,
+  ids?: Set<string>,
+): Generator<QueryRows> {
+  const progress = source.progress!;
+  const describe = describer(experiment, progress);
+  for (const query of finishedQueries(experiment, progress.scored || progress.answered)) {
+    if (!ids || ids.has(query.id)) yield { query, rows: describe(source.rowsOf(query)) };
+  }
 }
 
-export function* rowsInFileOrder(experiment: Prepared, source: RowSource): Generator<Row> {
-  const describe = describer(experiment, source.progress!);
-  for (const query of finishedIn(experiment, source)) yield* describe(source.rowsOf(query));
+export function rowsInFileOrder(experiment: Prepared, source: RowSource): IteratorObject<Row> {
+  return finishedIn(experiment, source).flatMap(({ rows }) => rows);
 }
 
-/** The scored rows as a run. It throws unless they were made under this experiment's settings. */
 export function scoredRun(experiment: Prepared, source: RowSource): Run {
   const { name, out, versions, scoring } = experiment;
-  const isAnswered = source.progress?.answersOf === answersFingerprint(experiment);
-  if (!isAnswered || source.progress!.scoresOf !== scoresFingerprint(experiment)) {
-    throw new InputError(
-      `${shownPath(out)} holds no scores for these settings. ` +
-        `Do ${isAnswered ? "judge" : "run and judge"} first, with the same ones` +
-        `${source.progress ? "" : ", or wait for a run that is under way"}.` +
-        projectNotes(experiment).map((note) => ` ${note}`).join(""),
-    );
-  }
-  checkAppMetrics(source.progress!.appMetrics ?? [], scoring, experiment.settings.metric);
-  const describe = describer(experiment, source.progress!);
   return {
     ...{ name, out, shown: shownPath(out) },
     versions: versions.map(({ name }) => name),
@@ -116,11 +103,7 @@ export function scoredRun(experiment: Prepared, source: RowSource): Run {
       for (const row of rowsInFileOrder(experiment, source)) visit(row);
       return Promise.resolve(columnsOf(source.progress!, scoring));
     },
-    queries: (ids) =>
-      Promise.resolve(
-        finishedIn(experiment, source).filter(({ id }) => ids.has(id))
-          .map((query) => ({ query, rows: describe(source.rowsOf(query)) })),
-      ),
+    queries: (ids) => Promise.resolve([...finishedIn(experiment, source, ids)]),
   };
 }
 

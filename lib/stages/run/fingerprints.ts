@@ -1,10 +1,38 @@
 /** Hashes of what decides the answers and the scores: a later stage must not take another's rows. */
+import { InputError } from "../../errors.ts";
 import { type Experiment, versionsAnswering } from "../../experiment/experiment.ts";
+import { shownPath } from "../../experiment/folders.ts";
 import { identityOf } from "../../experiment/versions.ts";
 import { hashOf } from "../../hash.ts";
+import type { Progress, RowSource } from "../../store/run.ts";
+import { projectNotes } from "../prep/changed_files.ts";
 import type { Prepared } from "../prep/prep.ts";
+import { checkAppMetrics } from "./app_metrics.ts";
 
 const QUERIES_AT_ONCE = 200;
+
+/** Gives the rows' progress. It throws unless they were made under this experiment's settings. */
+export function checkProgress(
+  experiment: Prepared,
+  { progress }: RowSource,
+  wanted: "answers" | "scores",
+): Progress {
+  const missing = progress?.answersOf === answersFingerprint(experiment) ? [] : ["run"];
+  if (
+    wanted === "scores" &&
+    (missing.length > 0 || progress!.scoresOf !== scoresFingerprint(experiment))
+  ) {
+    missing.push("judge");
+  }
+  if (missing.length === 0) {
+    checkAppMetrics(progress!.appMetrics ?? [], experiment.scoring, experiment.settings.metric);
+    return progress!;
+  }
+  const fault = `${shownPath(experiment.out)} holds no ${wanted} for these settings. ` +
+    `Do ${missing.join(" and ")} first, with the same ones` +
+    `${progress ? "" : ", or wait for a run that is under way"}.`;
+  throw new InputError([fault, ...projectNotes(experiment)].join(" "));
+}
 
 export function answersFingerprint(experiment: Experiment): string {
   const { settings: { seed, prices, referencePrice }, queries, versions, rounds } = experiment;

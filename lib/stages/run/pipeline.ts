@@ -1,30 +1,27 @@
 /** Takes each query, with all its rows, from its answers through the scorers. */
-import type { FullSettings } from "../../experiment/settings.ts";
 import { BudgetReached } from "../../models/budget.ts";
-import type { Reuse } from "../../models/reuse.ts";
 import type { Query, QueryRows, Row } from "../../records.ts";
 import type { Scoring } from "../../scorers/scoring.ts";
 import { lookSizes } from "../../stats/early_stop.ts";
 import type { Look } from "../../stats/verdict.ts";
-import type { Journal } from "../../store/journal.ts";
 import { withQuery } from "../../store/run.ts";
 import { formatCount, formatUsd } from "../../text/format.ts";
 import { judger } from "../judge/judging.ts";
 import { inOrder } from "./in_order.ts";
 import { shuffledUnits } from "./order.ts";
-import { Runner } from "./runner.ts";
+import { Runner, type Stage } from "./runner.ts";
+
+/** Each turn of batches can take a day, so this is a full file of answers and one of judging. */
+const CALLS_FOR_BATCHES = 100_000;
+/** Enough to keep a hundred workers busy. */
+const CALLS_FOR_WORKERS = 2048;
 
 /** `dropped` names the versions that have left a race. */
 export type AnswersTo = (query: Query, dropped: string[]) => Row[] | Promise<Row[]>;
 
-export interface Job {
-  settings: FullSettings;
+export interface Job extends Stage {
   queries: Query[];
   versions: string[];
-  /** Of the whole job, to pace it. */
-  estimate: { answers: number; highCost: number | null };
-  /** Absent where the job is no try of a series. */
-  reuse?: Reuse;
   /** Asks the versions, or looks their answers up. */
   answers(runner: Runner): AnswersTo | Promise<AnswersTo>;
   /** How many queries have answers to look up, in the seeded order. Default: all. */
@@ -40,65 +37,76 @@ export interface Job {
 export interface JobEnd {
   /** The queries that count. */
   done: number;
-  callsUsed: number;
   look: Look | null;
   incomplete: string | null;
 }
 
-export async function carryOut(journal: Journal, job: Job): Promise<JobEnd> {
-  const { settings, queries, estimate, takeLook, available = Infinity } = job;
-  const each = {
-    calls: estimate.answers / queries.length,
-    cost: (estimate.highCost ?? 0) / queries.length,
-  };
-  await using runner = new Runner(journal, settings, estimate.answers, job.reuse);
+export async function carryOut(job: Job): Promise<JobEnd> {
+  const { settings, queries, takeLook, available = Infinity } = job;
+  await using runner = new Runner(job);
   const answersTo = await job.answers(runner);
   const score = job.scoring && await judger(job.scoring, runner, job.versions);
-  async function finish(query: Query): Promise<Row[]> {
-    const rows = withQuery(await answersTo(query, Object.keys(look?.dropped ?? {})), query);
-    await score?.({ query, rows });
-    return rows;
-  }
-
   const units = shuffledUnits(queries, settings.seed);
   const plannedUnits = units.length;
   let look: Look | null = takeLook ? { number: 0, plannedUnits } : null;
-  let [unitsDone, done, doneAtLook] = [0, 0, 0];
-  let incomplete: string | null = null;
+  let [done, doneAtLook] = [0, 0];
+  const flow = {
+    stop: runner.stop,
+    hasRoom: pacer(job, runner),
+    async work(query: Query): Promise<QueryRows> {
+      const rows = withQuery(await answersTo(query, Object.keys(look?.dropped ?? {})), query);
+      await score?.({ query, rows });
+      return { query, rows };
+    },
+    handOn(finished: QueryRows): void {
+      job.onQuery(finished);
+      runner.display.countAnswers(finished.rows);
+      done++;
+    },
+  };
+  // A run that was cut short is judged as the last look that it completed.
+  const cutShort = (why: string): JobEnd => ({
+    done: doneAtLook || done,
+    look: look && { ...look, stopped: "budget" },
+    incomplete: `Incomplete: ${why}`,
+  });
+
   // Nothing past a look is begun before the look is taken, so a stop really stops the calls.
   for (const next of takeLook ? lookSizes(plannedUnits) : [{ number: 0, units: plannedUnits }]) {
-    const wanted = units.slice(unitsDone, next.units).flat();
-    const answered = wanted.slice(0, available - done);
+    const wanted = units.slice(0, next.units).flat();
     try {
-      for await (const [query, rows] of inOrder(answered, finish, runner, each)) {
-        job.onQuery({ query, rows });
-        runner.display.countAnswers(rows);
-        done++;
-      }
-      if (answered.length < wanted.length) {
-        incomplete =
-          `Incomplete: only ${done} of ${queries.length} queries have answers. Do run again.`;
-      }
+      await inOrder(wanted.slice(done, available), flow);
     } catch (error) {
       if (!(error instanceof BudgetReached)) throw error;
-      incomplete = budgetNote(runner, done, queries.length);
+      return cutShort(budgetNote(runner, done, queries.length));
     }
-    if (incomplete || !takeLook) break;
-    look = takeLook({ ...look!, number: next.number });
-    [unitsDone, doneAtLook] = [next.units, done];
-    if (look.stopped) break;
+    if (done < wanted.length) {
+      return cutShort(`only ${done} of ${queries.length} queries have answers. Do run again.`);
+    }
+    look &&= takeLook!({ ...look, number: next.number });
+    doneAtLook = done;
+    if (look?.stopped) break;
   }
-  // A run that was cut short is judged as the last look that it completed.
-  if (incomplete && look) {
-    done = doneAtLook || done;
-    look = { ...look, stopped: "budget" };
-  }
-  return { done, callsUsed: runner.callsUsed, look, incomplete };
+  return { done, look, incomplete: null };
+}
+
+/** Tells whether one more query may begin beside those that are running. */
+function pacer({ settings, estimate, queries }: Job, { budget }: Runner) {
+  const callsAhead = settings.batch
+    ? CALLS_FOR_BATCHES
+    : Math.max(2 * settings.concurrency, settings.queue ? CALLS_FOR_WORKERS : 0);
+  const width = Math.max(2, callsAhead * queries.length / estimate.answers);
+  const costOfOne = (estimate.highCost ?? 0) / queries.length;
+  // Near the budget fewer queries are begun, so that the money goes to whole ones.
+  const isAffordable = (count: number): boolean =>
+    !budget || budget.spent + count * costOfOne <= budget.limit;
+  return (running: number): boolean =>
+    running === 0 || (running < width && isAffordable(running + 1));
 }
 
 function budgetNote({ budget, howToGoOn }: Runner, done: number, queries: number): string {
   const { limit, spent } = budget!;
-  return `Incomplete: the budget of ${formatUsd(limit)} allowed ${formatCount(done)} of ` +
+  return `the budget of ${formatUsd(limit)} allowed ${formatCount(done)} of ` +
     `${formatCount(queries)} queries. ${formatUsd(spent)} is spent, and the next call might cost ` +
     `more than the rest. Raise --budget and ${howToGoOn}: only the new calls are paid for.`;
 }

@@ -4,9 +4,9 @@ import type { FullSettings } from "../../experiment/settings.ts";
 import { Budget } from "../../models/budget.ts";
 import { Caller, type CallEvent } from "../../models/caller.ts";
 import { onStopSignals } from "../../signals.ts";
-import type { Journal } from "../../store/journal.ts";
+import { type Journal, wasWrittenWithin } from "../../store/journal.ts";
 import { takeOverQueue } from "../../models/queue/coordinator.ts";
-import { foldersHoldingCalls, type Reuse } from "../../models/reuse.ts";
+import type { Reuse } from "../../models/reuse.ts";
 import { Routes } from "../../models/routes.ts";
 import { formatUsd, oneLine, truncate } from "../../text/format.ts";
 import { ProgressDisplay } from "../../report/progress.ts";
@@ -14,7 +14,17 @@ import { ProgressDisplay } from "../../report/progress.ts";
 /** A run that a fault has stopped explains its waiting once that has lasted this long. */
 const SILENT_WAIT_MS = 1000;
 
+export interface Stage {
+  journal: Journal;
+  settings: FullSettings;
+  /** Of the whole stage, to pace it and to show its progress. */
+  estimate: { answers: number; highCost: number | null };
+  /** Absent where the stage is no try of a series. */
+  reuse?: Reuse;
+}
+
 export class Runner {
+  readonly settings: FullSettings;
   readonly display: ProgressDisplay;
   readonly routes: Routes;
   readonly caller: Caller;
@@ -22,19 +32,19 @@ export class Runner {
   /** Aborting it with an error ends the stage with that error. */
   readonly stop: AbortController = new AbortController();
   readonly howToGoOn: string;
-  /** The calls, new or replayed, that gave something usable. */
-  callsUsed = 0;
   #impatience = Promise.withResolvers<void>();
   #signals: Disposable;
   #wasInterrupted = false;
 
-  /** `answers` is the number that the progress bar counts to. */
-  constructor(journal: Journal, readonly settings: FullSettings, answers: number, reuse?: Reuse) {
+  constructor({ journal, settings, estimate, reuse }: Stage) {
+    this.settings = settings;
     const { budget, quiet, verbose, fresh } = settings;
     this.howToGoOn = fresh ? "run again without --fresh" : "run again";
     if (budget !== undefined) this.budget = new Budget(budget, journal.charges().current);
-    this.display = new ProgressDisplay(answers, quiet);
-    const holders = reuse && !fresh ? foldersHoldingCalls(reuse.scope) : [];
+    this.display = new ProgressDisplay(estimate.answers, quiet);
+    // Other folders may have left calls in a batch or a queue, which keeps them for a week.
+    const others = reuse && !fresh ? reuse.scope.folders.slice(1) : [];
+    const holders = others.filter((folder) => wasWrittenWithin(7, folder));
     takeOverQueue(journal, holders);
     const run = { journal, budget: this.budget, signal: this.stop.signal, holders };
     this.routes = new Routes(settings, this.display, run);
@@ -43,7 +53,6 @@ export class Runner {
       reuse,
       onCall: (call) => {
         this.display.countCall(call.cost, call.replayed);
-        if (!call.entry.error) this.callsUsed++;
         if (verbose) this.display.log(describeCall(call));
       },
     });

@@ -8,7 +8,7 @@ import {
 } from "../../experiment/identity.ts";
 import { foldersBeside, triesFoldersBeside } from "../../experiment/series.ts";
 import { hashOf } from "../../hash.ts";
-import type { TryScope } from "../../models/reuse.ts";
+import type { TryScope } from "../../models/earlier_replies.ts";
 import type { Row } from "../../records.ts";
 import type { TryKeys } from "../../store/journal.ts";
 import type { Progress } from "../../store/run.ts";
@@ -21,7 +21,7 @@ const TIMES_KEPT = 50;
 /** Not the very first answer, which a later run may ask anew to see which model serves. */
 const MARKING_ANSWER = 10;
 
-export function scopeOf({ out, settings, versions }: Experiment, asksVersions = true): TryScope {
+export function scopeOf({ out, settings, versions }: Experiment): TryScope {
   const byText = Map.groupBy(versions, hashOfVersion);
   return {
     id: hashOfVersions(versions),
@@ -29,7 +29,6 @@ export function scopeOf({ out, settings, versions }: Experiment, asksVersions = 
     seed: settings.seed,
     twins: [...byText.values()].filter(({ length }) => length > 1).flat().map(({ name }) => name),
     isTimed: settings.metric === "latency_sec",
-    fresh: !settings.fresh ? [] : asksVersions ? ["answer", "judge"] : ["judge"],
   };
 }
 
