@@ -2,6 +2,7 @@
  * A report is one list of blocks, rendered as Markdown, HTML, terminal text or notebook output.
  * Every string in a block is plain text: each renderer escapes it for its own medium.
  */
+import { UNKNOWN } from "../text/format.ts";
 
 export type Span = string | { strong: string } | { code: string };
 
@@ -54,6 +55,12 @@ export function list(items: Text[]): Block {
 /** Columns of numbers are aligned to the right. A header of blank cells is not shown. */
 export function table(header: string[], rows: string[][]): Block {
   return { type: "table", header, rows };
+}
+
+/** A table without the columns in which nothing is known. */
+export function tableOfKnown(header: string[], rows: string[][]): Block {
+  const known = (_: string, at: number) => rows.some((row) => row[at] !== UNKNOWN);
+  return table(header.filter(known), rows.map((row) => row.filter(known)));
 }
 
 export function code(text: string, language = ""): Block {

@@ -1,7 +1,7 @@
 /** The whole report, section by section. */
 import type { Table } from "../stats/table.ts";
 import type { Verdict, VersionSummary } from "../stats/verdict.ts";
-import { type Block, code, heading, paragraph, table } from "./blocks.ts";
+import { type Block, code, heading, paragraph, table, tableOfKnown } from "./blocks.ts";
 import { type Charts, drawCharts } from "./charts/mod.ts";
 import type { RunFacts, VersionFacts } from "./facts.ts";
 import {
@@ -43,12 +43,6 @@ const MAX_CATEGORIES = 40;
 const MAX_FLIPPED_IDS = 10;
 
 const present = (...blocks: (Block | null)[]) => blocks.filter((block) => block !== null);
-
-/** Leaves out the columns in which nothing is known. */
-function tableOfKnown(header: string[], rows: string[][]): Block {
-  const known = (_: string, at: number) => rows.some((row) => row[at] !== UNKNOWN);
-  return table(header.filter(known), rows.map((row) => row.filter(known)));
-}
 
 function answerCounts({ order, versions }: Verdict): Block {
   const columns: Record<string, (version: VersionSummary) => string> = {

@@ -1,6 +1,6 @@
 /** The verdict on one screen. */
 import type { Verdict } from "../stats/verdict.ts";
-import { type Block, list, paragraph, table, type Text } from "./blocks.ts";
+import { type Block, list, paragraph, tableOfKnown, type Text } from "./blocks.ts";
 import type { RunFacts } from "./facts.ts";
 import { counted, formatCount, formatP, formatUsd, listed, signed } from "../text/format.ts";
 import {
@@ -48,13 +48,11 @@ function findings(verdict: Verdict, facts: RunFacts, labelling: string): Text[] 
 
 function standings(verdict: Verdict): Block {
   const format = metricFormat(verdict);
-  const change = (value: number | null | undefined) => signed(value, format);
-  const priced = verdict.order.some((name) => verdict.versions[name].costPer1000 !== null);
   const isCorrected = verdict.labels?.used && verdict.metrics[0].method !== "label";
   const figures = isCorrected
     ? ["By the judge", "Difference with labels"]
     : [labelOf(verdict.metric), "Difference"];
-  const header = ["Version", ...figures, intervalName(verdict), "p"];
+  const header = ["Version", ...figures, intervalName(verdict), "p", "Per 1,000 requests"];
   const rows = verdict.order.map((name) => {
     const { mean, costPer1000 } = verdict.versions[name];
     const found = verdict.comparisons.find(({ version }) => version === name);
@@ -62,12 +60,16 @@ function standings(verdict: Verdict): Block {
       found ? name : `${name} (baseline)`,
       format(mean),
       ...found
-        ? [change(found.difference), differenceInterval(verdict, found.interval), formatP(found.p)]
+        ? [
+          signed(found.difference, format),
+          differenceInterval(verdict, found.interval),
+          formatP(found.p),
+        ]
         : ["", "", ""],
-      ...priced ? [formatUsd(costPer1000)] : [],
+      formatUsd(costPer1000),
     ];
   });
-  return table(priced ? [...header, "Per 1,000 requests"] : header, rows);
+  return tableOfKnown(header, rows);
 }
 
 /** What the verdict is about: the queries, the models and the judge. */

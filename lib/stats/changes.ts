@@ -33,14 +33,9 @@ function changesIn(setup: Setup, version: string, metric: Metric): Changes {
     else if (!Number.isNaN(gain)) same++;
   }
   const ids = table.queryIds;
-  const isWorse = (a: number, b: number) =>
-    Math.abs(gainOn(a) - gainOn(b)) > TOLERANCE ? gainOn(a) < gainOn(b) : ids[a] < ids[b];
-  // A few passes are quicker than sorting the queries of a large log.
-  const worst: number[] = [];
-  while (worst.length < Math.min(MOST_NAMED, worse.length)) {
-    const others = worse.filter((query) => !worst.includes(query));
-    worst.push(others.reduce((a, b) => isWorse(b, a) ? b : a));
-  }
+  const worst = worse.sort((a, b) =>
+    Math.round((gainOn(a) - gainOn(b)) / TOLERANCE) || (ids[a] < ids[b] ? -1 : 1)
+  ).slice(0, MOST_NAMED);
   return {
     metric: metric.name,
     better,

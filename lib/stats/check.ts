@@ -15,8 +15,7 @@ import { bar, type Level, paddedTest, POWER_Z } from "./padded_t.ts";
 import { POLICY } from "./policy.ts";
 import { defaultMargin, directionOf, TOLERANCE } from "./scale.ts";
 import { smallestCount } from "./search.ts";
-import { hasLeft, isInterim, levelFor, type Setup } from "./setup.ts";
-import { triesShare } from "./tries.ts";
+import { hasLeft, isInterim, levelFor, type Setup, triesShare } from "./setup.ts";
 import type { Check, CheckSetting } from "./verdict.ts";
 
 /** Something that a challenger must not harm, on some rows. */

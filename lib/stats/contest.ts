@@ -17,8 +17,7 @@ import { lookLevels } from "./looks.ts";
 import { intervalOf, type Level } from "./padded_t.ts";
 import { POLICY, STRESSES } from "./policy.ts";
 import { TOLERANCE } from "./scale.ts";
-import { declaredMargin, leftAt, levelFor, type Setup } from "./setup.ts";
-import { triesShare } from "./tries.ts";
+import { declaredMargin, leftAt, levelFor, type Setup, triesShare } from "./setup.ts";
 import type { Doubt, Standing } from "./verdict.ts";
 
 /** A difference in the deciding metric, and how strictly it is tested. */

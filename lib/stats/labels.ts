@@ -80,14 +80,14 @@ export function withLabelsInPlace(scores: Float64Array, { column }: LabelSample)
 /** The looks grow by half: 20, 30, 45, 68 and so on, and the last sees every query. */
 export function nextLookOf({ count, possible }: LabelSample): number | null {
   let size = FIRST_LOOK;
-  while (size <= count) size = Math.round(1.5 * size);
+  while (size <= count) size = Math.round(POLICY.labelGrowth * size);
   return count < possible ? Math.min(size, possible) : null;
 }
 
 /** The share of the level that labels may use while they could stop as soon as it is settled. */
 export function labelShare({ options }: Setup, labelled?: LabelSample | null): number {
   if (!options.labelsInLooks || !labelled?.used || labelled.count === labelled.possible) return 1;
-  return Math.min(1, 100 / labelled.count) / 5;
+  return POLICY.labelLookShare * Math.min(1, POLICY.manyLabels / labelled.count);
 }
 
 /** The difference by the labels, made surer by the judge: on the labelled rows, and on all. */

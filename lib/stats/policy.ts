@@ -30,6 +30,10 @@ export const POLICY = {
   fewestUnits: 6,
   /** The default margin is at most this share of the metric's range. */
   margin: 0.05,
+  /** It is also at most this share of the way to the nearer end, so that 2% against 1% is no tie. */
+  marginToEnd: 0.25,
+  /** Near the best end it stays at this share of the range, or nothing could tie with perfection. */
+  leastMargin: 0.01,
   /** Word overlap's own error between two versions, where it scores every answer. */
   wordsFloor: 0.2,
   /** Try k tests a gain at α/k^1.5. At α/k, 20 rewordings of a large set win 8% of the time. */
@@ -64,10 +68,17 @@ export const POLICY = {
   // Labels, and logs.
   /** Labels decide from this many queries on. */
   fewestLabels: 20,
+  /** Each look at the labels sees this many times as many as the one before. */
+  labelGrowth: 1.5,
+  /** Each such look has this share of the level, and less once there are over `manyLabels`. */
+  labelLookShare: 0.2,
+  manyLabels: 100,
   /** A random sample's mean score seldom lies more standard errors than this from that of all. */
   pickedBeyond: 3.5,
   /** A test of the data itself, such as of the split, finds a fault with a p below this. */
   invalidBelow: 0.001,
+  /** A split is taken to be by group while a group lies in at most this many arms on average. */
+  armsPerGroup: 1.1,
   /** Where the versions share less of the ids than this, their pairs are too little of the data. */
   leastShared: 0.2,
 

@@ -34,6 +34,14 @@ const slowerThan = (before) => (after) => {
   return decide(paired(100, side(2, before), side(1, after))).outcome === "tradeoff";
 };
 
+const losesBeyondMargin = (mean) => (loss) =>
+  !decide(paired(1000, () => mean, () => mean - loss), { require: "not-worse" }).gate.passed;
+
+function labelledUpTo(count) {
+  const cells = (q, at) => ({ faithfulness_label: q < count ? at : null });
+  return winning(200, cells, { labelsInLooks: true });
+}
+
 /** For each threshold: something that is false of the first value, and true of the second. */
 const BOUNDARIES = {
   likely: [0.055, 0.057, (gain) => {
@@ -43,6 +51,8 @@ const BOUNDARIES = {
   margin: [0.049, 0.051, (loss) => {
     return !decide(paired(100, () => 0.5, () => 0.5 - loss), { require: "not-worse" }).gate.passed;
   }],
+  marginToEnd: [0.024, 0.026, losesBeyondMargin(0.1)],
+  leastMargin: [0.0095, 0.0105, losesBeyondMargin(1)],
   wordsFloor: [0.2, 0.215, (gain) => {
     const side = (correctness) => () => ({ correctness, correctness_by: "words" });
     return decide(paired(400, side(0.5), side(0.5 + gain))).winner === "v2";
@@ -80,6 +90,18 @@ const BOUNDARIES = {
   }],
   fewestLabels: [19, 20, (count) => {
     return winning(100, (q, at) => ({ faithfulness_label: q < count ? at : null })).labels.used;
+  }],
+  labelGrowth: [29, 30, (count) => labelledUpTo(count).labels.nextLook > 30],
+  labelLookShare: [0.011, 0.009, (level) => labelledUpTo(20).comparisons[0].alpha > level],
+  manyLabels: [100, 101, (count) => {
+    return labelledUpTo(count).comparisons[0].alpha < labelledUpTo(20).comparisons[0].alpha;
+  }],
+  armsPerGroup: [9, 11, (inBoth) => {
+    // Each of 100 users asks twice, and this many of them meet both versions.
+    const log = arm("v1", 200, (q) => ({ faithfulness: 1, group: `user ${q % 100}` }))
+      .map((row, q) => ({ ...row, version: half(q < inBoth ? q + 1 : q) ? "v1" : "v2" }));
+    const { v1, v2 } = decide(log).sampleRatio.observed;
+    return v1 + v2 === 200;
   }],
   pickedBeyond: [30, 31, (right) => {
     // Of 40 labelled queries, this many are right, against half of all 400.

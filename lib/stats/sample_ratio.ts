@@ -18,7 +18,7 @@ export function sampleRatioOf(setup: Setup): Verdict["sampleRatio"] {
     groups.push(occupied(units.ofQueries(tally)));
   }
   // Where many groups lie in several arms, it is their queries that were split.
-  const byGroup = table.queries.hasGroups && total(groups) <= 1.1 * units.count;
+  const byGroup = table.queries.hasGroups && total(groups) <= POLICY.armsPerGroup * units.count;
   const counts = byGroup ? groups : queries;
   const expected = shares.map((share) => share * total(counts));
   const p = chiSquareP(counts, expected, order.length - 1);

@@ -43,19 +43,13 @@ export function firstOutside(values: Float64Array, [low, high]: Interval): numbe
   return -1;
 }
 
-/**
- * It shrinks near an end of the range, so that 2% against 1% is no tie. Near the best end it stays
- * at 1% of the range, or nothing could ever be as good as a perfect baseline.
- */
 export function defaultMargin({ range, better }: Metric, baselineMean: number): number | null {
   if (!range || Number.isNaN(baselineMean)) return null;
   const toEnds = [baselineMean - range[0], range[1] - baselineMean];
   const [toWorst, toBest] = better === "lower" ? toEnds.reverse() : toEnds;
   const width = rangeWidth(range);
-  return Math.max(
-    0,
-    Math.min(POLICY.margin * width, toWorst / 4, Math.max(toBest / 4, 0.01 * width)),
-  );
+  const nearBest = Math.max(POLICY.marginToEnd * toBest, POLICY.leastMargin * width);
+  return Math.max(0, Math.min(POLICY.margin * width, POLICY.marginToEnd * toWorst, nearBest));
 }
 
 /** Whether a value passes. The very middle of the range does. */

@@ -4,9 +4,8 @@ import { enlarged } from "./claims.ts";
 import { type Contest, standingOf, type Test } from "./contest.ts";
 import { POWER_Z } from "./padded_t.ts";
 import { smallestCount } from "./search.ts";
-import { isInterim } from "./setup.ts";
+import { isInterim, triesShare } from "./setup.ts";
 import { checksOf, type Trial } from "./trial.ts";
-import { triesShare } from "./tries.ts";
 import type { Decision, Verdict } from "./verdict.ts";
 
 export function settleOf(trial: Trial, decision: Decision): Verdict["settle"] {

@@ -2,11 +2,12 @@
 import { InputError } from "../errors.ts";
 import { versionsOf } from "./baseline.ts";
 import type { Metric } from "../metrics.ts";
-import { moments } from "./descriptive.ts";
+import { moments, total } from "./descriptive.ts";
 import { layoutOf, type QueryLayout } from "./layout.ts";
 import { lookLevels, LOOKS } from "./looks.ts";
 import { type NonAnswers, nonAnswersOf } from "./non_answers.ts";
 import { type Level, padFactor } from "./padded_t.ts";
+import { POLICY } from "./policy.ts";
 import { decidingScores, defaultMargin, directionOf, rangeWidth } from "./scale.ts";
 import type { Table } from "./table.ts";
 import { Units } from "./units.ts";
@@ -86,6 +87,16 @@ export function setUp(table: Table, options: TrialOptions): Setup {
 /** The level at which a metric is tested, when `among` claims share it. */
 export function levelFor({ level }: Setup, { range }: Metric, among = 1): Level {
   return { ...level, alpha: level.alpha / among, width: rangeWidth(range) };
+}
+
+/**
+ * Each further try on the same queries is another chance to be lucky. This is the share of the plain
+ * level that a gain is tested at, now or `later` runs of this size on.
+ */
+export function triesShare({ options, challengers }: Setup, later = 0): number {
+  const earlier = (options.earlierTries ?? 0) + later * challengers.length;
+  const shares = challengers.map((_, at) => (earlier + at + 1) ** -POLICY.triesExponent);
+  return earlier === 0 ? 1 : total(shares);
 }
 
 /** The margin that the user has given for a metric. It holds for the metric's slices too. */
