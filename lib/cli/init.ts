@@ -6,7 +6,7 @@ import { nearest } from "../models/app/project.ts";
 import { readText } from "../tables/text.ts";
 import { writeAtomically } from "../tables/write.ts";
 
-/** Beside the settings and the queries. Those of an app are in a folder of its kind's name. */
+/** What each kind of starter has beside its settings and queries. */
 const OWN_FILES: Record<string, string[]> = {
   "": ["prompts/current.md", "prompts/new.md"],
   python: ["adapter.py"],

@@ -39,13 +39,13 @@ const EVERYDAY = new Set([
   "results",
 ]);
 
-/** Deno reads, at its start, all that an `import()` of a literal leads to: a quarter of `--help`. */
-function later<Module>(path: string): Promise<Module> {
+/** Deno preloads every `import()` of a literal path, which took a quarter of the time of `--help`. */
+function importLazily<Module>(path: string): Promise<Module> {
   return import(path);
 }
 
 function program(args: string[]): Command {
-  const commands = () => later<typeof import("./commands.ts")>("./commands.ts");
+  const commands = () => importLazily<typeof import("./commands.ts")>("./commands.ts");
   const root = new Command("promptab")
     .description(
       "Is the new prompt really better, or is it noise? With no command it runs prep, run, " +
@@ -91,7 +91,7 @@ function program(args: string[]): Command {
     );
   root.command("worker").description("answer calls from --queue, with this machine's key or model")
     .action(async () =>
-      await (await later<typeof import("./worker.ts")>("./worker.ts")).work(flags())
+      await (await importLazily<typeof import("./worker.ts")>("./worker.ts")).work(flags())
     );
   return root;
 }

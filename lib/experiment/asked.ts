@@ -29,7 +29,7 @@ export function attachmentsFolder(out: string): string {
   return seriesFile(out, "attachments");
 }
 
-/** A stage that asks nothing keeps the attached files as they were, and so has no `readsFiles`. */
+/** `readsFiles` is false for a stage that asks nothing: it keeps the stored attachments. */
 export function joinInputs(asked: Asked, readsFiles: boolean): Pick<Asked, "versions" | "queries"> {
   const { settings, columns, source } = asked;
   const versions = asked.versions.map((version) =>

@@ -7,7 +7,7 @@ import { habitsAt } from "../models/servers.ts";
 import { listed } from "../text/format.ts";
 import { DEFAULT_HOSTED_MODEL, type Settings } from "./settings.ts";
 
-/** What a version or the judge says of its own model. The rest is inherited. */
+/** The model settings of a version or the judge. What is absent comes from the experiment. */
 export interface ModelChoice {
   model?: string;
   baseUrl?: string;
@@ -41,7 +41,7 @@ export function withEnvironment<S extends Settings>(settings: S): S {
   };
 }
 
-/** The name and server that a choice comes to. */
+/** The model's name and its server, after inheritance and defaults. */
 function modelAndServer(
   choice: ModelChoice,
   settings: Settings,

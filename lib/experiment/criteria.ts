@@ -22,7 +22,7 @@ export function criterionFor(text: string, query: Query): string | undefined {
   return needed.some((name) => isBlank(valueAt(name, query))) ? undefined : template.fill(query);
 }
 
-/** Every criterion in the settings, after where it stands there. */
+/** Every criterion in the settings, with the name of the setting that holds it. */
 export function criteriaIn({ criterion, scorers = {} }: Settings): [where: string, text: string][] {
   const all = [
     ["--criterion", criterion],

@@ -85,7 +85,7 @@ export interface LoadOptions {
   reshape?: (settings: Settings) => Settings;
 }
 
-/** Also gives the stored experiment that it goes on with, if any. */
+/** Resolves and checks the settings. It also gives the stored experiment that they continue. */
 export async function loadExperiment(
   given: Settings,
   { stage, origin, reshape = (settings) => settings }: LoadOptions = {},
@@ -93,7 +93,7 @@ export async function loadExperiment(
   if (given.results) throw new InputError("--results goes with analyze, judge or calibrate.");
   const { stored, ...inherited } = await inheritedBy(given, Boolean(stage));
   const asksVersions = stage === "run" || !stage;
-  // New answers go by today's key and files. Stored ones stay those of what was asked then.
+  // A stage that asks uses today's key and files. The others describe what was asked then.
   if (asksVersions) delete inherited.settings.hadOpenAiKey;
   const whole = overlay(inherited.settings, given, stored?.decides);
   const earlier = origin ?? (given.queriesFile || given.queries ? undefined : stored);
@@ -109,21 +109,25 @@ export async function loadExperiment(
     ? appRevisionsOf(origin.versions)
     : storedRevisions;
   const name = wanted.name ?? stemOf(wanted.queriesFile ?? "experiment");
-  const placed = async (settings: FullSettings): Promise<Placed> => {
+  const resolveUnder = async (settings: FullSettings): Promise<Resolved> => {
     const versions = await Promise.all(
       Object.entries(settings.versions!)
         .map(([name, own]) => resolveVersion(name, own, settings, known?.[name])),
     );
     return { settings, versions, out: settings.out ?? defaultOut(name, versions.map(identityOf)) };
   };
-  const { settings, versions: written, out } = await keepingItsModel(wanted, placed);
+  const { settings, versions: written, out } = await resolveKeepingStoredModel(
+    wanted,
+    resolveUnder,
+  );
   // Stored scores stand, although the default match and judge may be others by now.
   if (stage === "analyze") {
     const scored = (await readStoredExperiment(out))?.settings;
     settings.match = whole.match ?? scored?.match ?? settings.match;
     settings.judge ??= scored?.judge;
   }
-  const isCurrent = earlier && readsAlike(earlier, settings) && !(asksVersions && edits.ofQueries);
+  const isCurrent = earlier && readsSameQueries(earlier, settings) &&
+    !(asksVersions && edits.ofQueries);
   const { queries: read, columns } = isCurrent ? earlier : await queriesOf(settings, written, out);
   if (!isCurrent) settings.queriesHash = await hashOfFile(settings.queriesFile);
   const source = shownPath(settings.queriesFile ?? "the queries");
@@ -136,14 +140,16 @@ export async function loadExperiment(
   const isGreedyLocal = (v: Version): boolean =>
     v.kind === "chat" && !v.model.endpoint && !v.temperature;
   const borrowed = origin?.borrowed ?? inherited.borrowed;
-  const doubts = versions.flatMap((version) => checkVersion(version, { queries, columns, source }));
+  const promptWarnings = versions.flatMap((version) =>
+    checkVersion(version, { queries, columns, source })
+  );
   const experiment: Experiment = {
     ...{ name, out, settings, queries, columns, versions, borrowed },
     repeats: repeatsAmong(queries, inputColumns(versions, columns)),
     rounds: settings.rounds ?? (settings.earlyStop || versions.every(isGreedyLocal) ? 1 : 3),
     warnings: [
       ...borrowingWarnings(borrowed),
-      ...doubts,
+      ...promptWarnings,
       ...asksVersions || edits.paths.length === 0 ? [] : [
         `These answers are from before the edit to ${listed(edits.paths)}. Run again to test it.`,
       ],
@@ -152,25 +158,25 @@ export async function loadExperiment(
   return { experiment, stored };
 }
 
-/** Of the apps, by name. */
+/** The revision of each app, by its version's name. */
 function appRevisionsOf(versions: Version[]): Record<string, string> {
   const apps = versions.filter((version) => version.kind !== "chat");
   return Object.fromEntries(apps.map(({ name, revision }) => [name, revision]));
 }
 
-type Placed = Pick<Experiment, "settings" | "versions" | "out">;
+type Resolved = Pick<Experiment, "settings" | "versions" | "out">;
 
-/** A default folder's name depends on the model, and a stored experiment keeps the one it had. */
-async function keepingItsModel(
+/** The default model has changed, and with it the default folder. An older run keeps its own. */
+async function resolveKeepingStoredModel(
   settings: FullSettings,
-  placed: (settings: FullSettings) => Promise<Placed>,
-): Promise<Placed> {
-  const now = await placed(settings);
+  resolveUnder: (settings: FullSettings) => Promise<Resolved>,
+): Promise<Resolved> {
+  const now = await resolveUnder(settings);
   const isDefault = now.versions.some(({ model }) => model?.params?.reasoning_effort);
   if (!isDefault || settings.out || settings.fresh || await isFile(journalPath(now.out))) {
     return now;
   }
-  const former = await placed({ ...settings, hostedModel: FORMER_HOSTED_MODEL });
+  const former = await resolveUnder({ ...settings, hostedModel: FORMER_HOSTED_MODEL });
   return await isFile(journalPath(former.out)) ? former : now;
 }
 
@@ -193,14 +199,17 @@ async function queriesOf(
 /** What this folder holds or, where it is new, the folder of its series that was used last. */
 async function lastInSeries(out: string): Promise<StoredExperiment | undefined> {
   for (const folder of foldersByLastUse(out)) {
-    // A damaged one has no ids to offer, and a run must be able to mend it.
+    // A damaged journal is skipped, so that a new run can still repair it.
     const stored = await readStoredExperiment(folder).catch(() => undefined);
     if (stored?.settings.versions) return stored;
   }
 }
 
 /** Whether reading the queries under these settings would give what was read before. */
-function readsAlike(before: { settings: Settings; queries: Query[] }, now: Settings): boolean {
+function readsSameQueries(
+  before: { settings: Settings; queries: Query[] },
+  now: Settings,
+): boolean {
   const was = before.settings;
   // Under `--match json` a list is one ground truth, and otherwise several.
   const listsDiffer = (was.match === "json") !== (now.match === "json") &&

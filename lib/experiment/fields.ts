@@ -59,7 +59,7 @@ export function contextOf(cell: unknown): string | undefined {
  * itself, unless each of its items is the text of a JSON object.
  */
 export function groundTruthOf(cell: unknown, match?: string): string | string[] | undefined {
-  // An extractor that should find nothing has this truth.
+  // An empty list is the right answer of an extractor that should find nothing.
   if (cell === "[]") return cell;
   if (match !== "json" || isRecord(cell)) cell = answersIn(structureOf(cell)) ?? cell;
   const list = withTextList(cell);

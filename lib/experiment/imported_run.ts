@@ -1,7 +1,6 @@
 /** Results made elsewhere, in files or an array, as a run. */
 import { InputError } from "../errors.ts";
 import { hashOf } from "../hash.ts";
-import { describedIn } from "../metrics.ts";
 import type { Query, QueryRows, Row } from "../records.ts";
 import { ANSWER_COLUMNS, QUERY_COLUMNS, type Run } from "../store/run.ts";
 import { textOf } from "../tables/cells.ts";
@@ -26,18 +25,8 @@ export function importedRun(
   const paths = [results].flat().filter((path) => typeof path === "string");
   const sources = paths.length > 0 ? paths.map((path) => shownPath(path)) : [results as object[]];
   const versions = paths.length > 1 ? versionsOfFiles(sources as string[]) : undefined;
-  const withNumericDetails = (metrics: string[]): string[] =>
-    metrics.flatMap((metric) => [metric, `${metric}_applies`, `${metric}_label`]);
-  const options: ResultOptions = {
-    columns,
-    match,
-    numeric: withNumericDetails(numeric),
-    require: require.filter((column) => column !== "version" || !versions),
-    numericIn(header, cells) {
-      const row = Object.fromEntries(header.map((column, at) => [column, cells[at]]));
-      return withNumericDetails(describedIn(row).map(({ name }) => name));
-    },
-  };
+  if (versions) require = require.filter((column) => column !== "version");
+  const options = { columns, match, numeric, require };
 
   async function eachRow(visit: (row: Row) => void, only?: Set<string>): Promise<string[]> {
     const all: string[] = [];
@@ -111,7 +100,7 @@ export function byQuery(rows: Row[]): QueryRows[] {
     QUERY_COLUMNS.includes(column as never) ||
     groups.every(([, rows]) => agree(rows, column)) &&
       !ANSWER_OR_SCORE_COLUMNS.values().some((other) => repeats(column, other));
-  // A column with one value for each version, such as the prompt, would tell the judge which it is.
+  // A column with one value for each version, such as the prompt, would unblind the judge.
   const byVersion = [...Map.groupBy(rows, (row) => row.version).values()];
   const tellsVersion = (column: string) =>
     !agree(rows, column) && byVersion.every((own) => own.length > 1 && agree(own, column));

@@ -15,7 +15,7 @@ import { formatted, missingPart, render, type TemplateValues, valueOf } from "./
 // deno-lint-ignore no-explicit-any
 export type Node = any;
 /** A value as the interpreter holds it. */
-type Held = ReturnType<Interpreter["evaluate"]>;
+type Value = ReturnType<Interpreter["evaluate"]>;
 
 /** Of the filled prompt, and of any value on the way. The docs state the same figures. */
 const MAX_CHARS = 20_000_000;
@@ -73,16 +73,17 @@ function adviceAgainst(name: string, operand: unknown, args: Node[]): string | f
   return /^(int|float)$/.test(name) && startsAsNumber && "keep only the number in the cell";
 }
 
-const hold = (value: unknown): Held => new Environment().set("value", value);
-const known = (held: Held): Node => ({ type: "Known", held });
-const isText = ({ value }: Held): boolean => typeof value === "string";
-const hasParts = ({ value }: Held): boolean => Array.isArray(value) || value instanceof Map;
+const hold = (value: unknown): Value => new Environment().set("value", value);
+/** A node that stands for a value which is already worked out. */
+const asNode = (held: Value): Node => ({ type: "Known", held });
+const isText = ({ value }: Value): boolean => typeof value === "string";
+const hasParts = ({ value }: Value): boolean => Array.isArray(value) || value instanceof Map;
 
 export class Renderer extends Interpreter {
   #values: TemplateValues;
-  #columns = new Map<string, Held>();
+  #columns = new Map<string, Value>();
   /** The text of each column, as it was typed. */
-  #cellTexts = new Map<Held, string>();
+  #cellTexts = new Map<Value, string>();
   /** A blank cell: an empty text that is also an empty list, and not defined. */
   #blank = hold("");
   #work = 0;
@@ -109,7 +110,7 @@ export class Renderer extends Interpreter {
     }
   }
 
-  override evaluate(node: Node, scope: Environment): Held {
+  override evaluate(node: Node, scope: Environment): Value {
     const held = this.#evaluate(node, scope) ?? hold(undefined);
     // Looking a value up builds nothing, so a loop may do it for each of a long list's items.
     const isLookUp = ["Identifier", "Known", "MemberExpression"].includes(node?.type) &&
@@ -118,8 +119,8 @@ export class Renderer extends Interpreter {
     return held;
   }
 
-  #evaluate(node: Node, scope: Environment): Held {
-    const inner = (child: Node): Held => this.evaluate(child, scope);
+  #evaluate(node: Node, scope: Environment): Value {
+    const inner = (child: Node): Value => this.evaluate(child, scope);
     switch (node?.type) {
       case "Known":
         return node.held;
@@ -143,7 +144,7 @@ export class Renderer extends Interpreter {
         return this.#member(inner(node.object), node, scope);
       case "CallExpression": {
         if (node.callee.type !== "MemberExpression") {
-          const callee = known(super.evaluate(node.callee, scope));
+          const callee = asNode(super.evaluate(node.callee, scope));
           return super.evaluate({ ...node, callee }, scope);
         }
         const name = node.callee.property.value;
@@ -152,7 +153,7 @@ export class Renderer extends Interpreter {
           ? given === this.#blank ? hold({}) : given
           : this.#asText(given);
         const args = this.#arguments(`.${name}`, object, node.args, scope);
-        const callee = known(super.evaluate({ ...node.callee, object: known(object) }, scope));
+        const callee = asNode(super.evaluate({ ...node.callee, object: asNode(object) }, scope));
         return super.evaluate({ ...node, callee, args }, scope);
       }
       case "TestExpression": {
@@ -160,7 +161,7 @@ export class Renderer extends Interpreter {
         const absent = hold(node.test.value === "none" ? null : undefined);
         return super.evaluate({
           ...node,
-          operand: known(operand === this.#blank ? absent : operand),
+          operand: asNode(operand === this.#blank ? absent : operand),
         }, scope);
       }
       case "FilterExpression":
@@ -174,7 +175,7 @@ export class Renderer extends Interpreter {
     return super.evaluate(node, scope);
   }
 
-  #column(name: string): Held {
+  #column(name: string): Value {
     return this.#columns.getOrInsertComputed(name, () => {
       const cell = valueOf(name, this.#values);
       if (isBlank(cell)) return this.#blank;
@@ -185,17 +186,17 @@ export class Renderer extends Interpreter {
   }
 
   /** A value as a placeholder would print it. */
-  #textOf(held: Held): string {
+  #textOf(held: Value): string {
     return this.#cellTexts.get(held) ??
       (held.type === "FloatValue" ? held.toString() : render(plain(held)));
   }
 
   /** A cell as text. Any other value is left for the library to take or refuse. */
-  #asText(held: Held): Held {
+  #asText(held: Value): Value {
     return this.#cellTexts.has(held) ? hold(this.#textOf(held)) : held;
   }
 
-  #asList(held: Held): Held {
+  #asList(held: Value): Value {
     if (held === this.#blank || held.value === undefined || held.value === null) return hold([]);
     if (held.value !== this.#values.context) return held;
     throw new InputError(
@@ -204,17 +205,17 @@ export class Renderer extends Interpreter {
     );
   }
 
-  #member(given: Held, node: Node, scope: Environment): Held {
+  #member(given: Value, node: Node, scope: Environment): Value {
     const isSlice = node.property.type === "SliceExpression";
     if (given === this.#blank && !isSlice) return given;
     const object = hasParts(given) ? given : this.#asText(isSlice ? given : this.#asList(given));
     const property = node.computed && object.value instanceof Map && !isSlice
-      ? known(this.#asText(this.evaluate(node.property, scope)))
+      ? asNode(this.#asText(this.evaluate(node.property, scope)))
       : node.property;
-    return super.evaluate({ ...node, object: known(object), property }, scope);
+    return super.evaluate({ ...node, object: asNode(object), property }, scope);
   }
 
-  #operate(left: Held, right: Held, node: Node, scope: Environment): Held {
+  #operate(left: Value, right: Value, node: Node, scope: Environment): Value {
     const operator = node.operator.value;
     const isNegated = operator === "!=" || operator === "not in";
     if (operator === "==" || operator === "!=") {
@@ -233,17 +234,17 @@ export class Renderer extends Interpreter {
     if (operator === "%" && (Number(left.value) < 0 || Number(right.value) < 0)) {
       throw new Error("% takes no negative number here");
     }
-    return super.evaluate({ ...node, left: known(left), right: known(right) }, scope);
+    return super.evaluate({ ...node, left: asNode(left), right: asNode(right) }, scope);
   }
 
   /** The library compares as JavaScript does, where 0 equals "" and no list equals another. */
-  #areEqual(a: Held, b: Held): boolean {
+  #areEqual(a: Value, b: Value): boolean {
     if (hasParts(a) || hasParts(b)) return isDeepStrictEqual(plain(a), plain(b));
     const areNumbers = [a, b].every(({ value }) => ["number", "boolean"].includes(typeof value));
     return areNumbers ? Number(a.value) === Number(b.value) : this.#textOf(a) === this.#textOf(b);
   }
 
-  #print(node: Node, held: Held): Held {
+  #print(node: Node, held: Value): Value {
     if (held.type === "UndefinedValue" && node.type === "MemberExpression") {
       throw missingPart(pathOf(node));
     }
@@ -251,7 +252,7 @@ export class Renderer extends Interpreter {
     return hold(this.#textOf(held));
   }
 
-  #filter(operand: Held, filter: Node, scope: Environment): Held {
+  #filter(operand: Value, filter: Node, scope: Environment): Value {
     const name = (filter.callee ?? filter).value;
     const isAbsent = operand === this.#blank || operand.type === "NullValue";
     if (name === "default" && isAbsent) operand = hold(undefined);
@@ -270,19 +271,19 @@ export class Renderer extends Interpreter {
       const isFloat = typeof value === "number" && operand.type !== "IntegerValue";
       return isFloat ? super.evaluate({ type: "FloatLiteral", value } as Node, scope) : hold(value);
     }
-    const node = { operand: known(operand), filter: filter.args ? { ...filter, args } : filter };
+    const node = { operand: asNode(operand), filter: filter.args ? { ...filter, args } : filter };
     return super.evaluate({ type: "FilterExpression", ...node }, scope);
   }
 
   /** Evaluates the arguments of a filter or a `.method`, and refuses a call that would go wrong. */
-  #arguments(name: string, operand: Held, args: Node[], scope: Environment): Node[] {
+  #arguments(name: string, operand: Value, args: Node[], scope: Environment): Node[] {
     const advice = adviceAgainst(name, operand.value, args);
     if (advice) throw new Error(`this use of ${name} would not give Jinja2's result: ${advice}`);
     if (/attr$/.test(name)) return args;
     const texts = TEXT_ARGUMENTS.get(name.replace(".", "")) ?? 0;
     return args.map((arg, index) => {
       const held = this.evaluate(arg.key ? arg.value : arg, scope);
-      const value = known(index < texts && !hasParts(held) ? this.#asText(held) : held);
+      const value = asNode(index < texts && !hasParts(held) ? this.#asText(held) : held);
       return arg.key ? { ...arg, value } : value;
     });
   }
@@ -293,9 +294,9 @@ function capitalized(text: string): string {
 }
 
 /** A value's size with all that it holds. It stops at the limit, as lists may share their parts. */
-function sizeOf(held: Held): number {
+function sizeOf(held: Value): number {
   let size = 0;
-  const visit = ({ value }: Held): void => {
+  const visit = ({ value }: Value): void => {
     size += typeof value === "string" ? value.length : 0;
     if (size > MAX_CHARS) throw tooMuch();
     if (!Array.isArray(value) && !(value instanceof Map)) return;
@@ -305,7 +306,7 @@ function sizeOf(held: Held): number {
   return size;
 }
 
-function plain({ value }: Held): unknown {
+function plain({ value }: Value): unknown {
   if (Array.isArray(value)) return value.map(plain);
   if (!(value instanceof Map)) return value;
   return Object.fromEntries([...value].map(([key, part]) => [key, plain(part)]));

@@ -6,7 +6,7 @@ import { isRecord } from "../tables/cells.ts";
 import { readText } from "../tables/text.ts";
 import { readPromptFiles } from "./prompt_files.ts";
 import { LET_PROMPTFOO_RUN } from "./promptfoo_tests.ts";
-import { respelt } from "./setting_values.ts";
+import { withCamelCaseKeys } from "./setting_values.ts";
 import { aboutSetting, dashed, SETTINGS, type Settings, withoutScope } from "./settings.ts";
 import type { VersionSettings } from "./version_settings.ts";
 
@@ -36,7 +36,7 @@ export async function checkSettings(
   folder: string,
   locate: (key: string) => string,
 ): Promise<Settings> {
-  const { data, error } = SETTINGS.safeParse(respelt(raw));
+  const { data, error } = SETTINGS.safeParse(withCamelCaseKeys(raw));
   if (error) {
     const [issue] = error.issues;
     const path = issue.path.map(String);
@@ -66,7 +66,7 @@ export async function checkSettings(
 
 /**
  * Lays `above` over `below`, and folds `--prompt-v1` and its like into the versions.
- * `decided` is the metric that `below` speaks of.
+ * `decided` is the metric that the margin and range in `below` were given for.
  */
 export function overlay(below: Settings, above: Settings, decided = below.metric): Settings {
   if (decided && above.metric && above.metric !== decided) below = withoutScope(below, "metric");

@@ -171,7 +171,7 @@ function asksQuestion(used: string[], query: Query): boolean {
   );
 }
 
-/** Says where the fault is, of a step that knows only its cause. */
+/** Runs `step`, and puts the place before the message of any `InputError` that it throws. */
 function located<T>(where: () => string, step: () => T): T {
   try {
     return step();

@@ -1,5 +1,5 @@
 /**
- * The bundled notebooks' one file of settings. It stands for flags, so that it gives their folder:
+ * The bundled notebooks' one file of settings. It acts as flags do, so a run gets the same folder:
  * it may be empty, it may name a settings file, and it gives the experiment no name.
  */
 import { dirname, resolve } from "node:path";
@@ -9,7 +9,7 @@ import { readText } from "../tables/text.ts";
 import { hashOfFile } from "./edits.ts";
 import { NOTEBOOK_SETTINGS, shownPath } from "./folders.ts";
 import { checkSettings } from "./load_settings.ts";
-import { respelt } from "./setting_values.ts";
+import { withCamelCaseKeys } from "./setting_values.ts";
 import type { Settings } from "./settings.ts";
 import { speltAsOptions } from "./spelling.ts";
 
@@ -19,7 +19,7 @@ export async function overNotebookSettings(
 ): Promise<{ settingsFile?: string; given: Settings }> {
   const { parseYaml } = await import("../tables/yaml.ts");
   const [shown, folder] = [shownPath(NOTEBOOK_SETTINGS), dirname(NOTEBOOK_SETTINGS)];
-  const raw = respelt(parseYaml(await readText(shown), shown) ?? {});
+  const raw = withCamelCaseKeys(parseYaml(await readText(shown), shown) ?? {});
   if (!isRecord(raw)) throw new InputError(`${shown}: expected lines such as "model: llama3.2".`);
   const { settingsFile, ...options } = raw;
   const below = await checkSettings(

@@ -61,7 +61,7 @@ export function readAssertions(draft: Draft): void {
     try {
       // promptfoo passes an assertion with no weight whatever the answer.
       const assertions = [...listed, ...written.map(parse)].filter(({ weight }) => weight !== 0)
-        .map((assertion) => honoured(assertion, query, draft.columns));
+        .map((assertion) => checkedAssertion(assertion, query, draft.columns));
       if (assertions.length === 0) return;
       const special = UNSUPPORTED_COLUMNS.find((name) => !isBlank(query[name])) ??
         UNSUPPORTED_OPTIONS.find((name) => isRecord(query.options) && query.options[name]);
@@ -90,7 +90,7 @@ function parse(cell: string): Fields {
   return isTyped ? { type, value, threshold } : { type: "equals", value: cell };
 }
 
-function honoured(given: Fields, query: Query, columns: string[]): Assertion {
+function checkedAssertion(given: Fields, query: Query, columns: string[]): Assertion {
   const name = textOf(given.type);
   const type = ASSERTION_TYPES.find((type) => type === name.replace(/^not-/, ""));
   if (!type) throw unsupported(name);

@@ -176,7 +176,7 @@ function letterOf(position: number): string {
   return position < 26 ? String.fromCharCode(65 + position) : "";
 }
 
-/** Whether indexes count from 0 or from 1. A guess would turn every score. */
+/** Whether indexes count from 0 or from 1. A wrong guess would corrupt every score. */
 function firstIndex(
   rows: { index: number; truth: string; texts: string[] }[],
   column: string,

@@ -1,5 +1,6 @@
 /** Results made elsewhere: a service's log, another tool's output, or our own CSV. */
 import { InputError } from "../errors.ts";
+import { describedIn } from "../metrics.ts";
 import type { Row } from "../records.ts";
 import type { Batch } from "../tables/batch.ts";
 import { isBlank, isRecord, quote, textOf } from "../tables/cells.ts";
@@ -15,10 +16,8 @@ import type { QueryOptions } from "./queries.ts";
 import { BARE_COMPLETIONS, completionIn, pathOfLongestText } from "./results_completions.ts";
 
 export interface ResultOptions extends QueryOptions {
-  /** Columns to read as numbers, beside the standard ones. Rows carry them as spelt here. */
+  /** Scores to read, beside the standard ones and those that the rows describe, as spelt here. */
   numeric?: string[];
-  /** Names further numeric columns. Asked again whenever JSON Lines bring a new field. */
-  numericIn?(header: string[], firstRow: unknown[]): string[];
   /** Columns that must exist. Otherwise `query_id` is the row's number. */
   require?: string[];
   /** The version of every row, if the file has no such column. By default `v1`. */
@@ -73,8 +72,9 @@ export async function readResults(
   source: string | object[],
   options: ResultOptions,
   onRow: (row: Row) => void,
-): Promise<{ columns: string[]; hasVersions: boolean }> {
-  const { numeric = [], require: required = [] } = options;
+): Promise<{ columns: string[] }> {
+  const { require: required = [] } = options;
+  const numeric = numericColumnsOf(options.numeric ?? []);
   const file = sourceName(source);
   const names = { ...Object.fromEntries(numeric.map((name) => [name, []])), ...NAMES };
   const vocabulary = vocabularyOf(names, options.columns);
@@ -111,8 +111,11 @@ export async function readResults(
     }
   }
   check(required, options.columns);
-  const columns = [...new Set([...columnsOf(positions), ...found])];
-  return { columns, hasVersions: positions.has("version") };
+  return { columns: [...new Set([...columnsOf(positions), ...found])] };
+}
+
+function numericColumnsOf(metrics: string[]): string[] {
+  return metrics.flatMap((metric) => [metric, `${metric}_applies`, `${metric}_label`]);
 }
 
 function columnsOf(positions: Map<string, number>): string[] {
@@ -146,8 +149,9 @@ function rowReader(
   file: string,
   found: Set<string>,
 ): RowReader {
-  const { numeric = [], numericIn, only, version = "v1" } = options;
-  const named = [...numeric, ...numericIn?.(sample.header, sample.rows[0]) ?? []];
+  const { numeric = [], only, version = "v1" } = options;
+  const first = Object.fromEntries(sample.header.map((name, at) => [name, sample.rows[0][at]]));
+  const named = numericColumnsOf([...numeric, ...describedIn(first).map(({ name }) => name)]);
   const kindOf = (name: string) => NUMBERS.get(name) ?? (named.includes(name) ? "any" : undefined);
   const cellsOf = (name: string) =>
     sample.rows.slice(0, 500).map((row) => row[positions.get(name)!]);
@@ -167,7 +171,7 @@ function rowReader(
   const scoresText = options.require?.includes("answer") && options.match !== "json";
 
   /** An answer's envelope must never be scored as if the model had written it. */
-  function unwrapAnswer(row: Row, cell: unknown, where: () => string): void {
+  function unwrapAnswer(row: Row, cell: unknown, fault: (cause: string) => Error): void {
     const completion = completionIn(cell);
     if (completion) {
       // The envelope's own column would otherwise count as an input, and reach the judge.
@@ -180,8 +184,8 @@ function rowReader(
       }
     } else if (scoresText && typeof cell === "object" && [cell].flat().some(isRecord)) {
       const { path } = pathOfLongestText(cell, sample.header[answerAt!]);
-      throw new InputError(
-        `${where()}: the answer is a record, and no chat completion: ${quote(cell)}. Name its ` +
+      throw fault(
+        `the answer is a record, and no chat completion: ${quote(cell)}. Name its ` +
           `text, as in --columns answer=${path}. If the record is the answer, give --match json.`,
       );
     }
@@ -191,28 +195,20 @@ function rowReader(
     const cells = batch.rows[index];
     if (only && ids && !only.has(ids.read(cells[ids.position]) as string)) return;
     const row = { ...blank } as Row;
+    const fault = (cause: string) => new InputError(`${file}, ${batch.place(index)}: ${cause}`);
     for (const { name, position, numbers, read } of fields) {
       try {
         row[name] = numbers ? numbers.read(cells[position]) : read(cells[position]);
       } catch (error) {
         if (!(error instanceof NumberError)) throw error;
-        const where = `${file}, ${batch.place(index)}`;
-        const hint = name.endsWith("_label")
-          ? " If that column holds no person's scores, rename it."
-          : "";
-        throw new InputError(
-          `${where}: ${name} ${quote(cells[position])} ${error.message}.${hint}`,
-        );
+        const hint = name.endsWith("_label") ? " If that is no person's score, rename it." : "";
+        throw fault(`${name} ${quote(cells[position])} ${error.message}.${hint}`);
       }
     }
     if (!ids) row.query_id = String(ordinal);
-    if (row.query_id === null || row.version === null) {
-      const name = row.query_id === null ? "query_id" : "version";
-      throw new InputError(`${file}, ${batch.place(index)}: the ${name} is blank.`);
-    }
-    if (answerAt !== undefined) {
-      unwrapAnswer(row, cells[answerAt], () => `${file}, ${batch.place(index)}`);
-    }
+    if (row.query_id === null) throw fault("the query_id is blank.");
+    if (row.version === null) throw fault("the version is blank.");
+    if (answerAt !== undefined) unwrapAnswer(row, cells[answerAt], fault);
     if (typeof row.error === "string" && isBlank(row.answer)) {
       // Logs give a failed call the score 0 and the cost 0, but it has neither.
       for (const { name } of measured) row[name] = null;

@@ -87,16 +87,15 @@ Deno.test("a file with no version column takes the version that is given", async
   const versions = [];
   const readAsNew = (records) =>
     readResults(records, { version: "new" }, (row) => versions.push(row.version));
-  assert.equal((await readAsNew([{ answer: "x" }])).hasVersions, false);
-  assert.equal((await readAsNew([{ answer: "x", arm: "b" }])).hasVersions, true);
+  await readAsNew([{ answer: "x" }]);
+  await readAsNew([{ answer: "x", arm: "b" }]);
   assert.deepEqual(versions, ["new", "b"]);
 });
 
-Deno.test("a caller may name numeric columns once it has seen the header", async () => {
-  const text = "tone,tone_scale,gold_label,evaded\n0.5,0..1,no,0";
-  const numericIn = (header) => header.filter((name) => header.includes(`${name}_scale`));
-  const [row] = await read("siblings.csv", text, { numericIn });
-  assert.deepEqual(Object.values(row).slice(2), [0.5, "0..1", "no", 0]);
+Deno.test("a metric that the rows describe is read as numbers", async () => {
+  const text = "tone,tone_scale,gold_label,evaded\n0.5,rubric 0:1 higher,no,0";
+  const [row] = await read("siblings.csv", text, {});
+  assert.deepEqual(Object.values(row).slice(2), [0.5, "rubric 0:1 higher", "no", 0]);
 });
 
 Deno.test("rows and their numbers are right wherever the file's chunks end", async () => {

@@ -27,12 +27,6 @@ export function userCode<F>(): z.ZodType<string | F> {
 
 export const text = z.string().min(1);
 export const name = z.union([text, z.number().transform(String)], "expected a name");
-export const template = z.string({
-  error: ({ input }) =>
-    input && typeof input === "object"
-      ? 'expected text. YAML reads a bare {question} as an object: quote it, as "{question}"'
-      : undefined,
-}).min(1);
 export const variable = z.string().regex(
   /^[A-Z_][A-Z0-9_]*$/,
   "expected the name of an environment variable, in capitals, and not the key itself",
@@ -83,7 +77,7 @@ export const columns = z.preprocess(
 );
 
 /** Gives `max-tokens` and `max_tokens` as `maxTokens`, and drops what is not set. */
-export function respelt(value: unknown): unknown {
+export function withCamelCaseKeys(value: unknown): unknown {
   if (!isRecord(value)) return value;
   return Object.fromEntries(
     Object.entries(value)
@@ -94,7 +88,7 @@ export function respelt(value: unknown): unknown {
 
 /** A record with these keys and no others, in any of their spellings. */
 export function fields<Shape extends z.ZodRawShape>(shape: Shape) {
-  return z.preprocess(respelt, z.strictObject(shape));
+  return z.preprocess(withCamelCaseKeys, z.strictObject(shape));
 }
 
 export const check = z.preprocess(

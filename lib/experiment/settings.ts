@@ -16,7 +16,6 @@ import {
   records,
   several,
   temperature,
-  template,
   text,
   variable,
   weights,
@@ -66,10 +65,10 @@ export const SETTING_GROUPS = {
     queriesFile: flag(text, "FILE", "CSV, TSV, JSON, JSON Lines, YAML, xlsx or Parquet"),
     queries: records.optional().meta({ scope: "command" }),
     columns: flag(columns, "OURS=YOURS,…", "which of the file's columns is which"),
-    promptV1: flag(template, "PROMPT", "the baseline: a file, or text with {column} placeholders"),
-    promptV2: flag(template, "PROMPT", "the challenger"),
-    systemV1: flag(template, "PROMPT", "the baseline's system prompt: a file, or the text"),
-    systemV2: flag(template, "PROMPT", "the challenger's"),
+    promptV1: flag(text, "PROMPT", "the baseline: a file, or text with {column} placeholders"),
+    promptV2: flag(text, "PROMPT", "the challenger"),
+    systemV1: flag(text, "PROMPT", "the baseline's system prompt: a file, or the text"),
+    systemV2: flag(text, "PROMPT", "the challenger's"),
     attach: flag(several(text), "COLUMN,…", "the columns that hold paths of pictures or PDFs"),
     versions: z.record(text, version).refine(
       (versions) => Object.keys(versions).length <= MOST_VERSIONS,
@@ -96,7 +95,7 @@ export const SETTING_GROUPS = {
     referencePrice: flag(text, "MODEL", "price a local model's tokens as this model's"),
   },
   Scoring: {
-    criterion: flag(template, "TEXT", "the task, and what makes one answer better than another"),
+    criterion: flag(text, "TEXT", "the task, and what makes one answer better than another"),
     judge: choice(["llm", "claims", "lexical", "reference"], "how faithfulness is scored"),
     judgeModel: flag(text, "NAME", "the same model unless told"),
     judgeBaseUrl: flag(text, "URL", "the judge's server"),
@@ -184,8 +183,8 @@ export const SETTINGS: z.ZodObject<Shape> = z.strictObject(
 /** Settings as the user gave them, checked. */
 export type GivenSettings = z.output<typeof SETTINGS>;
 
-/** What is no setting, but is kept with them. */
-interface Circumstances extends Record<`${"prompt" | "system"}V${1 | 2}File`, string> {
+/** These are not settings, but they are stored with them. */
+interface Provenance extends Record<`${"prompt" | "system"}V${1 | 2}File`, string> {
   environment: Environment;
   /** The default model depends on whether there was a key, and on the release. */
   hadOpenAiKey: boolean;
@@ -198,7 +197,7 @@ interface Circumstances extends Record<`${"prompt" | "system"}V${1 | 2}File`, st
   versions: Record<string, VersionSettings>;
 }
 
-export type Settings = Omit<GivenSettings, "versions"> & Partial<Circumstances>;
+export type Settings = Omit<GivenSettings, "versions"> & Partial<Provenance>;
 
 /** A setting's scope and whether it holds a path; `undefined` for what is no setting. */
 export function aboutSetting(key: string): { scope?: Scope; isPath?: boolean } | undefined {

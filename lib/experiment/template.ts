@@ -11,7 +11,7 @@ import {
   valueAt,
   valueOf,
 } from "./placeholder.ts";
-import { type Piece, scan, type Slot, type Suspect } from "./template_syntax.ts";
+import { type Piece, scan, type Slot, type UnfilledSpelling } from "./template_syntax.ts";
 
 export interface Template {
   /**
@@ -24,7 +24,7 @@ export interface Template {
   /** The placeholder, if the template is one and nothing else. */
   lone?: string;
   /** Text that was meant to be filled if it names a column, and cannot be. */
-  suspects: Suspect[];
+  unfilled: UnfilledSpelling[];
   /** Throws an `InputError` for values that do not fit. */
   fill(values: TemplateValues): string;
 }
@@ -34,7 +34,7 @@ export interface Template {
  * between its words. Values are never filled again. Throws for a spelling that would not be filled.
  */
 export function compileTemplate(text: string): Template {
-  const { pieces, suspects } = scan(text);
+  const { pieces, unfilled } = scan(text);
   const slots = new Map(pieces.filter(isSlot).map((slot) => [slot, compileSlot(slot)]));
   const fillSlot = (slot: Slot, values: TemplateValues): string => slots.get(slot)!.fill(values);
   const jinja = pieces.some((piece) => typeof piece !== "string" && !isSlot(piece))
@@ -47,7 +47,7 @@ export function compileTemplate(text: string): Template {
     placeholders: [...new Set([...used.flatMap(({ names }) => names), ...variables, ...optional])],
     needs: (columns) => [...used.flatMap((slot) => slot.needs(columns)), ...variables],
     lone: others.length === 0 && first && isSlot(first) ? first.path : undefined,
-    suspects,
+    unfilled,
     fill: jinja?.fill ??
       ((values) => pieces.map((piece) => isSlot(piece) ? fillSlot(piece, values) : piece).join("")),
   };
@@ -82,8 +82,8 @@ function compileSlot({ path, format, mayBeJinja }: Slot) {
 
 /** Throws if a placeholder names none of the columns. `where` names the prompt. */
 export function checkPlaceholders(template: Template, columns: string[], where: string): void {
-  const suspect = template.suspects.find(({ name }) => findName(name, columns));
-  if (suspect) throw new InputError(`${where}: ${suspect.advice}`);
+  const spelling = template.unfilled.find(({ name }) => findName(name, columns));
+  if (spelling) throw new InputError(`${where}: ${spelling.advice}`);
   const unknown = template.needs(columns).find((name) => !findName(name, columns));
   if (unknown === undefined) return;
   throw new InputError(

@@ -13,7 +13,7 @@ export interface Slot {
 /** Text, a placeholder, or a tag of Jinja's. */
 export type Piece = string | Slot | { tag: string };
 
-export interface Suspect {
+export interface UnfilledSpelling {
   name: string;
   advice: string;
 }
@@ -28,7 +28,7 @@ export const QUOTED = String.raw`"(?:[^"\\]|\\.){0,10000}"|'(?:[^'\\]|\\.){0,100
 const INSIDE = String.raw`(?:${QUOTED}|[^"']){0,10000}?`;
 
 /** Built when first used: Unicode's classes take tens of milliseconds, and most prompts need few. */
-function sticky(source: string): Matcher {
+function lazyMatcher(source: string): Matcher {
   let pattern: RegExp | undefined;
   return (text, start) => {
     (pattern ??= new RegExp(source, "suy")).lastIndex = start;
@@ -37,35 +37,35 @@ function sticky(source: string): Matcher {
 }
 type Matcher = (text: string, start: number) => RegExpExecArray | null;
 
-const SINGLE = sticky(String.raw`\{(${PATH})(?::(${DECIMALS}))?\}`);
-const DOUBLE = sticky(String.raw`\{\{ *(${NAME}) *\}\}`);
-const EXPRESSION = sticky(String.raw`\{\{${INSIDE}\}\}`);
-const STATEMENT = sticky(String.raw`\{%${INSIDE}%\}`);
-const RAW = sticky(String.raw`\{%(-?)\s*raw\s*(-?)%\}(.*?)\{%(-?)\s*endraw\s*(-?)%\}`);
-const OPENS_STATEMENT = sticky(String.raw`\{%[-+]?\s*([a-z]+)`);
+const SINGLE = lazyMatcher(String.raw`\{(${PATH})(?::(${DECIMALS}))?\}`);
+const DOUBLE = lazyMatcher(String.raw`\{\{ *(${NAME}) *\}\}`);
+const EXPRESSION = lazyMatcher(String.raw`\{\{${INSIDE}\}\}`);
+const STATEMENT = lazyMatcher(String.raw`\{%${INSIDE}%\}`);
+const RAW = lazyMatcher(String.raw`\{%(-?)\s*raw\s*(-?)%\}(.*?)\{%(-?)\s*endraw\s*(-?)%\}`);
+const OPENS_STATEMENT = lazyMatcher(String.raw`\{%[-+]?\s*([a-z]+)`);
 const KEYWORD = /^(end)?(if|for|set|raw|macro|filter|call)$|^el(se|if)$/;
 const OPERATOR = /^not | (if|or|and|in|is|-) /;
 /** `{{1, 2}, {3, 4}}` is a matrix, and no engine's spelling. */
-const OPENS_DOUBLE = sticky(String.raw`\{\{(?!\d)`);
+const OPENS_DOUBLE = lazyMatcher(String.raw`\{\{(?!\d)`);
 
 export const AS_TEXT = `To keep braces as text, put a backslash before them: \\{{ or \\{%.`;
 
 /** Spellings that start with two braces, each with the one to use. */
 const FOREIGN: [Matcher, (name: string) => string][] = [
   [
-    sticky(String.raw`\{\{\{ *(${PATH}) *\}\}\}`),
+    lazyMatcher(String.raw`\{\{\{ *(${PATH}) *\}\}\}`),
     (name) =>
       `gives the value in Mustache, and the value in braces in Python. ` +
       `Write {{${name}}} for the first, or {{ "{" }}{${name}}} for the second.`,
   ],
   [
-    sticky(String.raw`\{\{~? *[&^#/](?:if |unless |each |with )? *(${PATH}) *~?\}\}|\{\{!`),
+    lazyMatcher(String.raw`\{\{~? *[&^#/](?:if |unless |each |with )? *(${PATH}) *~?\}\}|\{\{!`),
     (name = "name") =>
       `is Mustache. Write {% if ${name} %}…{% endif %}, {% if not ${name} %}…{% endif %}, ` +
       `{% for item in ${name} %}{{ item }}{% endfor %}, {{${name}}} or {# a comment #}.`,
   ],
   [
-    sticky(String.raw`\{\{\s*(?:(?:${QUOTED}|${WORD})\s*:|\}\})`),
+    lazyMatcher(String.raw`\{\{\s*(?:(?:${QUOTED}|${WORD})\s*:|\}\})`),
     () =>
       `doubles its braces as Python's format strings do. JSON needs no escape here: ` +
       `write {"a": 1} with single braces.`,
@@ -73,19 +73,19 @@ const FOREIGN: [Matcher, (name: string) => string][] = [
 ];
 
 /** Python that is not filled. JSON and CSS can look alike, so it counts only if it names a column. */
-const PYTHON = sticky(
+const PYTHON = lazyMatcher(
   String.raw`\{(${WORD})(?:\.${WORD}|${INDEX}){0,9}` +
     String.raw`(?:![rsa](?::[^{}]{0,20})?|=|\([^{}]{0,100}\)|\[-?\d{0,9}:-?\d{0,9}\]|` +
     String.raw`:(?![1-9]\d*\}|0?\})(?:.?[<>^])?[+#]?\d{0,9}[,_]?(?:\.\d{1,9})?[deEfFgGs%]?|` +
     String.raw`:%[a-zA-Z][^{}]{0,30})\}|%\((${WORD})\)[\d.]{0,9}[sdfr]`,
 );
 
-export function scan(text: string): { pieces: Piece[]; suspects: Suspect[] } {
+export function scan(text: string): { pieces: Piece[]; unfilled: UnfilledSpelling[] } {
   const pieces: Piece[] = [];
-  const suspects: Suspect[] = [];
+  const unfilled: UnfilledSpelling[] = [];
   const [lastComment, lastStatement] = [text.lastIndexOf("#}"), text.lastIndexOf("%}")];
 
-  /** What starts at a brace, and its length. Nothing, if that is text. */
+  /** The length and the pieces of what starts at a brace, or nothing if it is plain text. */
   function pieceAt(start: number): [number, ...Piece[]] | undefined {
     const at = (match: Matcher) => match(text, start);
     const refuse = (source: string, advice: string): InputError =>
@@ -115,7 +115,7 @@ export function scan(text: string): { pieces: Piece[]; suspects: Suspect[] } {
       const name = python[1] ?? python[2];
       const advice = `is Python that is not filled. Write {${name}}, {${name}:.2f} for a ` +
         `number, or Jinja such as {{ ${name} | upper }}.`;
-      suspects.push({ name, advice: refuse(python[0], advice).message });
+      unfilled.push({ name, advice: refuse(python[0], advice).message });
       return;
     }
     if (isComment) {
@@ -148,5 +148,5 @@ export function scan(text: string): { pieces: Piece[]; suspects: Suspect[] } {
     end = index + length;
   }
   pieces.push(text.slice(end));
-  return { pieces, suspects };
+  return { pieces, unfilled };
 }

@@ -8,29 +8,21 @@ import {
   notNegative,
   params,
   range,
-  respelt,
   temperature,
-  template,
   text,
   userCode,
   variable,
+  withCamelCaseKeys,
 } from "./setting_values.ts";
 
 const message = z.looseObject({
   role: text.optional(),
-  content: template.optional(),
+  content: text.optional(),
   history: text.optional(),
 }).refine(
   ({ role, content, history }) => history ? !role && !content : role && content,
   "expected { role, content } or { history: COLUMN }",
 );
-
-/** YAML reads a bare `{question}` as an object with nothing but an empty field. */
-function hasBarePlaceholder(part: unknown): boolean {
-  const values = typeof part === "object" ? Object.values(part ?? {}) : [];
-  return values.length > 0 &&
-    (values.every((value) => value === null) || values.some(hasBarePlaceholder));
-}
 
 export const version = z.preprocess(
   (value) =>
@@ -38,15 +30,14 @@ export const version = z.preprocess(
       ? { prompt: value }
       : typeof value === "function"
       ? { function: value }
-      : respelt(value),
+      : withCamelCaseKeys(value),
   z.strictObject({
-    prompt: template,
-    system: template,
+    prompt: text,
+    system: text,
     messages: z.array(message).min(1),
     function: userCode<Pipeline>(),
     url: text,
-    body: z.union([z.record(z.string(), z.unknown()), z.array(z.unknown())], "expected fields")
-      .refine((body) => !hasBarePlaceholder(body), 'quote a placeholder, as "{question}"'),
+    body: z.union([z.record(z.string(), z.unknown()), z.array(z.unknown())], "expected fields"),
     headers: z.record(z.string(), name),
     answerPath: text,
     contextPath: text,
@@ -75,7 +66,7 @@ export const version = z.preprocess(
 );
 
 export const scorer = z.preprocess(
-  (value) => typeof value === "function" ? { function: value } : respelt(value),
+  (value) => typeof value === "function" ? { function: value } : withCamelCaseKeys(value),
   z.strictObject({
     rubric: text,
     pairwise: text,
@@ -96,7 +87,7 @@ export const scorer = z.preprocess(
 );
 
 export type VersionSettings = z.output<typeof version> & {
-  /** No settings, but kept with them: the files that the texts were read from. */
+  /** These are not settings. They record the files that the texts were read from. */
   promptFile?: string;
   systemFile?: string;
 };

@@ -17,7 +17,7 @@ const MEANINGS = [
   "wrong address",
   "unreachable",
   /** A transient fault: nothing was billed, and a retry may succeed. */
-  "passing",
+  "transient",
 ] as const;
 
 export type Meaning = (typeof MEANINGS)[number];

@@ -5,9 +5,8 @@
 import { AssertionError } from "node:assert";
 import { spawn, spawnSync } from "node:child_process";
 import { InputError, RunError } from "../error_classes.js";
-import { timedCall } from "../runtimes/function_host.js";
+import { takesSettings, timedCall } from "../runtimes/function_host.js";
 import { readLines, responseTo } from "../runtimes/serve.js";
-import { takesSettings } from "../runtimes/signature.js";
 import { denoCommand, whyNotStarted } from "./deno_command.js";
 
 export { assignVersion } from "../assign_version.js";

@@ -26,7 +26,7 @@ export function typedCell(cell: unknown): unknown {
   return /^-?(0|[1-9]\d{0,14})(\.\d+)?$/.test(cell) ? Number(cell) : structureOf(cell);
 }
 
-/** Empty for what is no literal. */
+/** A Python or NumPy literal as JSON, or an empty text if it is no literal. */
 function asJsonText(text: string): string {
   let json = "";
   let depth = 0;

@@ -106,7 +106,7 @@ export class NumberReader {
   }
 }
 
-/** Parts a percent or currency sign from the number. */
+/** Separates a percent or currency sign from the number. */
 function split(cell: string): { digits: string; unit?: string } {
   if (cell.length > MAX_CHARS) return { digits: "" };
   const text = cell.toLowerCase().replace(/\s/g, " ").replace("−", "-").trim();

@@ -61,7 +61,7 @@ async function removeAbandoned(folder: string, prefix: string): Promise<void> {
   }
 }
 
-/** Words the system's errors. One thrown by the content's iterator passes as it is. */
+/** Rewords an error of the system. One that the content's iterator threw is kept as it is. */
 function explain(error: unknown, path: string): unknown {
   if (!(error instanceof Error) || !error.message.includes("(os error")) return error;
   const cause = (error as { code?: string }).code === "ENOSPC"

@@ -58,7 +58,9 @@ function parse(text: string, path: string): Document {
   }
   visit(document, {
     Map(_, { flow, items, range }) {
-      if (!flow || items.length !== 1 || items[0].value !== null || !range) return;
+      if (!flow || items.length === 0 || items.some(({ value }) => value !== null) || !range) {
+        return;
+      }
       const placeholder = text.slice(range[0], range[1]);
       throw fault(range[0], `YAML reads ${placeholder} as an object. ${QUOTE_IT}`);
     },

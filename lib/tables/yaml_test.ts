@@ -13,6 +13,8 @@ Deno.test("settings may share values through anchors", () => {
 
 Deno.test("a fault is reported with its line and its fix", () => {
   refused("a: 1\nprompt: {question}", /ab.yaml, line 2: YAML reads \{question\} as an object/);
+  refused("a: 1\nbody: { q: {question} }", /line 2: .*needs quotes/);
+  refused("a: 1\nbody: {question, context}", /line 2: .*needs quotes/);
   refused("a: 1\nprompt: {{question}}", /line 2: .*needs quotes/);
   refused("a: 1\nprompt: {question} Answer briefly", /line 2: .*needs quotes/);
   refused("a: 1\nprompt: Question: {question}", /line 2: .*needs quotes/);

@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { takesSettings } from "../../runtimes/signature.js";
+import { takesSettings } from "../../runtimes/function_host.js";
 import { judge, run, runAbTest } from "../../mod.ts";
 import { appOptions, firstAnswer, ofApp, rowsOf } from "../../testing/apps.ts";
 import { boxQueries, Workspace } from "../../testing/workspace.ts";

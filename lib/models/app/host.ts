@@ -14,7 +14,7 @@ export interface HostLimits {
   maxMemory?: number;
 }
 
-/** What only loading a function tells of it. */
+/** What is known about a function only once it is loaded. */
 export interface Traits {
   takesSettings: boolean;
 }

@@ -26,7 +26,7 @@ export interface Service {
 }
 
 export const VARIABLE = /\$\{(\w+)\}|\$([A-Z_][A-Z\d_]*)/g;
-/** Of a header, or of a parameter of an address. */
+/** The name of a header, or of a parameter of an address, that holds a secret. */
 export const SECRET_NAME = /auth(?!or$)|key$|token$|secret|passw|cookie|signature|credential/i;
 const MOST_REDIRECTS = 3;
 /** The app crashed, perhaps after it had paid for a model. So the budget must count each retry. */
@@ -72,7 +72,7 @@ export function serviceSender(
     if (status === 401) return new RunError(`${host} refused the headers of ${name} (${said}).`);
     if (status === 405) return new RunError(`The url of ${name} takes no POST (${said}).`);
     if (status === 404 && !retrier.hasAnswered) return new CallFailed(`${said}; check its url`);
-    return meaning === "passing" || meaning === "unreachable" ? undefined : new CallFailed(said);
+    return meaning === "transient" || meaning === "unreachable" ? undefined : new CallFailed(said);
   };
 
   return ({ request }, signal) => {

@@ -96,7 +96,6 @@ Deno.test("settings that would leak a secret, or send nonsense, are refused befo
         { body: { q: "{qestion}" } },
         /the body of app: the placeholder \{qestion\} names no column/,
       ],
-      [{ body: { q: { question: null } } }, /quote a placeholder/],
     ]
   ) {
     await assert.rejects(answersOf(workspace, { url: app.url, ...own }), {

@@ -11,8 +11,7 @@ import {
 } from "../../calls.ts";
 import type { Environment } from "../../environment.ts";
 import { InputError } from "../../errors.ts";
-import { timedCall } from "../../runtimes/function_host.js";
-import { takesSettings } from "../../runtimes/signature.js";
+import { takesSettings, timedCall } from "../../runtimes/function_host.js";
 import { type Launch, ProcessLost } from "../subprocess.ts";
 import { Host, type HostLimits, thrownByFunction, type Traits, within } from "./host.ts";
 import { type Masks, withSecretsIn } from "./masks.ts";

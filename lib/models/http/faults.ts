@@ -26,9 +26,9 @@ const BY_STATUS: Record<number, Meaning> = {
   402: "no credit",
   404: "no such model",
   405: "no such model",
-  408: "passing",
-  409: "passing",
-  429: "passing",
+  408: "transient",
+  409: "transient",
+  429: "transient",
   // A gateway gave up waiting, and the model behind it went on.
   504: "lost",
   524: "lost",
@@ -51,14 +51,14 @@ export function faultOf(statusLine: number | undefined, body: unknown, headers?:
 
   function meaningOf(): Meaning {
     // OpenRouter holds credit for the calls in flight, and releases it when they end.
-    if (status === 402 && headers?.has("retry-after")) return "passing";
+    if (status === 402 && headers?.has("retry-after")) return "transient";
     const known = knownMeaning(status, complaint);
     if (known) return known;
     if (!statusLine && !(status! < 500)) return "lost";
-    const usual = BY_STATUS[status!] ?? (status! >= 500 ? "passing" : "rejected");
+    const usual = BY_STATUS[status!] ?? (status! >= 500 ? "transient" : "rejected");
     const shouldRetry = headers?.get("x-should-retry");
-    if (!shouldRetry || (usual !== "passing" && usual !== "rejected")) return usual;
-    return shouldRetry === "true" ? "passing" : "rejected";
+    if (!shouldRetry || (usual !== "transient" && usual !== "rejected")) return usual;
+    return shouldRetry === "true" ? "transient" : "rejected";
   }
   return { status, complaint, meaning: meaningOf(), headers };
 }

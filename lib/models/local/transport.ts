@@ -1,6 +1,6 @@
 /** Models that run on this machine. The heavy work is in a subprocess: `runtimes/local/`. */
 import { createHash } from "node:crypto";
-import { existsSync } from "node:fs";
+import { createReadStream, existsSync } from "node:fs";
 import { stat } from "node:fs/promises";
 import { basename, dirname, resolve } from "node:path";
 import { fileURLToPath } from "node:url";
@@ -61,15 +61,13 @@ async function checksumOf(path: string, environment: Environment): Promise<strin
   const known = await Deno.readTextFile(note).catch(() => "");
   if (known) return known;
 
-  using file = await Deno.open(path);
-  const buffer = new Uint8Array(2 ** 22);
-  const read = async () => buffer.subarray(0, await file.read(buffer) ?? 0);
-  let chunk = await read();
-  const magic = String.fromCharCode(...chunk.subarray(0, 4));
-  if (magic !== "GGUF") throw new Error(`${path} is not a GGUF file`);
   const { crc32 } = await import("node:zlib");
-  let crc = 0;
-  for (; chunk.length > 0; chunk = await read()) crc = crc32(chunk, crc);
+  let crc: number | undefined;
+  for await (const chunk of createReadStream(path, { highWaterMark: 2 ** 22 })) {
+    if (crc === undefined && chunk.toString("latin1", 0, 4) !== "GGUF") break;
+    crc = crc32(chunk, crc);
+  }
+  if (crc === undefined) throw new Error(`${path} is not a GGUF file`);
   const checksum = `${size}-${crc}`;
   // With a read-only cache, the next run only reads the file again.
   await Deno.mkdir(dirname(note), { recursive: true })
