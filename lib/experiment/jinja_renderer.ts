@@ -87,6 +87,7 @@ export class Renderer extends Interpreter {
   /** A blank cell: an empty text that is also an empty list, and not defined. */
   #blank = hold("");
   #work = 0;
+  #paidFor = new WeakSet<Value>();
 
   constructor(values: TemplateValues) {
     super();
@@ -112,10 +113,10 @@ export class Renderer extends Interpreter {
 
   override evaluate(node: Node, scope: Environment): Value {
     const held = this.#evaluate(node, scope) ?? hold(undefined);
-    // Looking a value up builds nothing, so a loop may do it for each of a long list's items.
-    const isLookUp = ["Identifier", "Known", "MemberExpression"].includes(node?.type) &&
-      node.property?.type !== "SliceExpression";
-    if ((this.#work += STEP + (isLookUp ? 0 : sizeOf(held))) > MAX_WORK) throw tooMuch();
+    // A value is paid for once, so a loop may look a long list up at each of its turns.
+    this.#work += STEP + (this.#paidFor.has(held) ? 0 : sizeOf(held));
+    this.#paidFor.add(held);
+    if (this.#work > MAX_WORK) throw tooMuch();
     return held;
   }
 

@@ -146,8 +146,9 @@ Deno.test("a cell that spells a value is still the text that was typed, where te
 
 Deno.test("a long list in a cell is read once, and not for each turn of a loop", () => {
   const docs = JSON.stringify(Array(20_000).fill("a"));
-  const text = "{% for i in range(docs | length) %}{{ docs[i] }}{% endfor %}";
-  assert.equal(fill(text, { docs }), "a".repeat(20_000));
+  const text =
+    "{% for i in range(docs | length) %}{{ (docs | default([]))[i] }}{{ docs[i] }}{% endfor %}";
+  assert.equal(fill(text, { docs }), "a".repeat(40_000));
 });
 
 const REFUSED = [
