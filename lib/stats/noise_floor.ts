@@ -1,8 +1,8 @@
 /** How much a version's score wobbles from round to round, and the rule that decides by it. */
-import { indexesWhere, moments } from "./descriptive.ts";
+import { moments } from "./descriptive.ts";
 import { TOLERANCE } from "./scale.ts";
 import type { Setup } from "./setup.ts";
-import type { Table } from "./table.ts";
+import { INAPPLICABLE, type Table } from "./table.ts";
 import type { RoundNoise, Ruling, VersionSummary } from "./verdict.ts";
 
 const FLIPPED_IDS_KEPT = 50;
@@ -11,22 +11,29 @@ const FLIPPED_IDS_KEPT = 50;
 export function roundNoise(table: Table, version: string, scores: Float64Array): RoundNoise | null {
   const roundOfRow = table.column("round");
   if (!roundOfRow) return null;
-  const rows = table.rowsOf(version, indexesWhere(scores, Number.isFinite))
-    .filter((row) => !Number.isNaN(roundOfRow[row]));
-  const rounds = [...Map.groupBy(rows, (row) => roundOfRow[row])].map(([round, own]) => (
-    { round, mean: moments(own.map((row) => scores[row])).mean, scored: own.length }
-  )).sort((a, b) => a.round - b.round);
-  if (rounds.length < 2) return null;
+  const { versionOfRow, queryOfRow, queryIds } = table;
+  const wanted = table.versions.list.indexOf(version);
+  const totals = new Map<number, { sum: number; scored: number }>();
+  const firstScores = new Float64Array(queryIds.length).fill(NaN);
+  const flips = new Uint8Array(queryIds.length);
+  for (let row = 0; row < table.size; row++) {
+    const score = scores[row], round = roundOfRow[row], query = queryOfRow[row];
+    if (versionOfRow[row] !== wanted || !(score < INAPPLICABLE) || Number.isNaN(round)) continue;
+    let total = totals.get(round);
+    if (!total) totals.set(round, total = { sum: 0, scored: 0 });
+    total.sum += score;
+    total.scored++;
+    if (Number.isNaN(firstScores[query])) firstScores[query] = score;
+    else if (Math.abs(score - firstScores[query]) > TOLERANCE) flips[query] = 1;
+  }
+  if (totals.size < 2) return null;
 
-  const { queryOfRow, queryIds } = table;
-  const lastScores = new Float64Array(queryIds.length);
-  for (const row of rows) lastScores[queryOfRow[row]] = scores[row];
-  const differing = rows.filter((row) =>
-    Math.abs(scores[row] - lastScores[queryOfRow[row]]) > TOLERANCE
-  );
-  const flipped = [...new Set(differing.map((row) => queryOfRow[row]))].map((at) => queryIds[at]);
+  const rounds = [...totals]
+    .map(([round, { sum, scored }]) => ({ round, mean: sum / scored, scored }))
+    .sort((a, b) => a.round - b.round);
   const means = Float64Array.from(rounds, ({ mean }) => mean).sort();
   const { n, mean, variance } = moments(means);
+  const flipped = queryIds.filter((_, query) => flips[query]);
   return {
     rounds,
     mean,
