@@ -109,9 +109,9 @@ function unprovenChoices(trial: Trial): Record<"leads" | "savings", Decision[]> 
     }
   }
   // The baseline too can be ahead by not answering.
-  const trails = ({ gain, lead, standing, doubt }: Contest) =>
+  const trails = ({ gain, lead, standing, doubt, judgeFloor }: Contest) =>
     standing === "worse" ||
-    (gain < 0 && lead.observedGrade === "proven" && doubt === "non_answers");
+    (gain < -judgeFloor && lead.observedGrade === "proven" && doubt === "non_answers");
   if (contests.every(trails)) stressed.push(inconclusive(trial, "non_answers", baseline));
   return { leads: [...likely, ...stressed], savings };
 }

@@ -22,6 +22,16 @@ Deno.test("a lead within the judge's floor decides nothing, and finds no harm", 
   assert.equal(against(0.25, { require: "no-regression" }).gate.reason, "in_doubt");
 });
 
+Deno.test("a baseline's lead within the judge's floor is no trade-off, although it refuses", () => {
+  const side = (refuses) => (q) => ({
+    faithfulness: refuses && q % 4 === 0 ? 1 : 0.5,
+    abstained: Number(refuses && q % 4 === 0),
+    faithfulness_scale: "lexical 0:1 higher floor 0.2",
+  });
+  const { outcome, leader } = adviceOn(paired(200, side(true), side(false)));
+  assert.deepEqual([outcome, leader], ["inconclusive", null]);
+});
+
 Deno.test("not-worse passes a small set, and says what it could have missed", () => {
   const same = paired(80, half, (q) => q < 16 ? 1 - half(q) : half(q));
   const { gate, text } = adviceOn(same, { require: "not-worse" });

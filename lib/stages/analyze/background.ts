@@ -3,7 +3,7 @@ import { basename } from "node:path";
 import { projectFolder, shownPath } from "../../experiment/folders.ts";
 import { mapValues } from "../../experiment/load_settings.ts";
 import { promptText } from "../../experiment/messages.ts";
-import { aboutSetting, dashed, withoutScope } from "../../experiment/settings.ts";
+import { dashed, SETTINGS, type Settings, withoutScope } from "../../experiment/settings.ts";
 import { lastingSettings } from "../../experiment/stored_experiment.ts";
 import { describeScoring } from "../../scorers/scoring.ts";
 import type { Journal } from "../../store/journal.ts";
@@ -75,11 +75,13 @@ async function recipeOf({ name, settings, versions, rounds, scoring }: Prepared)
       Object.entries(record)
         .map(([key, value]) => [dashed(key), key === "range" ? value?.join(":") ?? "none" : value]),
     );
-  const entries = Object.entries(lasting).filter(([key]) => aboutSetting(key)).map(([key, value]) =>
-    ["versions", "scorers", "prices", "checks"].includes(key)
-      ? [key, mapValues(value as object, (each) => withDashes(each as object))]
-      : [key, value]
-  );
+  // The order is fixed, so that it does not depend on the stage at which a setting was given.
+  const entries = Object.keys(SETTINGS.shape).map((key) => [key, lasting[key as keyof Settings]])
+    .filter(([, value]) => value !== undefined).map(([key, value]) =>
+      ["versions", "scorers", "prices", "checks"].includes(key as string)
+        ? [key, mapValues(value as object, (each) => withDashes(each as object))]
+        : [key, value]
+    );
   // The texts stand in full, so the files that they were read from are left out.
   const withoutFiles = (key: string, value: unknown) =>
     /^(prompt|system|content)-?file$/i.test(key) ? undefined : value;
