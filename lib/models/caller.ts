@@ -2,12 +2,12 @@
 import { messageOf, RunError } from "../errors.ts";
 import { hashOf } from "../hash.ts";
 import { afterThinking } from "../text/thinking.ts";
-import type { Budget } from "./budget.ts";
 import { type Call, CallFailed, callId, NoReply, type Reply } from "../calls.ts";
-import type { Entry, Filing, Found, Journal, Purpose } from "../store/journal.ts";
+import type { Entry, Filing, Found, Purpose } from "../store/journal.ts";
 import { type Cost, costOf, type Tariff } from "./prices.ts";
 import { requestKey } from "./earlier_replies.ts";
 import type { Reuse, Source } from "./reuse.ts";
+import type { RunContext } from "./run_context.ts";
 
 /** Where requests of one kind go, and what they cost there. */
 export interface Route<Request> {
@@ -45,8 +45,6 @@ export interface Answer<T> {
   call: number;
 }
 
-type Reading<T> = Omit<Answer<T>, "call">;
-
 /** One attempt's end, for progress and logs. */
 export interface CallEvent {
   purpose: Purpose;
@@ -56,43 +54,39 @@ export interface CallEvent {
   replayed: boolean;
 }
 
-export interface CallerOptions {
-  journal: Journal;
-  /** Absent where the run is no try of a series. */
-  reuse?: Reuse;
-  budget?: Budget;
-  signal: AbortSignal;
-  onCall(event: CallEvent): void;
-}
-
 /** Attempts that may each be paid for. A transport's retries of unpaid faults come on top. */
 const ATTEMPTS = 4;
 /** Failing on this many queries in a row is no chance: a setting is wrong, or a service has shut. */
 const HOPELESS_QUERIES = 20;
 
 /** How a version, a scorer or the judge has fared in this run. */
-interface Standing {
+interface Tally {
   answers: number;
   /** The queries that it has failed on since its last answer. */
   failed: Set<string>;
 }
 
 export class Caller {
-  #options: CallerOptions;
   #unsettled = new Set<Promise<unknown>>();
-  #standings = new Map<string, Standing>();
+  #tallies = new Map<string, Tally>();
 
-  constructor(options: CallerOptions) {
-    this.#options = options;
-  }
+  /** `reuse` is absent where the run is no try of a series. */
+  constructor(
+    private readonly run: RunContext,
+    private readonly reuse: Reuse | undefined,
+    private readonly onCall: (event: CallEvent) => void,
+  ) {}
 
   /** Throws `CallFailed` when there is no usable reply. Any other error ends the run. */
   async ask<Request, T>(question: Question<Request, T>): Promise<Answer<T>> {
-    const asking = this.#ask(question);
+    const asking = this.#replayOrAsk(question);
     this.#unsettled.add(asking);
     try {
       const answer = await asking;
-      this.#options.reuse?.noteUsed(sourceOf(question), answer.reply, answer.at);
+      const tally = this.#tallyOf(question);
+      tally.answers++;
+      tally.failed.clear();
+      this.reuse?.noteUsed(sourceOf(question), answer.reply, answer.at);
       return answer;
     } finally {
       this.#unsettled.delete(asking);
@@ -104,96 +98,91 @@ export class Caller {
     await Promise.allSettled(this.#unsettled);
   }
 
-  async #ask<Request, T>(question: Question<Request, T>): Promise<Answer<T>> {
-    const { journal, reuse, signal, onCall } = this.#options;
+  async #replayOrAsk<Request, T>(question: Question<Request, T>): Promise<Answer<T>> {
+    const { reuse, run: { journal, signal } } = this;
     signal.throwIfAborted();
-    const { purpose, query, round, version, scorer, route: { identity }, request } = question;
+    const { purpose, query, round, version, scorer, route, request } = question;
+    const { identity, tariff } = route;
     // A local model's request holds its path, whereas the identity names it without one.
     const logicalRequest = { ...request, model: undefined };
     const key = hashOf(purpose, identity, logicalRequest, query, round, version ?? scorer);
-    const { accepted: own, generation, attempts } = journal.find(key, purpose);
+    const found = journal.find(key, purpose);
+    const own = found.accepted;
+    const inSeries = own?.request ??
+      (reuse && version ? requestKey({ identity, request, query, round }, reuse.scope) : key);
+    const filing = { key, purpose, request: inSeries };
     const source = sourceOf(question);
-    const filing = (): Filing => ({
-      key,
-      purpose,
-      request: reuse && version !== undefined
-        ? requestKey({ identity, request, query, round }, reuse.scope)
-        : key,
-    });
 
-    const ask = (filed: Filing): Promise<Answer<T>> => {
-      const answer = this.#askAnew(question, filed, { generation, attempts });
-      reuse?.noteAsking(source.route, answer);
+    const ask = (): Promise<Answer<T>> => {
+      const answer = this.#askAnew(question, filing, found);
+      reuse?.noteAsking(source, answer);
       return answer;
     };
     const replay = async (entry: Entry): Promise<Answer<T>> => {
-      const reading = readReply(question, entry.reply!, entry.at);
-      if (reading instanceof Error) return await ask(filing());
-      if (entry === own?.entry && !own.request) await journal.adopt(own.id, filing(), entry);
+      const [reply, at] = [entry.reply!, entry.at];
+      const value = readReply(question, reply);
+      if (value instanceof Error) return await ask();
+      if (entry === own?.entry && !own.request) await journal.adopt(own.id, filing, entry);
       // The try keeps a copy, so that its folder stands alone and a rerun replays the very same.
-      const call = entry === own?.entry ? own.id : await journal.record(filing(), entry, "reused");
-      noteAnswer(this.#standingOf(question));
-      onCall({ purpose, version, entry, cost: reading.cost.billed, replayed: true });
-      return { ...reading, call };
+      const call = entry === own?.entry ? own.id : await journal.record(filing, entry, "reused");
+      const cost = costOf(reply, tariff, new Date(at));
+      this.onCall({ purpose, version, entry, cost: cost.billed, replayed: true });
+      return { value, reply, cost, at, call };
     };
 
     const isUntimely = own?.reused && purpose === "answer" && reuse?.scope.isTimed;
     const kept = isUntimely ? undefined : own?.entry;
     if (kept && !reuse?.seemsReplaced(source, kept)) return await replay(kept);
-    const filed = filing();
-    const candidate = kept ?? reuse?.candidate(filed.request, version);
-    if (!candidate) return await ask(filed);
-    return await reuse!.ifStillServed(
-      source.route,
-      candidate,
-      () => replay(candidate),
-      () => ask(filed),
-    );
+    const candidate = kept ?? reuse?.candidate(inSeries, version);
+    if (!candidate) return await ask();
+    return await reuse!.ifStillServed(source, candidate, () => replay(candidate), ask);
   }
 
-  #standingOf({ version, scorer }: { version?: string; scorer?: string }): Standing {
+  #tallyOf({ version, scorer }: { version?: string; scorer?: string }): Tally {
     const asked = version ? `version ${version}` : `scorer ${scorer ?? ""}`;
-    return this.#standings.getOrInsertComputed(asked, () => ({ answers: 0, failed: new Set() }));
+    return this.#tallies.getOrInsertComputed(asked, () => ({ answers: 0, failed: new Set() }));
   }
 
   async #askAnew<Request, T>(
     question: Question<Request, T>,
-    filed: Filing,
+    filing: Filing,
     { generation, attempts }: Found,
   ): Promise<Answer<T>> {
-    const { purpose, request } = question;
-    const standing = this.#standingOf(question);
-    const answersBefore = standing.answers;
-    if (purpose === "judge" && standing.answers === 0 && standing.failed.size >= HOPELESS_QUERIES) {
+    const { purpose, query, round, version } = question;
+    const tally = this.#tallyOf(question);
+    const answersBefore = tally.answers;
+    if (purpose === "judge" && tally.answers === 0 && tally.failed.size >= HOPELESS_QUERIES) {
       throw new CallFailed(`not asked, as it failed on its first ${HOPELESS_QUERIES} queries`);
     }
     let rejected: Reply | undefined;
     for (let attempt = 1;; attempt++) {
-      const id = callId({ key: filed.key, generation, attempt: attempts + attempt });
-      const call = { id, request: question.reword?.(rejected) ?? request };
-      const { outcome, reply } = await this.#attempt(filed, question, call);
-      if (!(outcome instanceof Error)) {
-        noteAnswer(standing);
-        return outcome;
-      }
-      const isFinal = outcome instanceof CallFailed && !(outcome instanceof NoReply);
+      const id = callId({ key: filing.key, generation, attempt: attempts + attempt });
+      const request = question.reword?.(rejected) ?? question.request;
+      const { sent, at, cost, charge } = await this.#send(question, { id, request });
+      const reply = sent instanceof Error ? undefined : sent;
+      const value = sent instanceof Error ? sent : readReply(question, sent);
+      const error = value instanceof Error ? value.message : undefined;
+      const entry = { query, round, version, at, reply, error };
+      const call = await this.run.journal.record(filing, entry, charge);
+      if (reply) this.reuse?.noteServed(sourceOf(question), reply);
+      this.onCall({ purpose, version, entry, cost: cost.billed, replayed: false });
+      if (!(value instanceof Error)) return { value, reply: reply!, cost, at, call };
+
+      const isFinal = value instanceof CallFailed && !(value instanceof NoReply);
       if (isFinal || attempt === ATTEMPTS) {
         // After an answer, only a new silence counts, so that a rerun gets past old failures.
-        const isNewSilence = !reply && attempts === 0 && standing.answers === answersBefore;
-        if (standing.answers === 0 || isNewSilence) noteFailure(standing, question, outcome);
-        throw new CallFailed(outcome.message);
+        const isNewSilence = !reply && attempts === 0 && tally.answers === answersBefore;
+        if (tally.answers === 0 || isNewSilence) noteFailure(tally, question, value);
+        throw new CallFailed(value.message);
       }
       rejected = reply ?? rejected;
     }
   }
 
-  async #attempt<Request, T>(
-    filed: Filing,
-    question: Question<Request, T>,
-    call: Call<Request>,
-  ): Promise<{ outcome: Answer<T> | Error; reply?: Reply }> {
-    const { journal, reuse, budget, signal, onCall } = this.#options;
-    const { purpose, query, round, version, route } = question;
+  /** One attempt, within the budget. `charge` is what it counts against that, in USD. */
+  async #send<Request, T>(question: Question<Request, T>, call: Call<Request>) {
+    const { budget, signal } = this.run;
+    const { route } = question;
     const most = budget ? route.mostCost(call.request) : 0;
     let charge = 0;
     if (budget) await budget.hold(most);
@@ -203,23 +192,15 @@ export class Caller {
         if (error instanceof CallFailed) return error;
         throw error;
       });
-      const at = new Date().toISOString();
-      const reply = sent instanceof Error ? undefined : sent;
-      const outcome = sent instanceof Error ? sent : readReply(question, sent, at);
-      const failed = outcome instanceof Error;
-      const cost = failed
-        ? reply ? costOf(reply, route.tariff, new Date(at)).billed : null
-        : outcome.cost.billed;
-      // What may have been billed, at a price that nobody told us, counts at its bound.
-      // An app may have paid for a model before it failed.
-      charge = cost ?? (reply || sent instanceof NoReply || isApp(question) ? most : 0);
-
-      const error = failed ? outcome.message : undefined;
-      const entry = { query, round, version, at, reply, error };
-      const id = await journal.record(filed, entry, charge);
-      if (reply) reuse?.noteServed(sourceOf(question).route, reply);
-      onCall({ purpose, version, entry, cost, replayed: false });
-      return { outcome: failed ? outcome : { ...outcome, call: id }, reply };
+      const now = new Date();
+      const cost = sent instanceof Error
+        ? { billed: null, uncached: null }
+        : costOf(sent, route.tariff, now);
+      // A call that may have been billed, at a price that nobody told us, counts at its bound. So
+      // does any failure of an app, which may have paid for a model first.
+      const wasFree = sent instanceof Error && !(sent instanceof NoReply) && !isApp(question);
+      charge = cost.billed ?? (wasFree ? 0 : most);
+      return { sent, at: now.toISOString(), cost, charge };
     } finally {
       budget?.settle(most, charge);
     }
@@ -236,14 +217,9 @@ function sourceOf<Request, T>(question: Question<Request, T>): Source {
   return { route: isApp(question) ? `${identity} ${version ?? scorer}` : identity, purpose };
 }
 
-function noteAnswer(standing: Standing): void {
-  standing.answers++;
-  standing.failed.clear();
-}
-
 /** Throws when the run should end. With a judge that never worked, it still has answers to report. */
 function noteFailure(
-  { answers, failed }: Standing,
+  { answers, failed }: Tally,
   { query, version, scorer }: Pick<Question<unknown, unknown>, "query" | "version" | "scorer">,
   { message }: Error,
 ): void {
@@ -254,18 +230,13 @@ function noteFailure(
   );
 }
 
-function readReply<Request, T>(
-  { route, read, scorer }: Question<Request, T>,
-  reply: Reply,
-  at: string,
-): Reading<T> | Error {
+function readReply<Request, T>({ read, scorer }: Question<Request, T>, reply: Reply): T | Error {
   if (reply.finishReason === "content_filter") {
     return new CallFailed("the provider's content filter withheld the reply");
   }
   if (reply.finishReason === "error") return new NoReply("the server gave up midway");
   try {
-    const value = read(scorer ? reply.text : afterThinking(reply.text).trim(), reply);
-    return { value, reply, cost: costOf(reply, route.tariff, new Date(at)), at };
+    return read(scorer ? reply.text : afterThinking(reply.text).trim(), reply);
   } catch (error) {
     return error instanceof Error ? error : new Error(messageOf(error));
   }

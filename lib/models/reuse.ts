@@ -10,7 +10,7 @@ function modelOf(reply?: Reply): string | undefined {
 }
 
 /** When a model's replies to one try were made, in milliseconds. */
-interface Service {
+interface Period {
   firstAnswered: number;
   lastAsked: number;
 }
@@ -28,11 +28,11 @@ export class Reuse {
   /** By route, until its model is known: the calls under way. */
   #asking = new Map<string, Set<Promise<unknown>>>();
   /** By purpose, route and model, of the replies that this try uses. */
-  #used: Record<Purpose, Map<string, Map<string, Service>>> = {
+  #used: Record<Purpose, Map<string, Map<string, Period>>> = {
     answer: new Map(),
     judge: new Map(),
   };
-  #replaced = new Set<Service | undefined>();
+  #replaced = new Set<Period | undefined>();
 
   constructor(private readonly journal: Journal, readonly scope: TryScope) {}
 
@@ -47,7 +47,7 @@ export class Reuse {
    * that at no cost. Where none is under way, one reusable call is made anew.
    */
   async ifStillServed<T>(
-    route: string,
+    { route }: Source,
     entry: Entry,
     take: () => Promise<T>,
     ask: () => Promise<T>,
@@ -62,14 +62,14 @@ export class Reuse {
     return await (!model || this.#serving.get(route)?.has(model) ? take() : ask());
   }
 
-  noteAsking(route: string, answer: Promise<unknown>): void {
+  noteAsking({ route }: Source, answer: Promise<unknown>): void {
     if (this.#serving.has(route)) return;
     const asking = this.#asking.getOrInsertComputed(route, () => new Set());
     const ended: Promise<unknown> = answer.catch(() => {}).finally(() => asking.delete(ended));
     asking.add(ended);
   }
 
-  noteServed(route: string, reply: Reply): void {
+  noteServed({ route }: Source, reply: Reply): void {
     this.#serving.getOrInsertComputed(route, () => new Set()).add(modelOf(reply));
   }
 
@@ -78,10 +78,10 @@ export class Reuse {
     if (!model) return;
     const answered = Date.parse(at);
     const asked = answered - 1000 * (reply.latencySec ?? 0);
-    const service = this.#used[purpose].getOrInsertComputed(route, () => new Map())
+    const period = this.#used[purpose].getOrInsertComputed(route, () => new Map())
       .getOrInsert(model, { firstAnswered: answered, lastAsked: asked });
-    service.firstAnswered = Math.min(service.firstAnswered, answered);
-    service.lastAsked = Math.max(service.lastAsked, asked);
+    period.firstAnswered = Math.min(period.firstAnswered, answered);
+    period.lastAsked = Math.max(period.lastAsked, asked);
   }
 
   /**
@@ -92,10 +92,10 @@ export class Reuse {
     const names = new Set<string>();
     for (const [route, models] of [...this.#used.answer, ...this.#used.judge]) {
       const newest = Math.max(...models.values().map(({ firstAnswered }) => firstAnswered));
-      for (const [model, service] of models) {
-        if (Math.max(service.firstAnswered, service.lastAsked) >= newest) continue;
+      for (const [model, period] of models) {
+        if (Math.max(period.firstAnswered, period.lastAsked) >= newest) continue;
         names.add(model);
-        this.#replaced.add(service);
+        this.#replaced.add(period);
         this.#serving.delete(route);
       }
     }

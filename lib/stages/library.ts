@@ -1,17 +1,20 @@
 /** The stages as the library has them: each takes options, or what the one before it gave. */
+import { InputError, RunError } from "../errors.ts";
 import { type Options, settingsOf } from "../experiment/experiment.ts";
 import { overlay } from "../experiment/load_settings.ts";
+import { speltAsOptions } from "../experiment/spelling.ts";
 import { describedIn } from "../metrics.ts";
 import type { Row } from "../records.ts";
+import { failCell, rememberResult } from "../report/failed_cell.ts";
 import type { History } from "../report/history.ts";
 import type { NoiseReport } from "../report/noise.ts";
 import { recordsTable, withDisplay } from "../report/notebook.ts";
+import { inNotebook } from "../report/progress.ts";
 import type { Analysis } from "./analyze/analyze.ts";
 import { calibrateJudge, type Calibration } from "./calibrate.ts";
 import { compareTries } from "./history/compare.ts";
 import { findSeries, historyOfSeries } from "./history/history.ts";
 import { type Labelling, labelStage } from "./label/label.ts";
-import { libraryCall } from "./library_call.ts";
 import { measureNoise } from "./noise.ts";
 import { makePlan, type Plan } from "./prep/plan.ts";
 import { decidingName, type Prepared } from "./prep/prep.ts";
@@ -95,12 +98,29 @@ export async function history(
   });
 }
 
-function call<T extends object>(
+/** Beside its work, a call words its errors for the library and guards a notebook's later cells. */
+async function call<T extends object>(
   input: Input,
   changes: Options,
   stage: (start: Start) => Promise<T>,
 ): Promise<T> {
-  return libraryCall(input, async () => stage(await startFrom(input, changes)));
+  try {
+    const result = await stage(await startFrom(input, changes));
+    if (inNotebook()) rememberResult(result, input);
+    return result;
+  } catch (error) {
+    if (error instanceof InputError || error instanceof RunError) reword(error);
+    if (inNotebook() && error instanceof Error) failCell(error, input);
+    throw error;
+  }
+}
+
+/** The stack is written when it is first read, and so has the new words too. */
+function reword(error: Error): void {
+  const folder = /no such file|there is no file/.test(error.message)
+    ? ` Paths start from ${Deno.cwd()}, and those in a settings file from its own folder.`
+    : "";
+  error.message = speltAsOptions(error.message) + folder;
 }
 
 async function startFrom(input: Input, changes: Options): Promise<Start> {

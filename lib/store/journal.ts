@@ -103,11 +103,11 @@ export class Journal {
     this.#file = new JournalFile(journalPath(folder), access);
   }
 
-  /** One document of a folder's journal, if that can be read. */
-  static peek<T>(folder: string, kind: string, name?: string): T | undefined {
+  /** What `look` finds in a folder's journal, if that can be read. */
+  static peek<T>(folder: string, look: (journal: Journal) => T): T | undefined {
     return ifReadable(() => {
       using journal = new Journal(folder, "read");
-      return journal.read<T>(kind, name);
+      return look(journal);
     });
   }
 

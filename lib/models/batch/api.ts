@@ -1,13 +1,13 @@
 /** One server's Batch API. It waits out a lost network, and never repeats what could cost money. */
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Batch } from "npm:openai@7.83.0/resources/batches";
-import type { Environment } from "../../environment.ts";
 import { InputError, RunError } from "../../errors.ts";
 import type { Reply } from "../../calls.ts";
 import { Client } from "../http/client.ts";
 import type { WireCompletion } from "../http/completion.ts";
 import { describeFault, type Fault } from "../http/faults.ts";
 import type { Endpoint } from "../model.ts";
+import type { RunContext } from "../run_context.ts";
 import { habitsAt } from "../servers.ts";
 
 export type { Batch };
@@ -46,19 +46,9 @@ export function backoff(signal: AbortSignal): () => Promise<void> {
 
 export class BatchApi {
   readonly client: Client;
-  #signal: AbortSignal;
-  #log: (line: string) => void;
 
-  constructor(
-    endpoint: Endpoint,
-    timeoutSec: number,
-    environment: Environment,
-    signal: AbortSignal,
-    log: (line: string) => void,
-  ) {
-    this.client = new Client(endpoint, timeoutSec, environment);
-    this.#signal = signal;
-    this.#log = log;
+  constructor(endpoint: Endpoint, private readonly run: RunContext) {
+    this.client = new Client(endpoint, run.settings.timeout, run.settings.environment);
   }
 
   /** Throws unless the server has a Batch API and takes our key. It costs nothing. */
@@ -76,18 +66,15 @@ export class BatchApi {
 
   /** Resolves once the file can be used: Azure checks it first. */
   async upload(lines: string[]): Promise<string> {
-    const file = new File(lines, "promptab.jsonl");
-    let stored: { id: string; status: string; status_details?: string } = await this.#withRetries((
-      signal,
-    ) => this.client.sdk.files.create({ file, purpose: "batch" }, { signal, timeout: TRANSFER_MS }))
-      .catch((error) => {
-        throw isAbsence(error) ? this.#noBatchApi() : error;
-      });
-    for (const pause = backoff(this.#signal); ["pending", "running"].includes(stored.status);) {
+    const { files } = this.client.sdk;
+    const body = { file: new File(lines, "promptab.jsonl"), purpose: "batch" } as const;
+    let stored = await this.#withRetries((signal) =>
+      files.create(body, { signal, timeout: TRANSFER_MS })
+    )
+      .catch((error) => Promise.reject(isAbsence(error) ? this.#noBatchApi() : error));
+    for (const pause = backoff(this.run.signal); ["pending", "running"].includes(stored.status);) {
       await pause();
-      stored = await this.#withRetries((signal) =>
-        this.client.sdk.files.retrieve(stored.id, { signal })
-      );
+      stored = await this.#withRetries((signal) => files.retrieve(stored.id, { signal }));
     }
     if (stored.status !== "error") return stored.id;
     const said = describeFault(this.client.faultIn(stored.status_details ?? "no reason given"));
@@ -122,7 +109,7 @@ export class BatchApi {
     const rest = Math.min(LATE_ARRIVAL_MS, triedAt + LATE_ARRIVAL_MS - Date.now());
     const found = await look();
     if (found || rest <= 0) return found;
-    await sleep(rest, undefined, { signal: this.#signal });
+    await sleep(rest, undefined, { signal: this.run.signal });
     return await look();
   }
 
@@ -160,12 +147,12 @@ export class BatchApi {
     tries = Infinity,
   ): Promise<T> {
     const { host } = this.client;
-    const pause = backoff(this.#signal);
+    const pause = backoff(this.run.signal);
     for (let attempt = 1;; attempt++) {
       try {
-        return await request(AbortSignal.any([this.#signal, AbortSignal.timeout(TRANSFER_MS)]));
+        return await request(AbortSignal.any([this.run.signal, AbortSignal.timeout(TRANSFER_MS)]));
       } catch (error) {
-        this.#signal.throwIfAborted();
+        this.run.signal.throwIfAborted();
         if (error instanceof RunError) throw error;
         const fault = this.client.faultIn(error);
         const said = describeFault(fault);
@@ -176,7 +163,9 @@ export class BatchApi {
           throw new Refused(`The Batch API of ${host} refused a request (${said}).`, fault);
         }
         if (attempt === tries) throw new RunError(`Cannot use the Batch API of ${host} (${said}).`);
-        if (attempt === TRIES_TO_FIRST_CONTACT) this.#log(`Still trying ${host} (${said}).`);
+        if (attempt === TRIES_TO_FIRST_CONTACT) {
+          this.run.display.log(`Still trying ${host} (${said}).`);
+        }
         await pause();
       }
     }

@@ -4,7 +4,6 @@
  */
 import { Buffer } from "node:buffer";
 import { setTimeout as sleep } from "node:timers/promises";
-import type { Environment } from "../../environment.ts";
 import { messageOf, RunError } from "../../errors.ts";
 import { hashOf } from "../../hash.ts";
 import { counted } from "../../text/format.ts";
@@ -13,22 +12,9 @@ import type { BatchLedger, Submission } from "./ledger.ts";
 import { BatchWording } from "./wording.ts";
 import { type Call, CallFailed, NoReply, type Reply } from "../../calls.ts";
 import { describeFault, type Fault, objectsToRequest } from "../http/faults.ts";
-import type { Journal } from "../../store/journal.ts";
-import type { Endpoint } from "../model.ts";
+import type { Endpoint, Model } from "../model.ts";
+import type { RunContext } from "../run_context.ts";
 import { MOST_BATCH_BYTES } from "../servers.ts";
-
-export interface BatchOptions {
-  journal: Journal;
-  ledger: BatchLedger;
-  timeout: number;
-  retries: number;
-  environment: Environment;
-  /** Ends all waiting. What was submitted goes on at the provider. */
-  signal: AbortSignal;
-  log(line: string): void;
-  /** Whether other work is under way, which will lead to more calls. */
-  isBusy(): boolean;
-}
 
 /** The calls to one model at one server. */
 interface Lane {
@@ -58,31 +44,34 @@ const NO_RESULT: Fault = {
 };
 
 export class Batches {
-  #options: BatchOptions;
   #lanes = new Map<string, Lane>();
   #waiters = new Map<string, Waiter>();
   #waves?: Promise<void>;
   #checked?: Promise<unknown>;
 
-  constructor(options: BatchOptions) {
-    this.#options = options;
-  }
+  /** `isBusy` tells whether other work is under way, which will lead to more calls. */
+  constructor(
+    private readonly run: RunContext,
+    private readonly ledger: BatchLedger,
+    private readonly isBusy: () => boolean,
+  ) {}
 
   /** Checks, once, that every server which the run will need has a Batch API. */
-  check(servers: { endpoint: Endpoint; model: string }[]): Promise<unknown> {
-    // A server that holds a batch of ours is known to exist, so a lost network is waited out.
-    const known = (url: string) => this.#options.ledger.open.some((s) => s.endpoint.url === url);
+  check(models: Model[]): Promise<unknown> {
     return this.#checked ??= Promise.all(
-      new Map(servers.map((server) => [server.endpoint.url, server])).values()
-        .map(async ({ endpoint, model }) =>
-          await this.#lane(endpoint, model).api.check(known(endpoint.url) ? Infinity : undefined)
-        ),
+      Map.groupBy(models, ({ endpoint }) => endpoint!.url).entries().map(async ([url, [model]]) => {
+        // A server that holds a batch of ours is known to exist, so a lost network is waited out.
+        const isKnown = this.ledger.open.some(({ endpoint }) => endpoint.url === url);
+        await this.#lane(model.endpoint!, model.requestName).api.check(
+          isKnown ? Infinity : undefined,
+        );
+      }),
     );
   }
 
   /** `most` bounds the call's cost in USD, for the budget of a later run. */
-  send(endpoint: Endpoint, call: Call, most: number): Promise<Reply> {
-    const lane = this.#lane(endpoint, call.request.model);
+  send({ endpoint }: Model, call: Call, most: number): Promise<Reply> {
+    const lane = this.#lane(endpoint!, call.request.model);
     const waiter = { ...Promise.withResolvers<Reply>(), call, lane, most, retries: 0 };
     this.#waiters.set(call.id, waiter);
     this.#waves ??= this.#runWaves();
@@ -91,7 +80,7 @@ export class Batches {
 
   /** Waits for batches, and stores their replies. */
   async collect(submissions: Submission[]): Promise<void> {
-    const { signal, log } = this.#options;
+    const { signal, display: { log } } = this.run;
     // One failure must not keep the other batches' paid results from being stored.
     let left = submissions.length;
     const ends = await Promise.allSettled(
@@ -111,14 +100,14 @@ export class Batches {
   }
 
   async #runWaves(): Promise<void> {
-    const { ledger, signal, isBusy } = this.#options;
+    const { ledger, isBusy, run: { signal } } = this;
     try {
       do {
         for (let size = -1; size !== this.#waiters.size || isBusy();) {
           size = this.#waiters.size;
           await sleep(QUIET_MS, undefined, { signal });
         }
-        const unsent = [...this.#waiters.values()].filter((w) => !ledger.isSubmitted(w.call.id));
+        const unsent = [...this.#waiters.values()].filter((w) => !ledger.claim(w.call.id));
         for (const [lane, waiters] of Map.groupBy(unsent, ({ lane }) => lane)) {
           await this.#submitAll(lane, waiters.slice(0, lane.room));
         }
@@ -138,7 +127,7 @@ export class Batches {
     let bytes = 0;
     for (const waiter of waiters) {
       const { id, request } = waiter.call;
-      const body = lane.wording.body(request, lane.wording.latest);
+      const body = lane.wording.body(request);
       const line = JSON.stringify({ custom_id: id, method: "POST", url: CHAT_PATH, body }) + "\n";
       const size = Buffer.byteLength(line);
       if (file.size === MOST_REQUESTS || (file.size > 0 && bytes + size > MOST_BATCH_BYTES)) {
@@ -152,7 +141,7 @@ export class Batches {
   }
 
   async #submit(lane: Lane, file: Map<Waiter, string>): Promise<void> {
-    const { journal, ledger } = this.#options;
+    const { ledger, run: { journal } } = this;
     const fileId = await lane.api.upload([...file.values()]);
     const submission: Submission = {
       tag: crypto.randomUUID(),
@@ -162,12 +151,15 @@ export class Batches {
       wording: lane.wording.latest,
       generations: journal.generations,
       try: journal.tryKey,
-      calls: Object.fromEntries(
-        file.keys().map((
-          { call, most },
-        ) => [call.id, [hashOf(call.request), most, lane.wording.omitsTemperature(call.request)]]),
-      ),
+      calls: {},
     };
+    for (const { call: { id, request }, most } of file.keys()) {
+      submission.calls[id] = [
+        hashOf(request),
+        most,
+        !("temperature" in lane.wording.body(request)),
+      ];
+    }
     ledger.save(submission);
     try {
       submission.id = (await lane.api.create(fileId, submission.tag)).id;
@@ -186,11 +178,11 @@ export class Batches {
     if (fault.meaning !== "batch queue full") throw new RunError(said);
     if (calls === 1) throw new RunError(`${said} Run again once other batches have ended.`);
     lane.room = Math.ceil(calls / 2);
-    this.#options.log(`${said} Going on with ${counted(lane.room, "call")} at a time.`);
+    this.run.display.log(`${said} Going on with ${counted(lane.room, "call")} at a time.`);
   }
 
   async #follow(submission: Submission): Promise<void> {
-    const { ledger } = this.#options;
+    const { ledger } = this;
     const lane = this.#lane(submission.endpoint, submission.model);
     const callIds = Object.keys(submission.calls);
     submission.id ??= (await lane.api.find(submission.tag, submission.at))?.id;
@@ -231,7 +223,7 @@ export class Batches {
   }
 
   async #ended({ api, model }: Lane, id: string, calls: number): Promise<Batch> {
-    const { signal, log } = this.#options;
+    const { signal, display: { log } } = this.run;
     log(
       `Waiting for batch ${id}: ${counted(calls, "call")} to ${model}, within 24 hours. ` +
         "It is safe to stop: run again, without --fresh, to collect it.",
@@ -257,7 +249,7 @@ export class Batches {
   #failed(waiter: Waiter, { wording }: Submission, fault: Fault): Error | undefined {
     const { lane, call: { request } } = waiter;
     if (objectsToRequest(fault) && lane.wording.adapt(request, wording, fault.complaint)) return;
-    const isSpent = waiter.retries++ >= Math.min(this.#options.retries, MOST_RETRIES);
+    const isSpent = waiter.retries++ >= Math.min(this.run.settings.retries, MOST_RETRIES);
     return lane.api.client.finalError(fault, lane.model) ??
       (isSpent ? new CallFailed(describeFault(fault)) : undefined);
   }
@@ -270,12 +262,11 @@ export class Batches {
   }
 
   #lane(endpoint: Endpoint, model: string): Lane {
-    const { journal, timeout, environment, signal, log } = this.#options;
     return this.#lanes.getOrInsertComputed(JSON.stringify([endpoint, model]), () => ({
       endpoint,
       model,
-      api: new BatchApi(endpoint, timeout, environment, signal, log),
-      wording: new BatchWording(journal, endpoint.url, model),
+      api: new BatchApi(endpoint, this.run),
+      wording: new BatchWording(this.run.journal, endpoint.url, model),
       room: Infinity,
     }));
   }

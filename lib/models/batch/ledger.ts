@@ -1,9 +1,9 @@
 /** What the journal knows of batches, so that a run can stop at any moment and go on later. */
 import { hashOf } from "../../hash.ts";
-import type { Budget } from "../budget.ts";
 import { type ChatRequest, partsOfCallId, type Reply } from "../../calls.ts";
 import { type Document, Journal, type Purpose } from "../../store/journal.ts";
 import type { Endpoint } from "../model.ts";
+import type { RunContext } from "../run_context.ts";
 
 /** One batch. It is written before the provider is asked to create it. */
 export interface Submission {
@@ -40,34 +40,26 @@ export function resumeGenerations(journal: Journal): void {
   }
 }
 
-/** By call id, the batches that these folders submitted and that `journal` has never had. */
-export function batchesElsewhere(journal: Journal, folders: string[]): Map<string, Submission> {
-  const byCall = new Map<string, Submission>();
-  for (const folder of folders) {
-    for (const tag of Journal.peek<string[]>(folder, "batches") ?? []) {
-      const submission = Journal.peek<Submission>(folder, "batch", tag);
-      if (!submission || journal.read("batch", tag) !== undefined) continue;
-      // It was another try that committed the money.
-      const copy = { ...submission, generations: journal.generations, collected: false, try: "" };
-      for (const id in copy.calls) byCall.set(id, copy);
-    }
-  }
-  return byCall;
-}
-
 export class BatchLedger {
-  #journal: Journal;
-  #budget?: Budget;
   #submissions = new Map<string, Submission>();
   #byCall = new Map<string, Submission>();
+  /** By call id, the batches that other folders submitted, and that this journal has never had. */
+  #elsewhere = new Map<string, Submission>();
   /** USD that earlier runs committed to calls which this run has not reached, by request. */
   #committed = new Map<string, number>();
 
-  constructor(journal: Journal, budget?: Budget) {
-    this.#journal = journal;
-    this.#budget = budget;
+  constructor(private readonly run: RunContext) {
+    const { journal, budget, holders } = run;
     resumeGenerations(journal);
     for (const submission of submissionsIn(journal)) this.#index(submission);
+    for (
+      const submission of holders.flatMap((folder) => Journal.peek(folder, submissionsIn) ?? [])
+    ) {
+      if (journal.read("batch", submission.tag) !== undefined) continue;
+      // It was another try that committed the money.
+      const copy = { ...submission, generations: journal.generations, collected: false, try: "" };
+      for (const id in copy.calls) this.#elsewhere.set(id, copy);
+    }
     if (!budget) return;
     const current = Object.values(journal.generations);
     for (const [id, { calls, try: tryKey = journal.tryKey }] of this.#byCall) {
@@ -84,13 +76,24 @@ export class BatchLedger {
     return [...this.#submissions.values()].filter(({ collected }) => !collected);
   }
 
-  isSubmitted(callId: string): boolean {
-    return this.#byCall.has(callId);
+  get isEmpty(): boolean {
+    return this.#byCall.size + this.#elsewhere.size === 0;
+  }
+
+  /**
+   * The open batch that holds this call. It takes on another folder's, as when a prompt was edited
+   * while that held the baseline's calls.
+   */
+  claim(callId: string): Submission | undefined {
+    const other = this.#elsewhere.get(callId);
+    if (other && !other.collected && !this.#submissions.has(other.tag)) this.save(other);
+    const holder = this.#byCall.get(callId);
+    return holder?.collected ? undefined : holder;
   }
 
   replyTo(callId: string): Reply | undefined {
     if (!this.#byCall.get(callId)?.collected) return undefined;
-    return this.#journal.read<Reply>("batch reply", callId);
+    return this.run.journal.read<Reply>("batch reply", callId);
   }
 
   /** Frees what an earlier run committed to this request, for the budget to hold it in its turn. */
@@ -99,7 +102,7 @@ export class BatchLedger {
     const hash = hashOf(request);
     const most = this.#committed.get(hash) ?? 0;
     this.#committed.delete(hash);
-    this.#budget!.spent -= most;
+    this.run.budget!.spent -= most;
     return most;
   }
 
@@ -119,7 +122,9 @@ export class BatchLedger {
   tidy(): void {
     for (const submission of this.#submissions.values()) {
       if (!submission.collected) continue;
-      const recorded = Object.keys(submission.calls).filter((id) => isRecorded(this.#journal, id));
+      const recorded = Object.keys(submission.calls).filter((id) =>
+        isRecorded(this.run.journal, id)
+      );
       this.#forget(submission, recorded);
       this.#write(submission, recorded.map((id) => [id, null]));
     }
@@ -140,7 +145,7 @@ export class BatchLedger {
 
   #write(submission: Submission, replies: [string, Reply | null][]): void {
     const { tag } = submission;
-    this.#journal.write([
+    this.run.journal.write([
       { kind: "batches", value: [...this.#submissions.keys()] },
       { kind: "batch", name: tag, value: this.#submissions.get(tag) ?? null },
       ...replies.map(([name, value]): Document => ({ kind: "batch reply", name, value })),

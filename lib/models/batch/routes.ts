@@ -1,75 +1,55 @@
 /** Puts batches between the routes and the caller: under `--batch`, and after a run that had it. */
+import type { ChatRequest, Reply } from "../../calls.ts";
 import { InputError } from "../../errors.ts";
-import type { Batches, BatchOptions } from "./batches.ts";
-import { batchesElsewhere, BatchLedger, type Submission } from "./ledger.ts";
-import type { Budget } from "../budget.ts";
-import type { ChatRequest } from "../../calls.ts";
 import type { Route } from "../caller.ts";
-import type { Endpoint, Model } from "../model.ts";
+import type { Model } from "../model.ts";
 import { BATCH_DISCOUNT } from "../prices.ts";
-
-type Options = Omit<BatchOptions, "ledger" | "isBusy"> & {
-  batch?: boolean;
-  budget?: Budget;
-  /** The other folders whose batches may hold calls of this run. */
-  holders?: string[];
-};
+import type { RunContext } from "../run_context.ts";
+import type { Batches } from "./batches.ts";
+import { BatchLedger, type Submission } from "./ledger.ts";
 
 export class BatchRoutes {
-  #options: Options;
   #ledger: BatchLedger;
   #batches?: Promise<Batches>;
-  #servers: { endpoint: Endpoint; model: string }[] = [];
-  #pipelineCalls = 0;
-  #elsewhere: Map<string, Submission>;
+  #models: Model[] = [];
+  #appCalls = 0;
   #collecting = new Map<Submission, Promise<void>>();
 
-  constructor(options: Options) {
-    this.#options = options;
-    this.#ledger = new BatchLedger(options.journal, options.budget);
-    this.#elsewhere = batchesElsewhere(options.journal, options.holders ?? []);
+  constructor(private readonly run: RunContext) {
+    this.#ledger = new BatchLedger(run);
   }
 
-  async forModel(model: Model, direct: Route<ChatRequest>): Promise<Route<ChatRequest>> {
-    const { batch, log } = this.#options;
+  forModel(model: Model, direct: Route<ChatRequest>): Route<ChatRequest> {
+    const { batch } = this.run.settings;
     const ledger = this.#ledger;
-    let route = direct;
-    if (batch) route = this.#batched(model, direct);
-    else if (ledger.open.length > 0) {
-      log(
-        "An earlier run left a batch, whose calls would be paid for twice if asked now. " +
-          "To go on sooner, cancel it at the provider: what it has finished is kept.",
-      );
-      await (await this.#start()).collect(ledger.open);
-    }
+    if (!batch && ledger.isEmpty) return direct;
+    if (batch) checkBatchable(model);
+    this.#models.push(model);
+    const mostCost = (request: ChatRequest): number =>
+      direct.mostCost(request) * (batch ? BATCH_DISCOUNT : 1);
     return {
-      ...route,
-      mostCost: (request) => ledger.release(request) || route.mostCost(request),
-      send: async (call, signal) => {
-        const holder = this.#elsewhere.get(call.id);
-        if (holder) {
-          await this.#collecting.getOrInsertComputed(holder, () => this.#takeOver(holder));
-        }
-        return ledger.replyTo(call.id) ?? await route.send(call, signal);
+      ...direct,
+      mostCost: (request) => ledger.release(request) || mostCost(request),
+      send: async (call, signal): Promise<Reply> => {
+        const holder = ledger.claim(call.id);
+        if (holder && !batch) await this.#collecting.getOrInsertComputed(holder, this.#collect);
+        return ledger.replyTo(call.id) ??
+          await (batch
+            ? (await this.#checked()).send(model, call, mostCost(call.request))
+            : direct.send(call, signal));
       },
     };
   }
 
-  /** Collects another folder's batch, as when a prompt was edited while it held the baseline's calls. */
-  async #takeOver(submission: Submission): Promise<void> {
-    this.#ledger.save(submission);
-    await (await this.#start()).collect([submission]);
-  }
-
-  /** The user's function is not batched, but the judge's batch waits for all its answers. */
-  forPipeline<Request>(route: Route<Request>): Route<Request> {
-    if (!this.#options.batch) return route;
+  /** The user's app is not batched, but the judge's batch waits for all its answers. */
+  forApp<Request>(route: Route<Request>): Route<Request> {
+    if (!this.run.settings.batch) return route;
     return {
       ...route,
       send: async (call, signal) => {
         await this.#checked();
-        this.#pipelineCalls++;
-        return await route.send(call, signal).finally(() => this.#pipelineCalls--);
+        this.#appCalls++;
+        return await route.send(call, signal).finally(() => this.#appCalls--);
       },
     };
   }
@@ -80,31 +60,32 @@ export class BatchRoutes {
     this.#ledger.tidy();
   }
 
-  #batched({ name, requestName, endpoint }: Model, direct: Route<ChatRequest>): Route<ChatRequest> {
-    if (!endpoint) {
-      throw new InputError(
-        `--batch needs a server with a Batch API, but ${name} is a local model.`,
-      );
-    }
-    this.#servers.push({ endpoint, model: requestName });
-    const mostCost = (request: ChatRequest): number => direct.mostCost(request) * BATCH_DISCOUNT;
-    return {
-      ...direct,
-      mostCost,
-      send: async (call) => (await this.#checked()).send(endpoint, call, mostCost(call.request)),
-    };
-  }
+  #collect = async (submission: Submission): Promise<void> => {
+    this.run.display.log(
+      "An earlier run left a batch, whose calls would be paid for twice if asked now. " +
+        "To go on sooner, cancel it at the provider: what it has finished is kept.",
+    );
+    await (await this.#start()).collect([submission]);
+  };
 
   /** Every route is made before the first call, so the judge's server is checked before any cost. */
   async #checked(): Promise<Batches> {
     const batches = await this.#start();
-    await batches.check(this.#servers);
+    await batches.check(this.#models);
     return batches;
   }
 
   #start(): Promise<Batches> {
-    return this.#batches ??= import("./batches.ts").then(({ Batches }) =>
-      new Batches({ ...this.#options, ledger: this.#ledger, isBusy: () => this.#pipelineCalls > 0 })
-    );
+    return this.#batches ??= import("./batches.ts")
+      .then(({ Batches }) => new Batches(this.run, this.#ledger, () => this.#appCalls > 0));
   }
+}
+
+function checkBatchable({ name, endpoint, params }: Model): void {
+  if (endpoint && !params?.api) return;
+  throw new InputError(
+    endpoint
+      ? `--batch carries only Chat Completions, but ${name} has api: responses.`
+      : `--batch needs a server with a Batch API, but ${name} is a local model.`,
+  );
 }

@@ -7,17 +7,14 @@ import type { Journal } from "../../store/journal.ts";
 type Refusal = Parameters<Dialect["adapt"]>;
 
 export class BatchWording {
-  #journal: Journal;
-  #url: string;
   #name: string;
   #refusals: Refusal[];
-  #dialects = new Map<number, Dialect>();
+  #dialect: Dialect;
 
-  constructor(journal: Journal, url: string, model: string) {
-    this.#journal = journal;
-    this.#url = url;
+  constructor(private readonly journal: Journal, private readonly url: string, model: string) {
     this.#name = `${model} at ${url}`;
     this.#refusals = journal.read<Refusal[]>("batch refusals", this.#name) ?? [];
+    this.#dialect = this.#dialectAt(this.latest);
   }
 
   /** The number of the present wording. */
@@ -25,29 +22,25 @@ export class BatchWording {
     return this.#refusals.length;
   }
 
-  body(request: ChatRequest, wording: number): Record<string, unknown> {
-    return this.#dialects.getOrInsertComputed(wording, () => this.#dialect(wording)).body(request);
-  }
-
-  omitsTemperature(request: ChatRequest): boolean {
-    return !("temperature" in this.body(request, this.latest));
+  body(request: ChatRequest): Record<string, unknown> {
+    return this.#dialect.body(request);
   }
 
   /** Learns from a refusal of the request in that wording, and says whether it now reads otherwise. */
   adapt(request: ChatRequest, wording: number, complaint: string): boolean {
     const bare = { ...request, messages: [] };
-    const sent = this.body(bare, wording);
-    const dialect = this.#dialect(this.latest);
-    const isReworded = dialect.adapt(bare, sent, complaint);
-    if (JSON.stringify(dialect.body(bare)) !== JSON.stringify(this.body(bare, this.latest))) {
-      this.#refusals.push([bare, sent, complaint]);
-      this.#journal.write([{ kind: "batch refusals", name: this.#name, value: this.#refusals }]);
+    const before = JSON.stringify(this.body(bare));
+    const refusal: Refusal = [bare, this.#dialectAt(wording).body(bare), complaint];
+    const isReworded = this.#dialect.adapt(...refusal);
+    if (JSON.stringify(this.body(bare)) !== before) {
+      this.#refusals.push(refusal);
+      this.journal.write([{ kind: "batch refusals", name: this.#name, value: this.#refusals }]);
     }
     return isReworded;
   }
 
-  #dialect(wording: number): Dialect {
-    const dialect = new Dialect(this.#url);
+  #dialectAt(wording: number): Dialect {
+    const dialect = new Dialect(this.url);
     for (const refusal of this.#refusals.slice(0, wording)) dialect.adapt(...refusal);
     return dialect;
   }

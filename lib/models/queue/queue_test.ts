@@ -8,7 +8,6 @@ import { failure, fakeServer } from "../../testing/server.ts";
 import { BOX_PROMPTS, boxAnswer, boxQueries, exitOf, Workspace } from "../../testing/workspace.ts";
 import { Journal } from "../../store/journal.ts";
 import { Coordinator } from "./coordinator.ts";
-import { queueServer } from "./link.ts";
 import { freePort, startValkey, VALKEY } from "../../testing/valkey.ts";
 
 const test = (name, fn) => Deno.test({ name, fn, ...needs(VALKEY) });
@@ -196,12 +195,12 @@ test("a job cannot name another model, and a misspelt one stops no worker", asyn
   using journal = new Journal(space.path("direct"));
   const { signal } = new AbortController();
   const environment = new Environment();
-  const coordinator = new Coordinator(queueServer(valkey.url, environment), {
-    environment,
+  const coordinator = new Coordinator({
+    settings: { queue: valkey.url, timeout: 60, environment },
     journal,
-    timeout: 60,
     signal,
-    log() {},
+    display: { log() {} },
+    holders: [],
   });
   const model = { name: "m", identity: `m at ${server.url}`, endpoint: { url: server.url } };
   const request = {
@@ -211,7 +210,7 @@ test("a job cannot name another model, and a misspelt one stops no worker", asyn
     seed: 1,
   };
   const send = (id, more) =>
-    coordinator.transportTo(model).send({ id, request: { ...request, ...more } }, signal);
+    coordinator.forModel(model, {}).send({ id, request: { ...request, ...more } }, signal);
   try {
     assert.equal((await send("a", { model: "dearer" })).text, "Yes.");
     const typo = settings(space, server, { queue: valkey.url, model: "mm", timeout: 1 });

@@ -4,7 +4,7 @@ import { EarlierReplies, requestKey } from "../../models/earlier_replies.ts";
 import { identityOfApp } from "../../models/routes.ts";
 import type { Query } from "../../records.ts";
 import { Journal, wasWrittenWithin } from "../../store/journal.ts";
-import type { Progress } from "../../store/run.ts";
+import { StoredRows } from "../../store/run.ts";
 import { requestsOf } from "../run/answering.ts";
 import { answersFingerprint, scoresFingerprint } from "../run/fingerprints.ts";
 import { scopeOf } from "../run/tries.ts";
@@ -40,7 +40,8 @@ export function sharesHad(experiment: Prepared, queries: Query[]): Map<Version, 
  */
 export function wereScored(experiment: Prepared): boolean {
   const [own, ...others] = scopeOf(experiment).folders;
-  const progressIn = (folder: string) => Journal.peek<Progress | null>(folder, "progress");
+  const progressIn = (folder: string) =>
+    Journal.peek(folder, (journal) => new StoredRows(journal).progress);
   const scoresOf = scoresFingerprint(experiment);
   const progress = progressIn(own);
   if (progress?.scoresOf === scoresOf) return true;

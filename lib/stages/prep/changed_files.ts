@@ -37,19 +37,6 @@ export function storeProjectFiles(journal: Journal, experiment: Experiment): voi
   if (value) journal.write([{ kind: KIND, value }]);
 }
 
-/** This folder's last run or, where it is new, the last run in its series. */
-function lastRun(out: string): { folder: string; hashes: StoredHashes } | undefined {
-  for (const folder of foldersByLastUse(out)) {
-    try {
-      using journal = new Journal(folder, "read");
-      const hashes = journal.read<StoredHashes>(KIND);
-      if (hashes) return { folder, hashes };
-    } catch {
-      // A damaged journal must not stop the run that would mend it.
-    }
-  }
-}
-
 /** Sentences for the plan. */
 export function projectNotes(experiment: Experiment): string[] {
   const { settings, out } = experiment;
@@ -60,10 +47,16 @@ export function projectNotes(experiment: Experiment): string[] {
       "To reuse its replies, give it a revision, and change that when the app changes."
     );
   const now = currentHashes(experiment);
-  const last = now && lastRun(out);
+  // The last run is this folder's or, where it is new, the last in its series.
+  const last = now && foldersByLastUse(out).values()
+    .map((folder) => ({
+      folder,
+      hashes: Journal.peek(folder, (run) => run.read<StoredHashes>(KIND)),
+    }))
+    .find(({ hashes }) => hashes);
   if (!last) return notes;
   const changed = Object.keys({ ...last.hashes, ...now })
-    .filter((path) => last.hashes[path] !== now[path]).sort();
+    .filter((path) => last.hashes![path] !== now[path]).sort();
   if (changed.length === 0) return notes;
   const named = changed.slice(0, MOST_NAMED).map((path) => shownPath(resolve(dirname(out), path)));
   if (changed.length > MOST_NAMED) named.push(`${formatCount(changed.length - MOST_NAMED)} more`);

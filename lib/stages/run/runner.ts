@@ -5,7 +5,6 @@ import { Budget } from "../../models/budget.ts";
 import { Caller, type CallEvent } from "../../models/caller.ts";
 import { onStopSignals } from "../../signals.ts";
 import { type Journal, wasWrittenWithin } from "../../store/journal.ts";
-import { takeOverQueue } from "../../models/queue/coordinator.ts";
 import type { Reuse } from "../../models/reuse.ts";
 import { Routes } from "../../models/routes.ts";
 import { formatUsd, oneLine, truncate } from "../../text/format.ts";
@@ -45,16 +44,18 @@ export class Runner {
     // Other folders may have left calls in a batch or a queue, which keeps them for a week.
     const others = reuse && !fresh ? reuse.scope.folders.slice(1) : [];
     const holders = others.filter((folder) => wasWrittenWithin(7, folder));
-    takeOverQueue(journal, holders);
-    const run = { journal, budget: this.budget, signal: this.stop.signal, holders };
-    this.routes = new Routes(settings, this.display, run);
-    this.caller = new Caller({
-      ...run,
-      reuse,
-      onCall: (call) => {
-        this.display.countCall(call.cost, call.replayed);
-        if (verbose) this.display.log(describeCall(call));
-      },
+    const run = {
+      settings,
+      journal,
+      budget: this.budget,
+      signal: this.stop.signal,
+      display: this.display,
+      holders,
+    };
+    this.routes = new Routes(run);
+    this.caller = new Caller(run, reuse, (call) => {
+      this.display.countCall(call.cost, call.replayed);
+      if (verbose) this.display.log(describeCall(call));
     });
     // Without a listener, an interrupt would also kill a notebook's kernel.
     this.#signals = onStopSignals(() => this.#interrupt(), this.#impatience.resolve);
