@@ -6,9 +6,12 @@ export function escapeHtml(text: string): string {
   return plainText(text).replace(/[&<>"']/g, (character) => `&#${character.charCodeAt(0)};`);
 }
 
-/** Notebooks typeset what stands between two dollar signs, unless a tag comes between them. */
+/**
+ * Notebooks typeset what stands between two dollar signs, unless a tag comes between them. A flag
+ * gets a tag too, by which a page keeps it on one line.
+ */
 function plain(text: string): string {
-  return escapeHtml(text).replaceAll("$", () => "<span>$</span>");
+  return escapeHtml(text).replace(/\$|--[a-z][a-z-]{1,20}/g, "<span>$&</span>");
 }
 
 function inline(text: Text): string {

@@ -68,25 +68,19 @@ export function agreement(
 }
 
 function lengthBands(scored: Scored[], confidence: number): Agreement["lengthBands"] {
-  const lengths = Float64Array.from(scored, (item) => item.answer.length).sort();
-  const bands = [];
-  // Answers of one length stay together, so a band can take in the next.
-  for (let band = 1, start = 0; start < lengths.length; band++) {
-    const last = Math.ceil(lengths.length * band / BANDS) - 1;
-    if (last < start) continue;
-    const [minChars, maxChars] = [lengths[start], lengths[last]];
-    const within = scored.filter(({ answer }) =>
-      answer.length >= minChars && answer.length <= maxChars
-    );
-    const { value } = auc(
-      within.map((item) => item.label),
-      within.map((item) => item.score),
-      confidence,
-    );
-    bands.push({ minChars, maxChars, answers: within.length, auc: value });
-    start += within.length;
-  }
-  return bands;
+  const sorted = scored.toSorted((a, b) => a.answer.length - b.answer.length);
+  // Answers of one length stay together, in the band of the first of them.
+  const bandOf = new Map<number, number>();
+  const bands = Map.groupBy(
+    sorted,
+    ({ answer }, at) => bandOf.getOrInsert(answer.length, Math.floor(BANDS * at / sorted.length)),
+  );
+  return [...bands.values()].map((band) => ({
+    minChars: band[0].answer.length,
+    maxChars: band.at(-1)!.answer.length,
+    answers: band.length,
+    auc: auc(band.map(({ label }) => label), band.map(({ score }) => score), confidence).value,
+  }));
 }
 
 function worst(wrong: Scored[], seed: number): Scored[] {

@@ -96,17 +96,15 @@ async function fromColumn(settings: Settings): Promise<Evidence | undefined> {
     );
   }
   checkBothLabels(rows, run);
-  return { ...await judged(run, rows, columns, settings), out: run.out };
+  return await judged(run, run.out, rows, settings);
 }
 
 /** Every label of the run's answers, stored or in `<metric>_label`, whether it counts yet or not. */
 async function fromStore(start: Start): Promise<Evidence> {
   using scored = await openScored(start, "to label");
   const { run, settings, experiment } = scored;
-  const { criterion: { metric }, units, yardstick } = decidingList(
-    await worklistsOf(scored),
-    run,
-  );
+  const list = decidingList(await worklistsOf(scored), run);
+  const { criterion: { metric }, units, yardstick } = list;
   const middle = (metric.range[0] + metric.range[1]) / 2;
   const items = new Map(itemsOf(units).map((item) => [item.key, item]));
   const rows = [...items.values()].flatMap((item): Row[] => {
@@ -128,12 +126,10 @@ async function fromStore(start: Start): Promise<Evidence> {
     );
   }
   // The folder may hold scores of all the answers, which these must not replace.
-  const apart = { ...run, out: join(run.out, "calibration") };
-  const columns = Object.keys(rows[0]);
-  return {
-    ...await judged(apart, rows, columns, { ...settings, metric: metric.name }),
-    out: run.out,
-  };
+  return await judged(run, join(run.out, "calibration"), rows, {
+    ...settings,
+    metric: metric.name,
+  });
 }
 
 function checkBothLabels(rows: Row[], { shown }: Run, remedy = ""): void {
@@ -143,23 +139,17 @@ function checkBothLabels(rows: Row[], { shown }: Run, remedy = ""): void {
   );
 }
 
-async function judged(
-  run: Run,
-  labelled: Row[],
-  columns: string[],
-  settings: Settings,
-): Promise<Omit<Evidence, "out">> {
-  const { rows, scoring, incomplete } = await judgeImported({
-    ...run,
-    eachRow(visit) {
-      labelled.forEach(visit);
-      return Promise.resolve(columns);
-    },
-  }, settings);
-  if (incomplete) throw new RunError(incomplete);
-  return {
-    rows,
-    scoring,
-    metric: metricNamed(settings.metric ?? scoring.metrics[0].name, scoring.metrics),
+/** Has the judge score the labelled rows, with its journal in `folder`. */
+async function judged(run: Run, folder: string, own: Row[], settings: Settings): Promise<Evidence> {
+  const eachRow: Run["eachRow"] = (visit) => {
+    own.forEach(visit);
+    return Promise.resolve([...new Set(own.flatMap(Object.keys))]);
   };
+  const { rows, scoring, incomplete } = await judgeImported(
+    { ...run, out: folder, eachRow },
+    settings,
+  );
+  if (incomplete) throw new RunError(incomplete);
+  const metric = metricNamed(settings.metric ?? scoring.metrics[0].name, scoring.metrics);
+  return { rows, scoring, metric, out: run.out };
 }

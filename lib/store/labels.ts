@@ -18,48 +18,37 @@ const FORMAT = 2;
 /** A merge with a conflict leaves these around lines that are all still good. */
 const CONFLICT_MARKER = /^([<=>|])\1{6}/;
 
-export interface Label {
+const LABEL = z.object({
   /** On the metric's scale; of two answers, the first one's share. `null` is a skip. */
-  score: number | null;
-  note?: string;
-}
+  score: z.number().nullable(),
+  note: z.string().optional(),
+});
 
 /** What a label is about. It names no version and no query's id. */
-export interface LabelTarget {
+const TARGET = z.object({
   /** The question asked, by its kind and the user's own words. Ours may improve, and are left out. */
-  criterion: unknown[];
+  criterion: z.array(z.unknown()),
   /** The cells that the person had to go by. An attached file stands there as its hash. */
-  query: Record<string, string>;
-  answers: string[];
-}
+  query: z.record(z.string(), z.string()),
+  answers: z.array(z.string()).min(1).max(2),
+});
 
-export interface StoredLabel extends Label, LabelTarget {
-  id: string;
-  /** ISO 8601, UTC. */
-  at: string;
+const STAMP = z.object({ id: z.string(), at: z.iso.datetime({ offset: true }) });
+
+const STORED = STAMP.extend(LABEL.shape).extend(TARGET.shape).extend({
   /** The columns from which the random order of labelling was drawn. */
-  order: string[];
+  order: z.array(z.string()),
   /** If it came from a sheet: which one, and what its row held. */
-  sheet?: string;
-}
+  sheet: z.string().optional(),
+});
 
 /** A label, or a line that takes the label with that id back. */
-export type LabelLine = StoredLabel | { id: string; at: string; undoes: string };
+const LINE = z.union([STAMP.extend({ undoes: z.string() }), STORED]);
 
-const STAMP = { id: z.string(), at: z.iso.datetime({ offset: true }) };
-const LINE: z.ZodType<LabelLine> = z.union([
-  z.object({ ...STAMP, undoes: z.string() }),
-  z.object({
-    ...STAMP,
-    score: z.number().nullable(),
-    note: z.string().optional(),
-    criterion: z.array(z.unknown()),
-    query: z.record(z.string(), z.string()),
-    answers: z.array(z.string()).min(1).max(2),
-    order: z.array(z.string()),
-    sheet: z.string().optional(),
-  }),
-]);
+export type Label = z.infer<typeof LABEL>;
+export type LabelTarget = z.infer<typeof TARGET>;
+export type StoredLabel = z.infer<typeof STORED>;
+export type LabelLine = z.infer<typeof LINE>;
 
 /** The lines of these files, each once, the oldest first. */
 export async function readLabelLines(paths: string[]): Promise<LabelLine[]> {

@@ -1,8 +1,9 @@
 /** Charts of differences with their intervals: a row for each challenger, or for each try. */
+import type { Metric } from "../../metrics.ts";
 import type { Interval } from "../../stats/verdict.ts";
 import type { Try } from "../../store/tries.ts";
 import { signed } from "../../text/format.ts";
-import { intervalName, labelOf, metricFormat, summaryFormat } from "../metric_format.ts";
+import { intervalName, labelOf, metricFormat, possible, summaryFormat } from "../metric_format.ts";
 import { COLORS, type Draw, NAME_ROOM, type Plot, rowAxis, versionColor } from "./canvas.ts";
 import { distinctLabels, fitLabel } from "./labels.ts";
 
@@ -19,12 +20,14 @@ function barsOf(
   Plot: Plot,
   bars: Bar[],
   format: ReturnType<typeof summaryFormat>,
-  lowerIsBetter: boolean,
+  metric: Metric,
   bands: number[] = [],
 ) {
   const rows = bars.flatMap(({ difference, interval, worstCase, noiseFloor, color }, row) => {
     if (!interval) return [];
-    const [[low, high], [lowest, highest]] = [interval, worstCase ?? interval];
+    const [low, high, lowest, highest] = [...interval, ...worstCase ?? interval].map((end) =>
+      possible(metric, end)
+    );
     const text = signed(difference, format);
     return { row, difference, text, low, high, lowest, highest, color, noiseFloor };
   });
@@ -40,7 +43,7 @@ function barsOf(
     marginRight: 24 + 8 * Math.max(...rows.map(({ text }) => text.length)),
     x: {
       domain: [-reach, reach],
-      label: lowerIsBetter ? "← better · worse →" : "← worse · better →",
+      label: metric.better === "lower" ? "← better · worse →" : "← worse · better →",
     },
     marks: [
       Plot.rect(bands, { x1: (x) => -x, x2: (x) => x, fillOpacity: 0.09 }),
@@ -55,13 +58,13 @@ function barsOf(
 }
 
 export const difference: Draw = (Plot, { verdict }) => {
-  const { comparisons, margin, noiseFloor, order, lowerIsBetter } = verdict;
+  const { comparisons, margin, noiseFloor, order, metrics: [metric] } = verdict;
   const format = metricFormat(verdict);
-  const judgeError = verdict.labels?.used ? 0 : verdict.metrics[0].floor;
+  const judgeError = verdict.labels?.used ? 0 : metric.floor;
   const bars = comparisons.map((each) => (
     { ...each, noiseFloor, color: versionColor(verdict, each.version) }
   ));
-  const drawing = barsOf(Plot, bars, format, lowerIsBetter, [margin ?? 0, judgeError ?? 0]);
+  const drawing = barsOf(Plot, bars, format, metric, [margin ?? 0, judgeError ?? 0]);
   const baseline = distinctLabels(order, NAME_ROOM)[order.indexOf(verdict.baseline)];
   const shaded = [
     margin && `too small to matter (±${format(margin)})`,
@@ -83,12 +86,12 @@ export const difference: Draw = (Plot, { verdict }) => {
 
 /** The tries that were decided by the same metric as the last one. */
 export const progress: Draw<Try[]> = (Plot, all) => {
-  const { name, better } = all.at(-1)!.metric;
-  const tries = all.filter(({ metric }) => metric.name === name);
+  const { metric, metric: { name } } = all.at(-1)!;
+  const tries = all.filter((each) => each.metric.name === name);
   const bars = tries.map(({ versions, noiseFloor }) => (
     { ...versions[1], noiseFloor, color: COLORS[1] }
   ));
-  const drawing = barsOf(Plot, bars, summaryFormat(name), better === "lower");
+  const drawing = barsOf(Plot, bars, summaryFormat(name), metric);
   return drawing && {
     ...drawing,
     ...rowAxis(tries.map(({ number }) => `Try ${number}`)),

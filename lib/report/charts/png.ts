@@ -1,5 +1,6 @@
 /** Charts as PNG. The font comes with the library, so the bytes are the same on every machine. */
 import { existsSync, readFileSync } from "node:fs";
+import type { Resvg as Renderer } from "npm:@resvg/resvg-wasm@2.6.2";
 
 /** Chinese, Japanese and Korean are drawn in the system's font: ours would be a large download. */
 const SYSTEM_FONTS = [
@@ -34,17 +35,13 @@ async function loadRenderer() {
   return { Resvg, font };
 }
 
-type Renderer = Awaited<ReturnType<typeof loadRenderer>>;
-
-let renderer: Promise<Renderer> | undefined;
-
-const fontFiles = new Map<string, Uint8Array>();
+let renderer: ReturnType<typeof loadRenderer> | undefined;
 
 /** Pixels of a PNG to one unit of its SVG. */
 const PNG_SCALE = 1.5;
 
 /** Whether the font has every letter: one that it lacks has the outline of a non-character. */
-function hasLetters(Resvg: Renderer["Resvg"], font: Uint8Array, svg: string): boolean {
+function hasLetters(Resvg: typeof Renderer, font: Uint8Array, svg: string): boolean {
   const letters = new Set(["\u{10fffd}", ...svg.match(/[^\s!-~\p{Cf}]/gu) ?? []]);
   const texts = [...letters].map((letter) => `<text>${letter}</text>`).join("");
   const drawing = new Resvg(`<svg xmlns="http://www.w3.org/2000/svg">${texts}</svg>`, {
@@ -58,23 +55,15 @@ function hasLetters(Resvg: Renderer["Resvg"], font: Uint8Array, svg: string): bo
 /** `null` where no font has all the chart's letters. */
 export async function toPng(svg: string, systemFonts = SYSTEM_FONTS): Promise<Uint8Array | null> {
   const { Resvg, font: own } = await (renderer ??= loadRenderer());
-  const fonts = function* () {
-    yield own;
-    for (const path of systemFonts.filter(existsSync)) {
-      yield fontFiles.getOrInsertComputed(path, () => readFileSync(path));
-    }
-  };
-  const font = fitsPng(svg) ? own : fonts().find((font) => hasLetters(Resvg, font, svg));
+  const fonts = systemFonts.values().filter(existsSync).map((path) => readFileSync(path));
+  const fits = (font: Uint8Array): boolean => hasLetters(Resvg, font, svg);
+  const font = fitsPng(svg) || fits(own) ? own : fonts.find(fits);
   if (!font) return null;
-  const drawing = new Resvg(svg, {
-    font: { fontBuffers: [font] },
-    fitTo: { mode: "zoom", value: PNG_SCALE },
-  });
+  const fitTo = { mode: "zoom", value: PNG_SCALE } as const;
+  const drawing = new Resvg(svg, { font: { fontBuffers: [font] }, fitTo });
   const image = drawing.render();
-  try {
-    return image.asPng();
-  } finally {
-    image.free();
-    drawing.free();
-  }
+  const png = image.asPng();
+  image.free();
+  drawing.free();
+  return png;
 }

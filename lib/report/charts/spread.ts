@@ -28,7 +28,10 @@ export interface Box {
   outliers: number[];
 }
 
-/** Tukey's box of at least one value. It reorders the values. */
+/**
+ * Tukey's box of at least one value. It reorders the values. Plot's own draws a false whisker where
+ * the quartiles are equal, as they often are for scores.
+ */
 export function boxOf(values: Float64Array): Box {
   const [q1, median, q3] = [0.25, 0.5, 0.75].map((share) => quantile(values, share));
   const reach = 1.5 * (q3 - q1);

@@ -1,6 +1,6 @@
 /** Every try of a series, with what each edit fixed and broke. It calls no model. */
-import { existsSync, readdirSync, statSync } from "node:fs";
-import { basename, join } from "node:path";
+import { globSync, statSync } from "node:fs";
+import { basename, dirname, join } from "node:path";
 import { InputError } from "../../errors.ts";
 import { stemOf } from "../../experiment/experiment.ts";
 import { projectFolder, shownPath } from "../../experiment/folders.ts";
@@ -38,19 +38,12 @@ export function findSeries({ out, name, queriesFile }: Settings): Series {
   return { name: basename(folder) === "tries" ? basename(out!) : stemOf(folder), folder, tries };
 }
 
+/** By the records' own times, as a look at a history changes the time of its folder. */
 function latestSeries(): string | undefined {
-  const outputs = join(projectFolder(), "outputs");
-  // Not the folder's own time, which a look at its history changes too.
-  const changedAt = (folder: string): number =>
-    Math.max(
-      0,
-      ...readdirSync(folder).filter((name) => name.endsWith(".json")).map((name) =>
-        statSync(join(folder, name)).mtimeMs
-      ),
-    );
-  return (existsSync(outputs) ? [...Deno.readDirSync(outputs)] : [])
-    .filter(({ name }) => name.endsWith(".tries")).map(({ name }) => join(outputs, name))
-    .sort((a, b) => changedAt(b) - changedAt(a))[0];
+  const records = globSync(join("outputs", "*.tries", "*.json"), { cwd: projectFolder() })
+    .map((path) => join(projectFolder(), path));
+  const [latest] = records.sort((a, b) => statSync(b).mtimeMs - statSync(a).mtimeMs);
+  return latest && dirname(latest);
 }
 
 /** Also writes `history.html`. */

@@ -96,7 +96,7 @@ Deno.test("each version is set against its own nearest earlier text, on unchange
 
 testInBrowsers("history.html", async (browser) => {
   using workspace = new Workspace();
-  const opening = "<b>Thank you</b> for asking. ".repeat(20);
+  const opening = "<b>Thank you</b> for\u2028asking. ".repeat(20);
   await using server = fakeServer(({ prompt }) => opening + boxAnswer(prompt));
   const options = { ...boxOptions(workspace, server, 4), model: "unlisted", match: "keywords" };
   await runAbTest({ ...options, metric: "correctness" });

@@ -1,4 +1,5 @@
 /** `history.csv`: a line a try, beside the experiments' folders. */
+import { existsSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
 import { isDefaultFolder } from "../../experiment/series.ts";
 import { mergeByUnion } from "../../store/labels.ts";
@@ -46,13 +47,9 @@ export async function writeHistoryLine(
   await lock.lock(true);
   // A folder that the user chose may lie among their own files, where git's rules are theirs to set.
   if (isDefaultFolder(out)) mergeByUnion(dirname(out), "history.csv");
-  const before = await Deno.readTextFile(path).catch((error) => {
-    if (error instanceof Deno.errors.NotFound) return header;
-    throw error;
-  });
-  const lines = before.replace(/^\uFEFF/, "").split(/\r?\n/).filter(Boolean).map((text) =>
-    `${text}\n`
-  );
+  const before = existsSync(path) ? await Deno.readTextFile(path) : header;
+  const lines = before.replace(/^\uFEFF/, "").split(/\r?\n/).filter(Boolean)
+    .map((text) => `${text}\n`);
   if (lines[0] !== header) throw new Error(`${path} has other columns than promptab writes`);
   const index = lines.findIndex((text, at) => at > 0 && text.startsWith(ownStart));
   await writeAtomically(path, index < 0 ? [...lines, line] : lines.with(index, line));

@@ -1,8 +1,7 @@
 /** A recorded try's rows: a line of JSON for each query, with its scores and the labels that count. */
-import { createReadStream, existsSync, writeFileSync } from "node:fs";
-import { open } from "node:fs/promises";
+import { existsSync } from "node:fs";
+import { open, readFile } from "node:fs/promises";
 import { dirname } from "node:path";
-import { createInterface } from "node:readline";
 import { InputError } from "../../errors.ts";
 import { contentOf } from "../../experiment/identity.ts";
 import { byQuery } from "../../experiment/imported_run.ts";
@@ -17,7 +16,7 @@ import { scoresElsewhere } from "../analyze/analyze.ts";
 import type { Prepared } from "../prep/prep.ts";
 import { judgedColumns } from "../run/experiment_rows.ts";
 
-const QUERIES_AT_ONCE = 5000;
+const QUERIES_AT_ONCE = 1000;
 
 /** The record is meant to be shared, so it has none of the columns that nothing was shown. */
 export async function writeTryRows(path: string, run: Run, experiment: Prepared): Promise<void> {
@@ -26,13 +25,13 @@ export async function writeTryRows(path: string, run: Run, experiment: Prepared)
   await using file = await open(path, "w");
   for (let at = 0; at < queries.length; at += QUERIES_AT_ONCE) {
     const ids = new Set(queries.slice(at, at + QUERIES_AT_ONCE).map(({ id }) => id));
-    for (const { query, rows } of await run.queries(ids)) {
-      const line = JSON.stringify({
+    const lines = (await run.queries(ids)).map(({ query, rows }) =>
+      JSON.stringify({
         query: Object.fromEntries(kept.map((name) => [name, query[name]])),
         rows: rows.map((row) => withoutQuery(row, query)),
-      });
-      writeFileSync(file.fd, `${line}\n`);
-    }
+      }) + "\n"
+    );
+    await file.appendFile(lines.join(""));
   }
 }
 
@@ -60,21 +59,27 @@ export async function sharedQueries(before: Side, after: Side): Promise<QueryRow
 /** By query id. A try whose rows were removed still counts, and has none. */
 async function readTryRows({ rows: path }: Try): Promise<Map<string, QueryRows>> {
   if (!existsSync(path)) return new Map();
-  const read = await (path.endsWith(".csv") ? readCsv(path) : Array.fromAsync(readLines(path)));
+  const read = await (path.endsWith(".csv") ? readCsv(path) : readLines(path));
   return new Map(read.map((each) => [each.query.id, each]));
 }
 
-async function* readLines(path: string): AsyncGenerator<QueryRows> {
+async function readLines(path: string): Promise<QueryRows[]> {
   // The copies of attached files lie beside the record, under the same name.
   const copies = dirname(path).replace(/tries$/, "attachments");
-  for await (const line of createInterface(createReadStream(path))) {
+  // A record may be longer than a string can be, and a line reader would also split at U+2028.
+  const bytes = await readFile(path);
+  const read: QueryRows[] = [];
+  for (let start = 0, end = 0; start < bytes.length; start = end + 1) {
+    end = bytes.includes("\n", start) ? bytes.indexOf("\n", start) : bytes.length;
+    const line = bytes.toString("utf8", start, end);
     const { query, rows } = Object(parseJson(line)) as QueryRows;
     if (!isRecord(query) || !Array.isArray(rows)) {
       throw new InputError(`${path} is damaged. Remove it to go on without that try's answers.`);
     }
     const scope = { columns: likelyInputColumns(query), files: { source: copies, copies } };
-    yield { query: withInputScope(query, scope), rows: withQuery(rows, query) };
+    read.push({ query: withInputScope(query, scope), rows: withQuery(rows, query) });
   }
+  return read;
 }
 
 async function readCsv(path: string): Promise<QueryRows[]> {

@@ -28,7 +28,7 @@ export function formerColumns(queries: QueryRows[], experiment?: Prepared): stri
   );
 }
 
-export interface FormerKey {
+interface FormerKey {
   key: string;
   /** With the answers in the order in which they were shown then. */
   target: LabelTarget;

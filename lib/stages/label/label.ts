@@ -2,7 +2,7 @@
 import { extname } from "node:path";
 import { InputError } from "../../errors.ts";
 import { isFile, shownPath } from "../../experiment/folders.ts";
-import { type Block, paragraph } from "../../report/blocks.ts";
+import { paragraph } from "../../report/blocks.ts";
 import { toMimeBundle, withDisplay } from "../../report/notebook.ts";
 import { summaryBlocks } from "../../report/summary.ts";
 import { addLabelLines, readLabelLines } from "../../store/labels.ts";
@@ -14,7 +14,7 @@ import { servePage } from "./server.ts";
 import { exportSheet, importSheet } from "./sheet.ts";
 import { Session } from "./session.ts";
 import { ownFile, ownLines, storedLines } from "./stored.ts";
-import { decidingList, itemsOf, unitsThatCount, type Worklists, worklistsOf } from "./worklists.ts";
+import { decidingList, itemsOf, type Worklists, worklistsOf } from "./worklists.ts";
 
 /** What `label` gives. Disposing of it closes the page. */
 export interface Labelling extends AsyncDisposable {
@@ -33,57 +33,54 @@ export interface Labelling extends AsyncDisposable {
 export async function labelStage(start: Start): Promise<Labelling> {
   const { export: exported, import: imported } = start.settings;
   if (exported && imported) throw new InputError("Choose one of --export and --import.");
-  if (exported) return await toSheet(exported, start);
-  return imported ? await fromFile(imported, start) : await onPage(start);
-}
-
-async function onPage(start: Start): Promise<Labelling> {
+  const done = exported
+    ? await toSheet(exported, start)
+    : imported && await fromFile(imported, start);
   const session = await Session.open(start);
-  const { url, closed, close } = servePage(session);
-  const finished = closed.then(() => session.finish());
+  const page = done ? null : servePage(session);
+  const analysis = imported ? session.analysis : null;
+  const finished = page?.closed.then(() => session.finish()) ?? Promise.resolve(analysis);
   // Whoever does not wait for the verdict has no use for its failure.
   const over = finished.then(() => {}, () => {});
-  const labelling = {
-    out: session.progress.out,
-    url,
-    get labelled() {
-      return session.progress.labelled;
-    },
-    get total() {
-      return session.progress.total;
-    },
-    finished,
-    close: () => (close(), finished),
-    [Symbol.asyncDispose]: () => (close(), over),
-  };
-  const blocks = [paragraph("Label the answers at ", { code: url })];
-  const html = `<p><a href="${url}" target="_blank">Label the answers</a> at ${url}</p>`;
-  return Object.defineProperty(
-    withDisplay(labelling, () => blocks),
-    Symbol.for("Jupyter.display"),
+  const blocks = [done ? paragraph(done) : paragraph("Label the answers at ", { code: page!.url })];
+  const labelling = withDisplay(
     {
-      value: () => ({ ...toMimeBundle(blocks), "text/html": html }),
+      out: session.progress.out,
+      url: page?.url ?? null,
+      get labelled() {
+        return session.progress.labelled;
+      },
+      get total() {
+        return session.progress.total;
+      },
+      finished,
+      close: () => (page?.close(), finished),
+      [Symbol.asyncDispose]: () => (page?.close(), over),
     },
+    () => blocks,
+    () => [...blocks, ...analysis ? summaryBlocks(analysis) : []],
   );
+  if (!page) return labelling;
+  // Blocks hold no links, and a notebook should show one.
+  const html = `<p><a href="${page.url}" target="_blank">Label the answers</a> at ${page.url}</p>`;
+  const value = () => ({ ...toMimeBundle(blocks), "text/html": html });
+  return Object.defineProperty(labelling, Symbol.for("Jupyter.display"), { value });
 }
 
-async function toSheet(path: string, start: Start): Promise<Labelling> {
+/** Writes the sheet, and says what to do with it. */
+async function toSheet(path: string, start: Start): Promise<string> {
   if (await isFile(path)) {
     const remedy = "Import it and remove it, or name another file.";
     throw new InputError(`${shownPath(path)} exists, and may hold labels. ${remedy}`);
   }
   using scored = await openScored(start, "to label");
-  const list = decidingList(await worklistsOf(scored), scored.run);
-  const rows = await exportSheet(path, list);
-  const progress = { labelled: unitsThatCount(list), total: list.units.length };
-  return ended({ out: scored.run.out, ...progress }, null, [paragraph(
-    `Wrote ${counted(rows, "row")} to ${shownPath(path)}. Fill in the column "label" from the ` +
-      "top, leaving no gap, and give the file to --import. You need not reach the end.",
-  )]);
+  const rows = await exportSheet(path, decidingList(await worklistsOf(scored), scored.run));
+  return `Wrote ${counted(rows, "row")} to ${shownPath(path)}. Fill in the column "label" from ` +
+    "the top, leaving no gap, and give the file to --import. You need not reach the end.";
 }
 
-/** Takes the labels of a sheet, or of another's `labels.jsonl` or `labels.sqlite`. */
-async function fromFile(path: string, start: Start): Promise<Labelling> {
+/** Takes the labels of a sheet, or of another's `labels.jsonl` or `labels.sqlite`, and counts them. */
+async function fromFile(path: string, start: Start): Promise<string> {
   if (!await isFile(path)) {
     throw new InputError(`${shownPath(path)}: no such file. Check the path.`);
   }
@@ -92,26 +89,21 @@ async function fromFile(path: string, start: Start): Promise<Labelling> {
   const before = await worklistsOf(scored);
   let unmatched = 0;
   const extension = extname(path).toLowerCase();
-  if (extension === ".sqlite") {
-    await worklistsOf(scored, path);
-  } else if (extension === ".jsonl") {
+  if (extension === ".jsonl") {
     const had = new Set((await ownLines(out)).map(({ id }) => id));
     const theirs = await readLabelLines([shownPath(path)]);
     addLabelLines(ownFile(out), theirs.filter(({ id }) => !had.has(id)));
-  } else {
+  } else if (extension !== ".sqlite") {
     const sheet = await importSheet(path, before, await storedLines(out));
     addLabelLines(ownFile(out), sheet.labels);
     unmatched = sheet.unmatched;
   }
-
-  const after = await worklistsOf(scored);
-  const session = await Session.open(start);
-  const told = [
+  const after = await worklistsOf(scored, extension === ".sqlite" ? path : undefined);
+  return [
     changesSentence(before, after),
     unmatched > 0 && `Left out ${formatCount(unmatched)}, whose answers this run no longer has.`,
     ...notesOnLabels(after),
-  ];
-  return ended(session.progress, session.analysis, [paragraph(told.filter(Boolean).join(" "))]);
+  ].filter(Boolean).join(" ");
 }
 
 function changesSentence(before: Worklists, after: Worklists): string {
@@ -122,18 +114,4 @@ function changesSentence(before: Worklists, after: Worklists): string {
   const changed = differing.filter(([key]) => earlier.get(key)).length;
   return `Stored ${counted(differing.length - changed, "new label")} of this run's answers` +
     (changed > 0 ? `, and changed ${formatCount(changed)}.` : ".");
-}
-
-function ended(
-  progress: Pick<Labelling, "out" | "labelled" | "total">,
-  analysis: Analysis | null,
-  blocks: Block[],
-): Labelling {
-  const finished = Promise.resolve(analysis);
-  const labelling = { ...progress, url: null, finished, close: () => finished };
-  return withDisplay(
-    { ...labelling, async [Symbol.asyncDispose]() {} },
-    () => blocks,
-    () => [...blocks, ...analysis ? summaryBlocks(analysis) : []],
-  );
 }

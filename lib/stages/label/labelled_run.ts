@@ -53,16 +53,11 @@ export function withLabels(subject: Subject, worklists: Worklists): Labelled {
 
   const unscored = lists.filter(isUnscored).map(({ criterion }) => criterion.metric);
   const scales = scaleColumns(unscored);
-  const added = new Map<string, Map<Row["answer"], object>>();
-  for (const list of lists) {
-    for (const [row, columns] of labelColumns(list)) {
-      const ofRow = added.getOrInsertComputed(rowKey(row), () => new Map());
-      ofRow.set(row.answer, { ...ofRow.get(row.answer), ...columns });
-    }
+  const added = new Map<string, object>();
+  for (const [row, columns] of lists.flatMap(labelColumns)) {
+    added.set(rowKey(row), { ...added.get(rowKey(row)), ...columns });
   }
-  const labelled = (row: Row): Row => (
-    { ...row, ...scales, ...added.get(rowKey(row))?.get(row.answer) }
-  );
+  const labelled = (row: Row): Row => ({ ...row, ...scales, ...added.get(rowKey(row)) });
   return {
     run: {
       ...run,
@@ -76,8 +71,8 @@ export function withLabels(subject: Subject, worklists: Worklists): Labelled {
   };
 }
 
-function rowKey({ query_id, group, version, round }: Row): string {
-  return [query_id, group, version, round].join("\0");
+function rowKey({ query_id, group, version, round, answer }: Row): string {
+  return [query_id, group, version, round, answer].join("\0");
 }
 
 /** A label past a gap in the order cannot correct the judge, but can still hold a verdict back. */
@@ -103,11 +98,8 @@ function labelColumns(list: Worklist): [Row, object][] {
 /** Says why stored labels do not count, so that none is set aside without a word. */
 export function notesOnLabels({ lists, decides, stored }: Worklists): string[] {
   if (stored > 0 && !lists.some(hasLabels)) {
-    return [
-      `${
-        counted(stored, "stored label")
-      } cannot count: the queries, the answers or the question asked have changed.`,
-    ];
+    const cause = "the queries, the answers or the question asked have changed";
+    return [`${counted(stored, "stored label")} cannot count: ${cause}.`];
   }
   const list = lists.find(({ criterion }) => criterion.metric.name === decides);
   const later = list ? itemsOf(list.units.slice(unitsThatCount(list))) : [];

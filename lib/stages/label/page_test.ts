@@ -92,6 +92,7 @@ testInBrowsers("labelling a run whose judge favours the worse version", async (b
     assert.ok(page.labelled < 80);
     assert.deepEqual(await texts("#why"), ["That is enough to settle it."]);
     assert.match((await texts("#verdict .headline"))[0], /^v2 /);
+    assert.match((await texts("#verdict .headline + .advice"))[0], /^What to do: /);
     const last = labelsIn(await storedLines(out)).at(-1);
     await press("u");
     assert.equal(await evaluate(CURRENT), last.answers[0]);
@@ -164,6 +165,15 @@ testInBrowsers("choosing among three versions' long answers", async (browser, te
     assert.ok(await evaluate("document.documentElement.scrollWidth <= innerWidth"));
   });
 
+  await test.step("on a wide screen, both answers stand beside a picture", async () => {
+    await open(page.url, { width: 1280, height: 720 });
+    const [input, a, b] = await evaluate(
+      `[${["#input", ".side", ".side + .side"].map((each) => `${box(each)}.toJSON()`)}]`,
+    );
+    assert.ok(input.right <= a.left && a.right <= b.left && a.top === b.top);
+    await open(page.url, PHONE);
+  });
+
   await test.step("an answer's name stays in view, and the next pair shows from its top", async () => {
     await evaluate(`scrollBy(0, ${box(".side")}.top + 300)`);
     const below = (selector) => `${box(selector)}.top - ${box("header")}.bottom`;
@@ -171,6 +181,7 @@ testInBrowsers("choosing among three versions' long answers", async (browser, te
     await evaluate("scrollTo(0, 1e6)");
     await press("a");
     assert.equal((await texts(".side h2"))[0], "Answer A pair 2 of 2");
+    assert.match((await texts("#last"))[0], /^Last: A, for “Your refund We will pay it today,/);
     const gap = await evaluate(below(".side"));
     assert.ok(gap >= 0 && gap < 30, `${gap}`);
     assert.deepEqual(browser.problems, []);

@@ -21,13 +21,11 @@ const HEADERS = {
   "cache-control": "no-store",
 };
 
-const GIVEN = z.object({
-  key: z.string(),
-  label: z.object({
-    score: z.number().nullable(),
-    note: z.string().max(MOST_NOTE_CHARS).optional(),
-  }),
+const LABEL = z.object({
+  score: z.number().nullable(),
+  note: z.string().max(MOST_NOTE_CHARS).optional(),
 });
+const GIVEN = z.object({ key: z.string(), label: LABEL });
 const UNDONE = z.object({ id: z.string() });
 
 export interface PageServer {
@@ -39,9 +37,8 @@ export interface PageServer {
 
 export function servePage(session: Session): PageServer {
   const token = crypto.randomUUID().replaceAll("-", "");
-  const page = [...wholePage("Label the answers", body, { style, script, isServed: true })].join(
-    "",
-  );
+  const pieces = wholePage("Label the answers", body, { style, script, isServed: true });
+  const page = [...pieces].join("");
   const { promise: ending, resolve: close } = Promise.withResolvers<void>();
   // One request at a time, or two tabs would take the same look twice.
   let last: Promise<unknown> = Promise.resolve();

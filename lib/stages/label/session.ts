@@ -9,7 +9,6 @@ import type { Verdict } from "../../stats/verdict.ts";
 import { addLabelLines, type Label, type LabelLine, stampAfter } from "../../store/labels.ts";
 import { type Analysis, decideRun } from "../analyze/analyze.ts";
 import { analyzeScored, openScored, type Start } from "../stages.ts";
-import type { Item } from "./cards.ts";
 import { withLabels } from "./labelled_run.ts";
 import { attachLabels, ownFile, storedLines } from "./stored.ts";
 import { cardView, lastLabelView } from "./view.ts";
@@ -42,11 +41,8 @@ export class Session {
   #lines: LabelLine[] = [];
   /** Why the last look failed, such as a run that is under way in the folder. */
   #problem?: string;
-  /** All that a page may be showing: a look may find other answers in the folder. */
-  #offered = new Map<string, Item>();
   /** The item whose label was taken back, which comes before all others. */
   #reopened?: { key: string; note?: string };
-  #hasChangedLabels = false;
   #finished?: Promise<Analysis | null>;
 
   private constructor(private readonly start: Start) {}
@@ -76,12 +72,12 @@ export class Session {
     const units = unitsThatCount(list);
     const labelled = withLabels(scored, worklists);
     // Opening the page must not replace the reports by those of a question that has no label.
-    const analysis = hasLabels(list) || this.#hasChangedLabels || units === list.units.length
+    const hasChanged = this.#look && this.#look.lines !== lines.length;
+    const analysis = hasLabels(list) || hasChanged || units === list.units.length
       ? await analyzeScored(scored, this.start.settings, labelled)
       : null;
     const { verdict } = analysis ??
       await decideRun(labelled.run, labelled.settings, scored.background);
-    for (const item of itemsOf(list.units)) this.#offered.set(item.key, item);
     this.#look = {
       out,
       list,
@@ -100,15 +96,14 @@ export class Session {
   }
 
   async give(key: string, label: Label): Promise<void> {
-    const { out, order, list: { criterion: { choices } } } = this.#look;
-    const item = this.#offered.get(key);
+    const { out, order, list: { units, criterion: { choices } } } = this.#look;
+    const item = itemsOf(units).find((each) => each.key === key);
     if (!item || (label.score !== null && !choices.some(({ score }) => score === label.score))) {
       throw new InputError("That is no label of this run. Load the page again.");
     }
     const stamp = stampAfter(await storedLines(out));
     addLabelLines(ownFile(out), [{ ...stamp, ...label, ...item.target, order }]);
     this.#reopened = undefined;
-    this.#hasChangedLabels = true;
   }
 
   /** Takes the label with this id back, and shows its answer again. */
@@ -118,7 +113,6 @@ export class Session {
     if (!item) throw new InputError("That label has changed since. Load the page again.");
     addLabelLines(ownFile(out), [{ ...stampAfter(await storedLines(out)), undoes: id }]);
     this.#reopened = { key: item.key, note: item.label!.note };
-    this.#hasChangedLabels = true;
   }
 
   /** All that the page gets. Until the end, nothing in it tells a version or a judge's score. */

@@ -5,13 +5,7 @@ import { shownPath } from "../../experiment/folders.ts";
 import { inputParts } from "../../experiment/input.ts";
 import { hashOf } from "../../hash.ts";
 import type { Input } from "../../records.ts";
-import {
-  type Label,
-  type LabelLine,
-  type LabelTarget,
-  stampAfter,
-  type StoredLabel,
-} from "../../store/labels.ts";
+import { type Label, type LabelLine, stampAfter, type StoredLabel } from "../../store/labels.ts";
 import { isBlank, quote, textOf } from "../../tables/cells.ts";
 import { nameKey, resolveColumns, vocabularyOf } from "../../tables/columns.ts";
 import { csvLines, restoreText } from "../../tables/csv.ts";
@@ -22,6 +16,7 @@ import { writeAtomically } from "../../tables/write.ts";
 import { plainText, truncate } from "../../text/format.ts";
 import { type Item, shownWith } from "./cards.ts";
 import { type Criterion, SKIP, wordFor } from "./criterion.ts";
+import { formerKeys } from "./former_keys.ts";
 import { labelFinder } from "./stored.ts";
 import { itemsOf, type Worklist, type Worklists } from "./worklists.ts";
 
@@ -117,14 +112,13 @@ export async function importSheet(
   worklists: Worklists,
   lines: LabelLine[],
 ): Promise<SheetLabels> {
-  const byKey = new Map<string, { criterion: Criterion; item: Item; target: LabelTarget }>();
-  for (const list of worklists.lists) {
-    for (const item of itemsOf(list.units)) {
-      const { criterion } = list;
-      for (const { key, target } of worklists.formerKeys(item, list)) {
-        byKey.getOrInsert(key, { criterion, item, target });
+  const byKey = new Map<string, { criterion: Criterion; item: Item }>();
+  for (const { criterion, units } of worklists.lists) {
+    for (const item of itemsOf(units)) {
+      for (const { key, target } of formerKeys(item, criterion, worklists.formerColumns)) {
+        byKey.getOrInsert(key, { criterion, item: { ...item, target } });
       }
-      byKey.set(item.key, { criterion, item, target: item.target });
+      byKey.set(item.key, { criterion, item });
     }
   }
   const labelsOf = labelFinder(lines);
@@ -136,16 +130,16 @@ export async function importSheet(
       read.unmatched++;
       continue;
     }
-    const { criterion, item, target } = found;
+    const { criterion, item } = found;
     const score = scoreIn(row.cell, criterion, row.where);
     if (score === undefined) continue;
     const isRepeat = seen.has(row.key);
     if (seen.getOrInsert(row.key, score) !== score) {
       throw new InputError(`${row.where()}: an earlier row gives the same answer another label.`);
     }
-    const label = !isRepeat && changedLabel(score, row, labelsOf({ ...item, target }));
+    const label = !isRepeat && changedLabel(score, row, labelsOf(item));
     if (label) {
-      read.labels.push({ ...stampAfter(lines), ...label, ...target, order: worklists.order });
+      read.labels.push({ ...stampAfter(lines), ...label, ...item.target, order: worklists.order });
     }
   }
   if (seen.size > 0 || read.unmatched === 0) return read;

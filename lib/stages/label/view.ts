@@ -11,7 +11,7 @@ import { itemsOf, type Worklist } from "./worklists.ts";
 const LAST_PARTS = ["ground_truth", "context"];
 
 /** `next` is the item that the next key labels. Of several pairs, only that one is shown. */
-export function cardView(card: Card, next: Item, criterion: Criterion): object {
+export function cardView(card: Card, next: Item, criterion: Criterion) {
   const asked = card.filter(({ preset }) => !preset);
   const isPair = criterion.about === "pair";
   const items = isPair ? [next] : asked;
@@ -50,6 +50,7 @@ export function lastLabelView({ units, criterion }: Worklist, lines: LabelLine[]
   if (!item?.label) return null;
   const { id, score } = item.label;
   const [first, second] = item.target.answers;
-  const text = truncate(oneLine(score === 0 ? second ?? first : first), 80);
+  const answer = score === 0 ? second ?? first : first;
+  const text = truncate(oneLine(answer.replace(/^#+ |\*\*/gm, "")), 80);
   return { id, given: wordFor(criterion, score), text };
 }

@@ -10,7 +10,7 @@ import type { Query, QueryRows } from "../../records.ts";
 import { ownMetric } from "../../scorers/scoring.ts";
 import { versionsOf } from "../../stats/baseline.ts";
 import { INAPPLICABLE } from "../../stats/table.ts";
-import { addLabelLines, type LabelLine, labelsIn } from "../../store/labels.ts";
+import { addLabelLines, labelsIn } from "../../store/labels.ts";
 import { SQLITE_LABELS_FILE } from "../../store/labels_sqlite.ts";
 import type { Run } from "../../store/run.ts";
 import { isBlank } from "../../tables/cells.ts";
@@ -19,13 +19,7 @@ import { NoMetric, RowSurvey } from "../analyze/survey.ts";
 import type { Prepared } from "../prep/prep.ts";
 import { type Card, cardOf, type Item } from "./cards.ts";
 import { type Criterion, criterionOf, PREFERENCE } from "./criterion.ts";
-import {
-  formerColumns,
-  type FormerKey,
-  formerKeys,
-  formerOrder,
-  migratedLabels,
-} from "./former_keys.ts";
+import { formerColumns, formerKeys, formerOrder, migratedLabels } from "./former_keys.ts";
 import { rankOf, unitsInOrder } from "./order.ts";
 import { attachLabels, ownFile, ownLines, storedLines } from "./stored.ts";
 
@@ -55,7 +49,8 @@ export interface Worklists {
   stored: number;
   /** The filled columns from which the order was drawn. */
   order: string[];
-  formerKeys(item: Item, list: Worklist): FormerKey[];
+  /** Those that the keys of earlier releases were made from. */
+  formerColumns: string[];
 }
 
 export function itemsOf(units: Card[][]): Item[] {
@@ -79,29 +74,6 @@ export function unitsThatCount({ units }: Worklist): number {
   return first < 0 ? units.length : first;
 }
 
-/** The lists with their stored labels. Those of a `labels.sqlite` first become lines. */
-export async function worklistsOf(
-  subject: Subject,
-  sqlite = seriesFile(subject.run.out, SQLITE_LABELS_FILE),
-): Promise<Worklists> {
-  const { run: { out }, experiment } = subject;
-  const lines = await storedLines(out);
-  if (!existsSync(sqlite)) {
-    const order = experiment ? inputColumnsAmong(experiment.queries) : ["question", "context"];
-    return await worklistsUnder(subject, lines, order);
-  }
-
-  const order = formerOrder(experiment);
-  const worklists = await worklistsUnder(subject, lines, order);
-  const keys = worklists.lists.flatMap((list) =>
-    itemsOf(list.units).flatMap((item) => worklists.formerKeys(item, list))
-  );
-  const migrated = migratedLabels(sqlite, keys, worklists.order, lines);
-  if (migrated.length === 0) return worklists;
-  addLabelLines(ownFile(out), migrated);
-  return await worklistsUnder(subject, await storedLines(out), order);
-}
-
 /** The input columns that some query fills. */
 function inputColumnsAmong(queries: Query[]): string[] {
   const filled = (query: Query): string[] => [
@@ -111,15 +83,17 @@ function inputColumnsAmong(queries: Query[]): string[] {
   return [...new Set(queries.flatMap(filled))];
 }
 
-async function worklistsUnder(
+/** The lists with their stored labels. Those of a `labels.sqlite` first become lines. */
+export async function worklistsOf(
   subject: Subject,
-  lines: LabelLine[],
-  firstOrder: string[],
+  sqlite = seriesFile(subject.run.out, SQLITE_LABELS_FILE),
 ): Promise<Worklists> {
   const { run, settings, experiment } = subject;
-  const own = labelsIn(await ownLines(run.out));
+  const [lines, own] = [await storedLines(run.out), labelsIn(await ownLines(run.out))];
+  const hasSqlite = existsSync(sqlite);
   // The first label fixes the order, so that a column added later moves no query in it.
-  const order = own[0]?.order ?? firstOrder;
+  const order = own[0]?.order ??
+    (experiment && !hasSqlite ? inputColumnsAmong(experiment.queries) : formerOrder(experiment));
   const asked = new Map(experiment?.queries.map((query) => [query.id, query]));
   const survey = new RowSurvey(settings);
   const ranks: number[] = [];
@@ -153,18 +127,21 @@ async function worklistsUnder(
       };
     },
   );
+  const filled = order.filter((column) =>
+    queries.some(({ query, rows }) => !isBlank((experiment ? query : rows[0])[column]))
+  );
+  const former = formerColumns(queries, experiment);
+  const keysOf = ({ units, criterion }: Worklist) =>
+    itemsOf(units).flatMap((item) => formerKeys(item, criterion, former));
+  const migrated = hasSqlite ? migratedLabels(sqlite, lists.flatMap(keysOf), filled, lines) : [];
+  addLabelLines(ownFile(run.out), migrated);
+  // The migrated labels may have fixed another order.
+  if (migrated.length > 0) return await worklistsOf(subject, sqlite);
+
   attachLabels(lists.flatMap(({ units }) => itemsOf(units)), lines);
   const begun = lists.find(hasLabels)?.criterion.metric;
-  const former = formerColumns(queries, experiment);
-  return {
-    decides: settings.metric ?? (scored[0] ?? begun ?? metrics[0]).name,
-    lists,
-    stored: own.length,
-    order: order.filter((column) =>
-      queries.some(({ query, rows }) => !isBlank((experiment ? query : rows[0])[column]))
-    ),
-    formerKeys: (item, { criterion }) => formerKeys(item, criterion, former),
-  };
+  const decides = settings.metric ?? (scored[0] ?? begun ?? metrics[0]).name;
+  return { decides, lists, stored: own.length, order: filled, formerColumns: former };
 }
 
 /** The deciding metric's list. It throws if there is nothing in it for a person to do. */
