@@ -71,7 +71,7 @@ Deno.test("each stage runs alone from the folder, with the files that it came fr
   );
   assert.ok(server.requests.every(({ isJudge }) => !isJudge));
   assert.match((await stage("analyze")).stderr, /Do judge first/);
-  await stage("judge", "--judge", "reference");
+  await stage("judge", "--judge", "reference", "--match", "offline");
   assert.match((await stage("analyze")).stdout, /^v2 wins[^]*the reference\sjudge/);
   assert.equal(server.requests.length, 180);
 });
