@@ -128,7 +128,8 @@ Deno.test("a second run on one folder is refused, and the first ends whole", asy
 
 Deno.test("a journal that cannot grow stops the run, and what it holds is not paid for again", async () => {
   using workspace = new Workspace();
-  await using server = fakeServer(({ prompt }) => boxAnswer(prompt));
+  // The answers outgrow the limit, however often a checkpoint empties the log.
+  await using server = fakeServer(({ prompt }) => `${boxAnswer(prompt)} ${"So. ".repeat(600)}`);
   const args = experimentIn(workspace, server, 200, { concurrency: 2 });
   const cli = `${import.meta.dirname}/../cli.ts`;
   // A limit on a file's size fails a write as a full disk does, and needs no privileges.

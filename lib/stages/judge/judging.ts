@@ -39,6 +39,9 @@ export async function judger(
     correctness,
     hasJudge: Boolean(model) && hasJudge(runner.settings),
   };
+  const byTruth = scorers.filter(({ metric }) =>
+    ["faithfulness", "correctness"].includes(metric.name)
+  );
   const comparesPairs = scorers.some(({ metric }) => metric.method === "pairwise");
 
   function scoreRow({ query, rows }: QueryRows, at: number, calls: Calls): void | Promise<void> {
@@ -59,7 +62,7 @@ export async function judger(
     const own = queryOfRow(row, query);
     const sample = sampleOf(row, own, comparesPairs ? rivalOf(row, rows, yardstick) : undefined);
 
-    const scores = scorers.map((scorer): Score | Promise<Score> => {
+    function scoreBy(scorer: Scorer): Score | Promise<Score> {
       const { name, method } = scorer.metric;
       const reason = scorer.whyNot?.(own);
       if (reason) return { value: null, applies: false, reason };
@@ -69,7 +72,10 @@ export async function judger(
         once([round, name, input], () => askScorer.get(name)!(input, round));
       const score = scorer.score(sample, ask, call);
       return score instanceof Promise ? score.catch((error) => asMissing(error, scorer)) : score;
-    });
+    }
+    // Under `--judge reference`, faithfulness is correctness by another name.
+    const shared = scoring.judge === "reference" ? scoreBy(byTruth[0]) : undefined;
+    const scores = scorers.map((each) => shared && byTruth.includes(each) ? shared : scoreBy(each));
 
     function record(scores: Score[]): void | Promise<void> {
       scorers.forEach(({ metric }, i) => addScore(row, metric.name, scores[i]));
