@@ -106,10 +106,13 @@ function firstWords({ id, question, input }: Flip): string {
   return oneLine(truncate(question ?? longest ?? id, 50));
 }
 
-function flipsPhrase(verb: string, flips: Flip[]): string {
+/** It names the metrics that moved, unless the deciding one alone did. */
+function flipsPhrase(verb: string, flips: Flip[], { metric }: HistoryStep): string {
   if (flips.length === 0) return `${verb} none`;
   const more = flips.length > 1 ? " and others" : "";
-  return `${verb} ${formatCount(flips.length)} ("${firstWords(flips[0])}"${more})`;
+  const moved = [...new Set(flips.map((flip) => flip.metric))];
+  const on = moved.join() === metric.name ? "" : ` on ${listed(moved)}`;
+  return `${verb} ${formatCount(flips.length)}${on} ("${firstWords(flips[0])}"${more})`;
 }
 
 function editSentence(step: HistoryStep, found: Edit): string {
@@ -123,7 +126,8 @@ function editSentence(step: HistoryStep, found: Edit): string {
   const kind = isByLabels(step) ? "labelled query" : "unchanged query";
   if (compared === 0) return `${change} They share no ${kind}.`;
   const subject = compared < step.queries ? `On ${counted(compared, kind)} it` : "It";
-  return `${change} ${subject} ${flipsPhrase("fixed", fixed)} and ${flipsPhrase("broke", broke)}.`;
+  const effects = [flipsPhrase("fixed", fixed, step), flipsPhrase("broke", broke, step)];
+  return `${change} ${subject} ${effects.join(" and ")}.`;
 }
 
 function stepSentences(step: HistoryStep, at: number): Text {

@@ -1,4 +1,5 @@
 import assert from "node:assert/strict";
+import { scaleColumns, scoreMetric } from "../../metrics.ts";
 import { inputOf, rowsOf } from "../testdata/experiments.ts";
 import { differenceChart } from "./mod.ts";
 
@@ -10,10 +11,18 @@ Deno.test("a bar ends where the metric's range does, as the verdict's interval d
   assert.equal(end, svg.match(/<circle [^>]*cx="([\d.]+)"/)[1]);
 });
 
+const { faithfulness_scale: scale } = scaleColumns([{
+  ...scoreMetric("faithfulness", "lexical"),
+  floor: 0.2,
+}]);
+
 Deno.test("the notes name only what is drawn: a judge's error, and no noise floor of 0", async () => {
-  const cells = (_, v) => ({ faithfulness: v, faithfulness_scale: "lexical 0:1 higher" });
+  const cells = (_, v) => ({ answer: "Yes, at nine.", faithfulness: v, faithfulness_scale: scale });
   const svg = await svgOf(cells, { rounds: 2 });
-  assert.match(svg, /Shaded: too small to matter \(±0\.050\), and the judge&#39;s error/);
-  assert.equal(svg.match(/<rect (?!class)/g).length, 2);
+  assert.match(svg, /Shaded: .*the judge&#39;s error \(±0\.200\)/);
+  const widths = [...svg.matchAll(/<rect (?!class)[^>]*width="([\d.]+)"/g)].map(([, width]) =>
+    +width
+  );
+  assert.ok(Math.max(...widths) > 50);
   assert.doesNotMatch(svg, /Dashed/);
 });

@@ -167,7 +167,7 @@ function inputOfCard(query: Query, { measures }: Layout): PartView[] {
   ].filter(({ name }) => !isOfMeasure(name, measures));
 }
 
-function queryOf(example: QueryRows, places: number[], layout: Layout): object {
+function queryOf(example: QueryRows, places: number[], layout: Layout) {
   const [{ query, rows }, { table, versions, measures }] = [example, layout];
   const [baseline, ...others] = versions.map((name) => sideOf(name, example, places, layout));
   const sides = [
@@ -215,7 +215,11 @@ export function* pageJson({ verdict, table, facts }: ReportInput): Iterable<stri
   table.queryOfRow.forEach((query, place) => placesOfQuery[query]?.push(place));
   const queries = examples.map((each) => queryOf(each, places.get(`${each.query.id}`)!, layout));
 
-  const limit = lengthLimit(queries);
+  const parts = queries.flatMap(({ input, sides }) => {
+    const answers = sides.flatMap((side) => side?.answers ?? []);
+    return [...input, ...answers, ...answers.flatMap(({ notes }) => notes)];
+  });
+  const limit = lengthLimit(parts.map(({ text }) => text.length));
   const attached = examples.filter(({ query }) => query.__attachments);
   yield JSON.stringify({
     measures: measures.map(({ column: _, ...measure }) => measure),

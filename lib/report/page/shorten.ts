@@ -14,16 +14,8 @@ export function shortened(text: string, limit: number): string {
   return `${start} [… ${counted(gone, "character")} left out …] ${end}`;
 }
 
-/** The longest that each `text` within `data` may be for all to fit; `null` if all fit whole. */
-export function lengthLimit(data: object): number | null {
-  const lengths: number[] = [];
-  function measure(record: object): void {
-    if ("text" in record) lengths.push(`${record.text}`.length);
-    for (const value of Object.values(record)) {
-      if (value && typeof value === "object") measure(value);
-    }
-  }
-  measure(data);
+/** The longest that a text may be for all to fit the budget; `null` if all fit whole. */
+export function lengthLimit(lengths: number[]): number | null {
   const total = (limit: number) => lengths.reduce((sum, each) => sum + Math.min(each, limit), 0);
   let limit = LONGEST_TEXT;
   while (limit > 200 && total(limit) > TEXT_BUDGET) limit = Math.floor(limit * 0.8);

@@ -4,11 +4,14 @@ import { InputError } from "../../errors.ts";
 import type { Settings } from "../../experiment/settings.ts";
 import { describedIn, scaleColumns } from "../../metrics.ts";
 import type { QueryRows } from "../../records.ts";
+import { isByLabels } from "../../report/history.ts";
 import type { Run } from "../../store/run.ts";
 import { type Analysis, analyzeRun } from "../analyze/analyze.ts";
 import { isRelative } from "./edits.ts";
 import type { Series } from "./history.ts";
 import { sharedQueries, type Side } from "./rows.ts";
+
+const REMEDY = "Run the two against each other.";
 
 /** `--compare 2,5` sets try 5's challenger against try 2's; `2:v1` names another version. */
 export async function compareTries(series: Series, settings: Settings): Promise<Analysis> {
@@ -80,7 +83,7 @@ function sideOf(choice: string, { tries }: Series): Side {
   };
 }
 
-/** Two challengers' shares against one baseline are compared as plain scores. */
+/** Refuses two tries that were scored unlike. Shares against one baseline become plain scores. */
 function makeComparable(before: Side, after: Side, name: string, shared: QueryRows[]): void {
   const { rows } = shared[0];
   const [was, is] = [rows[0], rows.at(-1)!].map((row) => describedIn(row));
@@ -89,12 +92,17 @@ function makeComparable(before: Side, after: Side, name: string, shared: QueryRo
   if (first?.method !== second?.method) {
     throw new InputError(`${both} were not scored alike on ${name}.`);
   }
+  if (isByLabels(before.tried) !== isByLabels(after.tried) && name === after.tried.metric.name) {
+    throw new InputError(
+      `Of ${both}, your labels decide one, and only a judge the other. ${REMEDY}`,
+    );
+  }
   const meetOneBaseline = before.tried.versions[0].hash === after.tried.versions[0].hash &&
     [before, after].every(({ tried, version }) => version !== tried.versions[0]);
   if (second && isRelative(second) && !meetOneBaseline) {
     throw new InputError(
       `${name} sets a challenger against its baseline, and ${both} did not meet the same one. ` +
-        "Run the two against each other.",
+        REMEDY,
     );
   }
   const scales = scaleColumns(

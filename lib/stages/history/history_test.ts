@@ -62,6 +62,7 @@ Deno.test("a labelled try is not set against one that only the judge has scored"
   const [chart] = Deno.readTextFileSync(page).match(/<figure>[^]*<\/figure>/);
   assert.ok(chart.includes(`>${difference.toFixed(3)}<`));
   assert.match(workspace.read("out/chart_metric_box.svg"), /correctness by the judge/);
+  await assert.rejects(history({ out: options.out, compare: [1, 2] }), /your labels decide one/);
 });
 
 Deno.test("each version is set against its own nearest earlier text, on unchanged queries", async () => {

@@ -49,8 +49,7 @@ export function tryInSeries(
   } = progress;
   const { ever: charged, wasted } = journal.charges(keysOf(experiment, design));
   // Rows that a caller has held on to may no longer be the folder's.
-  const isCurrent = hashOf({ ...new StoredRows(journal).progress, making: null }) ===
-    hashOf({ ...progress, making: null });
+  const isCurrent = hashOf(new StoredRows(journal).progress) === hashOf(progress);
   const runFor = journal.read<StoredExperiment>("experiment")?.settings.metric;
   const place = () => placeInCount(experiment, { design, answerTimes });
 

@@ -167,6 +167,7 @@ Deno.test("a refusal fixes nothing, a lost right answer is broken, and the check
   await analyze({ out: options.out, metric: "output_chars" });
   const { tries: [{ metric, fixed, broke, versions }] } = await history(options);
   assert.deepEqual([metric.name, fixed.length, broke.length], ["faithfulness", 0, 10]);
+  assert.match(Deno.inspect(await history(options)), /broke\s+10\s+on\s+correctness/);
   assert.deepEqual([broke[0].metric, broke[0].scores], ["correctness", [1, 0]]);
   assert.ok(
     versions[1].checks.some(({ name, status }) => name === "answering" && status === "broken"),
