@@ -104,12 +104,12 @@ async function fromStore(start: Start): Promise<Evidence> {
   using scored = await openScored(start, "to label");
   const { run, settings, experiment } = scored;
   const list = decidingList(await worklistsOf(scored), run);
-  const { criterion: { metric }, units, yardstick } = list;
+  const { criterion: { metric }, units, commonBaseline } = list;
   const middle = (metric.range[0] + metric.range[1]) / 2;
   const items = new Map(itemsOf(units).map((item) => [item.key, item]));
   const rows = [...items.values()].flatMap((item): Row[] => {
     const [row, stored] = scoresOf(item, item.label ?? { score: null })
-      .find(([{ version }]) => version !== yardstick)!;
+      .find(([{ version }]) => version !== commonBaseline)!;
     const score = stored ?? row[`${metric.name}_label`] as number | null ?? null;
     // A tie, or "partly", is on neither side.
     return score === null || score === middle ? [] : [{ ...row, [LABEL]: +(score > middle) }];

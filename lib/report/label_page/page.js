@@ -127,7 +127,8 @@ function give({ score }) {
 
 byId("undo").onclick = () => act("undo", { id: view.last.id });
 byId("finish").onclick = () => {
-  // Finishing labels nothing, so it need not wait.
+  // Finishing labels nothing, so it need not wait. A second tap would find the server gone.
+  byId("finish").disabled = true;
   document.body.ariaBusy = "false";
   act("finish", {});
 };

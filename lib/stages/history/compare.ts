@@ -49,7 +49,7 @@ export async function compareTries(series: Series, settings: Settings): Promise<
     design: undefined,
   }, {
     incomplete: null,
-    // The best of many tries has had as many chances to be lucky.
+    // Picking the best of many tries is a multiple comparison, so the earlier tries still count.
     earlierTries: Math.max(before.tried.earlierTries, after.tried.earlierTries),
     facts: (rowFacts) =>
       Promise.resolve({

@@ -29,7 +29,7 @@ export async function editsIn(tried: Try, before: Try[]): Promise<Edit[]> {
   const edits: Edit[] = [];
   for (const version of isNewBaseline ? [...challengers, baseline] : challengers) {
     const own = version === baseline ? [] : [{ tried, version: baseline }];
-    // A text that is the baseline now was answered on these very queries.
+    // An earlier try of the baseline's text is left out, as this try's own answers to it are fairer.
     const others = sources.filter((each) => each.version.hash !== own[0]?.version.hash);
     const namesakes = others.filter((each) => each.version.name === version.name);
     const from = nearest(version, [...namesakes, ...own, ...others]);
@@ -43,7 +43,7 @@ export async function editsIn(tried: Try, before: Try[]): Promise<Edit[]> {
   return edits;
 }
 
-/** The first of those that differ from it the least. */
+/** The source that differs from the version in the fewest words, and of equals the first. */
 function nearest(version: TriedVersion, sources: Source[]): Source {
   const wordsOf = ({ prompt, model, temperature }: TriedVersion): Set<unknown> =>
     new Set([...prompt?.match(/\p{sc=Han}|[^\s\p{sc=Han}]+/gu) ?? [], model, temperature]);

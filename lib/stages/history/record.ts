@@ -48,7 +48,7 @@ export function tryInSeries(
     answerTimes = {},
   } = progress;
   const { ever: charged, wasted } = journal.charges(keysOf(experiment, design));
-  // Rows that a caller has held on to may no longer be the folder's.
+  // A library caller may analyse rows that a later run has replaced, and those are not recorded.
   const isCurrent = hashOf(new StoredRows(journal).progress) === hashOf(progress);
   const runFor = journal.read<StoredExperiment>("experiment")?.settings.metric;
   const place = () => placeInCount(experiment, { design, answerTimes });

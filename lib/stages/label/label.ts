@@ -40,7 +40,7 @@ export async function labelStage(start: Start): Promise<Labelling> {
   const page = done ? null : servePage(session);
   const analysis = imported ? session.analysis : null;
   const finished = page?.closed.then(() => session.finish()) ?? Promise.resolve(analysis);
-  // Whoever does not wait for the verdict has no use for its failure.
+  // A caller who never awaits the verdict must not get an unhandled rejection from it.
   const over = finished.then(() => {}, () => {});
   const blocks = [done ? paragraph(done) : paragraph("Label the answers at ", { code: page!.url })];
   const labelling = withDisplay(

@@ -77,7 +77,7 @@ function rowKey({ query_id, group, version, round, answer }: Row): string {
 
 /** A label past a gap in the order cannot correct the judge, but can still hold a verdict back. */
 function labelColumns(list: Worklist): [Row, object][] {
-  const { criterion: { metric: { name } }, units, yardstick } = list;
+  const { criterion: { metric: { name } }, units, commonBaseline } = list;
   const gap = unitsThatCount(list);
   // Ties need no person. Those up to the last label belong to the sample, and later ones do not.
   const end = Math.max(
@@ -88,7 +88,7 @@ function labelColumns(list: Worklist): [Row, object][] {
     unit.flat().filter((item) => !isOpen(item))
       .flatMap((item) => scoresOf(item, item.preset ?? item.label!))
       .map(([row, given]): [Row, object] => {
-        const score = row.version === yardstick ? 0.5 : given;
+        const score = row.version === commonBaseline ? 0.5 : given;
         if (at >= gap) return [row, { [`${name}_waiting`]: score }];
         return [row, { [`${name}_label`]: score, [`${name}_skipped`]: score === null ? 1 : null }];
       })

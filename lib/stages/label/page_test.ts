@@ -107,7 +107,9 @@ testInBrowsers("labelling a run whose judge favours the worse version", async (b
     assert.ok(await evaluate(CURRENT));
     const end = page.labelled + 9;
     await labelAt(page.url, (answers) => 1 - isSure(answers), (view) => view.labelled >= end);
+    await evaluate(`document.getElementById("finish").click()`);
     await click("finish");
+    assert.equal(browser.requests.filter((url) => url.endsWith("/finish")).length, 1);
     assert.deepEqual([await page.finished, winnerOnDisk()], [null, null]);
     assert.match((await texts("#why"))[0], /do not settle it yet/);
     assert.deepEqual(await texts("#verdict"), [""]);

@@ -22,12 +22,12 @@ import {
   worklistsOf,
 } from "./worklists.ts";
 
-/** The run and its verdict when they were last worked out. The journal is held only meanwhile. */
+/** An interim analysis: the run and its verdict. The journal is open only while it is worked out. */
 interface Look {
   out: string;
   list: Worklist;
   order: string[];
-  /** The units that counted then, and those at which to look again. */
+  /** How many units counted then, and how many must count before the next look. */
   units: number;
   nextLook: number;
   /** How many lines of labels there were. With more, this look is out of date. */

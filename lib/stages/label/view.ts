@@ -7,7 +7,7 @@ import { type Criterion, wordFor } from "./criterion.ts";
 import { passagesOf } from "./passages.ts";
 import { itemsOf, type Worklist } from "./worklists.ts";
 
-/** The question comes before these, which stand nearest to the answers that are held against them. */
+/** These parts come last, so that they are next to the answers that are checked against them. */
 const LAST_PARTS = ["ground_truth", "context"];
 
 /** `next` is the item that the next key labels. Of several pairs, only that one is shown. */

@@ -23,7 +23,7 @@ import { formerColumns, formerKeys, formerOrder, migratedLabels } from "./former
 import { rankOf, unitsInOrder } from "./order.ts";
 import { attachLabels, ownFile, ownLines, storedLines } from "./stored.ts";
 
-/** Marking an answer is slow, and tells nothing of the metrics or the units. */
+/** Rows with these cells are not searched for refusals, which is slow and not needed here. */
 const UNMARKED = { answer: null, answerable: 1 };
 
 /** A run, with its experiment where promptab made it. */
@@ -38,7 +38,7 @@ export interface Worklist {
   /** As the statistics have them: a group, the copies of a query, or one query. */
   units: Card[][];
   /** Of comparisons among more than two versions: the baseline, which each other one meets. */
-  yardstick?: string;
+  commonBaseline?: string;
 }
 
 export interface Worklists {
@@ -119,11 +119,11 @@ export async function worklistsOf(
       const cardsOf = (unit: QueryRows[]): Card[] =>
         unit.map((query) => cardOf(query, { criterion, columns, baseline }))
           .filter((card) => card.length > 0);
-      const hasYardstick = criterion.about === "pair" && survey.table.versions.list.length > 2;
+      const isAmongMany = criterion.about === "pair" && survey.table.versions.list.length > 2;
       return {
         criterion,
         units: units.map(cardsOf).filter((unit) => unit.length > 0),
-        yardstick: hasYardstick ? baseline : undefined,
+        commonBaseline: isAmongMany ? baseline : undefined,
       };
     },
   );
