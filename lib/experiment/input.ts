@@ -121,6 +121,12 @@ export function inputParts({ chat, columns }: Input): InputPart[] {
   ];
 }
 
+/** The text that names a query: what was last asked, or else its longest part, such as a ticket. */
+export function mainText(parts: InputPart[]): string | undefined {
+  const asked = parts.findLast(({ name }) => name === "question" || name === "user");
+  return (asked ?? parts.toSorted((a, b) => b.text.length - a.text.length)[0])?.text;
+}
+
 /** A picture or a file inside a logged chat is named, as its bytes are no text. */
 export function textOfTurn({ content, tool_calls }: Message): string {
   const texts = [content].flat().map((part) =>

@@ -79,7 +79,7 @@ export function renderText(
 }
 
 const NUMBER_OR_BLANK =
-  /^(?:[<>] )?[-+−±]?\$?\d[\d,.e+-]*(?:%| s)?(?: to .*| \(.*)?$|^(?:–|unknown|)$/;
+  /^(?:[<>] )?[-+−±]?\$?\d[\d,.e+-]*(?:%| m?s)?(?: to .*| \(.*)?$|^(?:–|unknown|)$/;
 
 /** For each column, whether it holds numbers. The first column labels the rows. */
 export function numericColumns({ header, rows }: TableBlock): boolean[] {

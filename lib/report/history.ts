@@ -1,5 +1,5 @@
 /** What `history` finds, and how it reads. */
-import type { InputPart } from "../experiment/input.ts";
+import { type InputPart, mainText } from "../experiment/input.ts";
 import type { TriedVersion, Try } from "../store/tries.ts";
 import {
   counted,
@@ -100,10 +100,8 @@ function triesTable(tries: HistoryStep[]): Block {
   return table(["Try", ...figures, "Checks", "Outcome", "Paid"], rows);
 }
 
-/** Of the question, or else of the longest part: a ticket says more than its customer's plan. */
-function firstWords({ id, question, input }: Flip): string {
-  const [longest] = input.map(({ text }) => text).sort((a, b) => b.length - a.length);
-  return oneLine(truncate(question ?? longest ?? id, 50));
+function firstWords({ id, input }: Flip): string {
+  return oneLine(truncate(mainText(input) ?? id, 50));
 }
 
 /** It names the metrics that moved, unless the deciding one alone did. */

@@ -1,5 +1,5 @@
 /** The queries that got better and worse: their counts, and the answers to the worst. */
-import { inputOf, inputParts } from "../../experiment/input.ts";
+import { inputOf, inputParts, mainText } from "../../experiment/input.ts";
 import { canFailQuery, metricNamed } from "../../metrics.ts";
 import { type QueryRows, type Row, truthsOf } from "../../records.ts";
 import { directionOf } from "../../stats/scale.ts";
@@ -40,7 +40,7 @@ export function changesSentence(verdict: Verdict, facts: RunFacts): string {
           `${formatCount(same)} stayed the same`;
       const named = worst.map(({ id, before, after }) => {
         const example = at === 0 && exampleOf(facts, id);
-        const asked = example && inputParts(inputOf(example.query)).at(-1)?.text;
+        const asked = example && mainText(inputParts(inputOf(example.query)));
         return sentences(
           truncate(id, 40),
           asked && `"${truncate(oneLine(asked).trim(), 40)}"`,
