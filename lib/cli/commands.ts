@@ -82,7 +82,7 @@ function conclude(analysis: Analysis, { settings: { json } }: Start): number {
   if (incomplete) return failed(incomplete);
   // Where labels alone decide, the verdict says that it waits for them.
   if (unscored && verdict.metrics[0].method !== "label") {
-    return failed(`No answer of ${unscored} has a ${verdict.metric}.`);
+    return failed(`No answer of ${unscored} has a score for ${verdict.metric}.`);
   }
   return verdict.gate?.passed === false ? GATE_NOT_MET : 0;
 }

@@ -236,6 +236,15 @@ Deno.test("what cannot be used as it was meant is refused before any call", asyn
   );
 });
 
+Deno.test("the plan counts the marked queries, and those that each scorer guards", async () => {
+  const experiment = await prep({
+    queries: [{ ticket: "A", must_pass: 1, criteria: "Refund." }, { ticket: "B", must_pass: 1 }],
+    ...{ systemV1: "OLD", systemV2: "NEW", baseUrl: "http://127.0.0.1:9/v1" },
+    scorers: { polite: { rubric: "Polite?" }, meets: { rubric: "Does it do this: {criteria}" } },
+  });
+  assert.match(Deno.inspect(experiment), /Must pass +2 queries, by polite and meets \(on 1\)/);
+});
+
 Deno.test("with no model that can judge, the run ends with the command that labels", async () => {
   using workspace = new Workspace({
     "tickets.json": tickets(3),

@@ -2,7 +2,7 @@
 import type { Metric } from "../metrics.ts";
 import { decidingColumn, evidenceOf } from "./evidence.ts";
 import { directionOf, TOLERANCE } from "./scale.ts";
-import type { Setup } from "./setup.ts";
+import { isInterim, type Setup } from "./setup.ts";
 import type { Changes } from "./verdict.ts";
 
 const MOST_NAMED = 3;
@@ -22,9 +22,12 @@ function changesIn(setup: Setup, version: string, metric: Metric): Changes {
   const [missedBefore, missedAfter] = meansOf(nonAnswers?.all ?? null);
   const gainOn = (query: number) => directionOf(metric) * (after[query] - before[query]);
 
+  // An early look leaves the marked queries out of its means, and so out of these counts.
+  const leftOut = new Set(isInterim(setup) ? setup.mustPass : []);
   const worse: number[] = [];
   let [better, same] = [0, 0];
   for (let query = 0; query < before.length; query++) {
+    if (leftOut.has(query)) continue;
     const gain = gainOn(query);
     // Not answering earns nothing.
     const isEarned = !(missedAfter[query] === 1 || missedAfter[query] > missedBefore[query]);

@@ -32,8 +32,11 @@ export interface Check {
   figure: number | null;
   /** Of `answering`: how many of the version's replies were no answer, by why. */
   missed?: Partial<Record<Miss, number>>;
-  /** Of `must_pass`: the ids that only the challenger fails, that lack a score, and that both fail. */
-  queries?: Record<"broken" | "open" | "bothFail", string[]>;
+  /**
+   * Of `must_pass`: the ids that only the challenger fails, that lack a score, that both fail, and
+   * that the challenger passes although it alone fails them in some rounds.
+   */
+  queries?: Record<"broken" | "open" | "bothFail" | "unsteady", string[]>;
   /** Of an open check: further queries that would settle it, if they score like these. */
   moreQueries: number | null;
 }

@@ -9,26 +9,38 @@ import { isInBetterHalf } from "./scale.ts";
 import { hasLeft, type Setup } from "./setup.ts";
 import type { Check } from "./verdict.ts";
 
-type Result = "passes" | "fails" | "unknown";
+/** By a query's mean over the rounds. One that `slips` passes, although some of its answers fail. */
+type Result = "passes" | "slips" | "fails" | "unknown";
+
+/** The baseline's result and the challenger's, on one metric. */
+type Pair = [before: Result, after: Result];
+
+const passes = (result: Result): boolean => result === "passes" || result === "slips";
+
+/** What a pair can show, the gravest first. */
+const FINDINGS = {
+  broken: ([before, after]: Pair) => passes(before) && after === "fails",
+  open: ([before, after]: Pair) =>
+    after === "unknown" ? before !== "fails" : before === "unknown" && after === "fails",
+  bothFail: ([before, after]: Pair) => before === "fails" && after === "fails",
+  unsteady: ([before, after]: Pair) => before === "passes" && after === "slips",
+};
 
 export function mustPassChecks(setup: Setup, version: string): Check[] {
-  const { table, baseline, design, mustPass } = setup;
-  const [before, after] = [baseline, version].map((name) => resultsOf(setup, name));
+  const { table, design, mustPass } = setup;
   const { rows } = table.tally(version, null);
   const owesAll = design === "paired" && !hasLeft(setup, version);
-  const asked = [...mustPass.keys()].filter((at) => owesAll || rows[mustPass[at]] > 0);
+  const asked = mustPass.filter((query) => owesAll || rows[query] > 0);
   if (asked.length === 0) return [];
 
-  const idsWhere = (holds: (before: Result, after: Result) => boolean) =>
-    asked.filter((at) => holds(before[at], after[at])).map((at) => table.queryIds[mustPass[at]])
-      .sort();
-  const queries = {
-    broken: idsWhere((a, b) => a === "passes" && b === "fails"),
-    bothFail: idsWhere((a, b) => a === "fails" && b === "fails"),
-    open: idsWhere((a, b) => b === "unknown" ? a !== "fails" : a === "unknown" && b === "fails"),
-  };
-  const [a, b] = [before, after]
-    .map((results) => Float64Array.from(asked, (at) => Number(results[at] === "passes")));
+  const pairs = gravestPairs(setup, version, asked);
+  const queries = Object.fromEntries(
+    Object.entries(FINDINGS).map(([finding, shows]) => [
+      finding,
+      asked.filter((_, at) => shows(pairs[at])).map((query) => table.queryIds[query]).sort(),
+    ]),
+  ) as NonNullable<Check["queries"]>;
+  const [a, b] = [0, 1].map((side) => Float64Array.from(pairs, (pair) => +passes(pair[side])));
   const check = checkOf(setup, version, {
     ...unstressed(estimate("paired", a, b, true)),
     name: "must_pass",
@@ -41,30 +53,38 @@ export function mustPassChecks(setup: Setup, version: string): Check[] {
   return [{ ...check, status, cause, queries, interval: null, gain: false, moreQueries: null }];
 }
 
-/** A query fails if its mean is in the worse half of some metric, whatever is missing. */
-function resultsOf(setup: Setup, version: string): Result[] {
-  const { table, mustPass, options: { metrics } } = setup;
-  if (mustPass.length === 0) return [];
+/** Each metric is compared by itself, so one that both versions fail hides no break on another. */
+function gravestPairs(setup: Setup, version: string, queries: number[]): Pair[] {
   // Results made elsewhere do not say how they were scored, so their own verdict counts too.
   const isLogsVerdict = ({ name, method, range }: Metric) =>
     method === "column" && range !== null && name !== "faithfulness" &&
     (name === "pass" || name === setup.metric);
-  const byMetric = metrics
+  const byMetric = setup.options.metrics
     .filter((metric) => canFailQuery(metric) || isLogsVerdict(metric))
-    .map((metric) => {
-      const { column, labels } = evidenceOf(setup, metric);
-      const tally = table.tally(version, labels ? withLabelsInPlace(column, labels) : column);
-      return mustPass.map((query): Result | null => {
-        const [sum, missing] = [tally.sum[query], tally.missing[query]];
-        const count = tally.scored[query] + missing;
-        if (count === 0) return null;
-        const [low, high] = metric.range!
-          .map((assumed) => isInBetterHalf(metric, (sum + assumed * missing) / count));
-        return low !== high ? "unknown" : low ? "passes" : "fails";
-      });
-    });
-  const worstFirst: Result[] = ["fails", "unknown", "passes"];
-  return mustPass.map((_, at) =>
-    worstFirst.find((result) => byMetric.some((results) => results[at] === result)) ?? "unknown"
-  );
+    .map((metric) => [setup.baseline, version].map((name) => resultsOn(setup, metric, name)));
+  const gravestFirst = [...Object.values(FINDINGS), (pair: Pair) => !pair.every(passes)];
+  return queries.map((query) => {
+    const pairs = byMetric.map((sides) => sides.map((resultOf) => resultOf(query)))
+      .filter((sides) => sides.some(Boolean))
+      .map((sides) => sides.map((result) => result ?? "unknown") as Pair);
+    return gravestFirst.flatMap((shows) => pairs.filter(shows))[0] ?? pairs[0] ??
+      ["unknown", "unknown"];
+  });
+}
+
+/** A query fails if its mean is in the worse half, whatever is missing. `null` is for no answer. */
+function resultsOn(setup: Setup, metric: Metric, version: string) {
+  const { column, labels } = evidenceOf(setup, metric);
+  const scores = labels ? withLabelsInPlace(column, labels) : column;
+  const { sum, scored, missing } = setup.table.tally(version, scores);
+  const failures = setup.table
+    .tally(version, scores.map((score) => +(isFinite(score) && !isInBetterHalf(metric, score))));
+  return (query: number): Result | null => {
+    const count = scored[query] + missing[query];
+    if (count === 0) return null;
+    const [low, high] = metric.range!
+      .map((assumed) => isInBetterHalf(metric, (sum[query] + assumed * missing[query]) / count));
+    if (low !== high) return "unknown";
+    return !low ? "fails" : failures.sum[query] > 0 ? "slips" : "passes";
+  };
 }

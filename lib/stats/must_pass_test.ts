@@ -44,7 +44,28 @@ Deno.test("a marked query that both fail is named, and holds nothing back", () =
 Deno.test("a marked query with no score leaves the check open, and fails the gate", () => {
   const verdict = adviceOn(incidents([1, 1, 1], [1, null, 1]), { require: "not-worse" });
   assert.deepEqual([verdict.reason, verdict.gate.passed], ["open_check", false]);
-  assert.deepEqual(mustPass(verdict).queries, { broken: [], bothFail: [], open: ["q1"] });
+  assert.deepEqual(mustPass(verdict).queries.open, ["q1"]);
+});
+
+Deno.test("a rubric that both versions fail hides no break on another scorer", () => {
+  const side = (onMarked) => (q) => ({ correctness: q ? 1 : onMarked, brief: 0, must_pass: q < 2 });
+  const verdict = decide(paired(60, side(1), side(0)), {
+    scorers: { brief: { rubric: "Brief?" } },
+    require: "not-worse",
+  });
+  const { broken, bothFail } = mustPass(verdict).queries;
+  assert.deepEqual([broken, bothFail, verdict.gate.passed], [["q0"], ["q1"], false]);
+});
+
+Deno.test("a marked query that only the challenger fails in some rounds is named", () => {
+  const rows = [1, 1, 0].flatMap((score, round) =>
+    paired(
+      10,
+      (q) => ({ correctness: q === 1 ? score : 1, must_pass: 1, round }),
+      (q) => ({ correctness: q < 2 ? score : 1, must_pass: 1, round }),
+    )
+  );
+  assert.match(adviceOn(rows).text, /In some rounds, though not in most, v2 fails q0\./);
 });
 
 Deno.test("a marked query fails by its mean over the rounds, on any scorer that can fail it", () => {
@@ -92,5 +113,6 @@ Deno.test("marked queries neither win an early look nor make it give up", () => 
   };
   // The prompt was written to mend the marked queries, and breaks the rest.
   assert.equal(run(0, () => 0).winner, "v1");
-  assert.equal(run(1, () => 1).winner, "v2");
+  const { winner, comparisons: [{ n, changes: [{ better, worse, same }] }] } = run(1, () => 1);
+  assert.deepEqual([winner, better + worse + same], ["v2", n]);
 });

@@ -69,7 +69,7 @@ function aboutTheInterval({ range, metric, look, ongoing, unit, checks }: Verdic
       }. ` +
       "The interval allows for looking early, but an early win tends to overstate the gain.",
     isInterim && checks.some(({ kind }) => kind === "must_pass") &&
-    "The must_pass queries were asked first, so the means of an early look leave them out.",
+    "The must_pass queries were asked first, so the figures of an early look leave them out.",
     ongoing && "The interval is widened so that it holds however often this log is analysed.",
   ];
 }
@@ -104,7 +104,9 @@ function pairwiseOrders(verdict: Verdict): string[] {
     const pairs = each.reduce((sum, { n }) => sum + n, 0);
     const disagreed = each.reduce((sum, { n, mean }) => sum + n * mean, 0);
     if (pairs === 0) return "";
-    return `For ${metric}, the judge saw each pair in both orders. The two orders disagreed on ` +
+    return `For ${
+      labelOf(metric)
+    }, the judge saw each pair in both orders. The two orders disagreed on ` +
       `${formatPercent(disagreed / pairs)} of ${counted(pairs, "pair")}.`;
   });
 }

@@ -70,7 +70,11 @@ export function findings([first, ...others]: Check[]): string {
     at_most: `you allow at most ${figure}`,
   };
   const note = notes[cause!] ?? clauseOf(cause!);
-  const names = firstOf(others.map(({ name }) => name), 3);
+  // A check that an early stop left unsettled has found nothing to fix.
+  const names = firstOf(
+    others.filter(({ cause }) => cause !== "unsettled").map(({ name }) => name),
+    3,
+  );
   return sentences(
     value === null
       ? `${version} has no value for ${checkLabel(first)}.`
@@ -108,6 +112,7 @@ export function mustPassSentence({ checks }: Verdict): string {
         named(`${version} breaks`, queries.broken),
         named("A score is missing for", queries.open),
         named(`Both ${against} and ${version} fail`, queries.bothFail),
+        named(`In some rounds, though not in most, ${version} fails`, queries.unsteady),
       ]
       : []
   ));

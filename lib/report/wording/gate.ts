@@ -23,8 +23,10 @@ export function gateSentence(gate: Gate, verdict: Verdict): string {
     passed: () =>
       ({
         "win": verdict.winner ? "a challenger wins" : "a challenger has a proven gain, and no loss",
-        "no-regression": `${loss} is ruled out${unseen ? ", as far as this judge can see" : ""}`,
-        "not-worse": "no harm was found. " +
+        "no-regression": `${loss} in ${metric} is ruled out${
+          unseen ? ", as far as this judge can see" : ""
+        }`,
+        "not-worse": `no harm was ${open > 0 ? "proven" : "found"}. ` +
           (possibleLoss
             ? `It could have missed a loss of up to ${
               format(possible(verdict, possibleLoss))

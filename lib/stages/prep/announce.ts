@@ -2,6 +2,7 @@
 import { BETTER, GENERAL_CRITERION } from "../../experiment/criteria.ts";
 import { shownPath } from "../../experiment/folders.ts";
 import { inputOf } from "../../experiment/input.ts";
+import { canFailQuery } from "../../metrics.ts";
 import type { Query } from "../../records.ts";
 import { describeScoring } from "../../scorers/scoring.ts";
 import type { Version } from "../../experiment/versions.ts";
@@ -69,6 +70,7 @@ export function planBlocks(experiment: Prepared, costs: CostEstimate): Block[] {
     ...Object.fromEntries(versions.map((each) => [`Version ${each.name}`, describeVersion(each)])),
     "Queries": `${formatCount(queries.length)}, ${settings.design} design`,
     "Rounds": `${rounds}`,
+    "Must pass": describeMustPass(experiment),
     "Metrics": [...new Set([settings.metric ?? [], metrics].flat())].join(", "),
     "Judge": describeScoring(scoring) + (scoring.model ? `, ${describeModel(scoring.model)}` : ""),
     "It sees": scoring.model && describeInput(queries[0]),
@@ -106,6 +108,16 @@ function doubts(
     metric === "cost" && likelyCost === null &&
     "A price is unknown. Unless the server reports costs, --metric cost needs it under prices.",
   ].filter((doubt) => typeof doubt === "string");
+}
+
+/** Such as "8 queries, by polite and meets (on 6)", so that a mark which guards nothing is noticed. */
+function describeMustPass({ queries, scoring }: Prepared): string | false {
+  const marked = queries.filter((query) => query.must_pass);
+  const guards = scoring.scorers.filter(({ metric }) => canFailQuery(metric)).map((scorer) => {
+    const covered = marked.filter((query) => !scorer.whyNot?.(query)).length;
+    return scorer.metric.name + (covered < marked.length ? ` (on ${formatCount(covered)})` : "");
+  });
+  return marked.length > 0 && `${counted(marked.length, "query")}, by ${listed(guards)}`;
 }
 
 /** So that a column which the judge would lack is noticed before it is paid. */
