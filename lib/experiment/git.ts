@@ -48,7 +48,10 @@ export function readGitFile(given: string, folder: string, where: string): strin
   const prefix = git(["rev-parse", "--show-prefix"]).trimEnd();
   const fromRoot = posix.join(prefix, relative(folder, resolve(folder, path)).replaceAll(sep, "/"));
   const file = lookUp(`${commit.id}:${fromRoot}`);
-  if (file.type !== "blob") throw refusal(`"${ref}" has no file ${fromRoot}.`);
+  if (file.type !== "blob") {
+    const start = prefix && ` The path starts in ${prefix}, like any other given there.`;
+    throw refusal(`"${ref}" has no file ${fromRoot}.${start}`);
+  }
   if (file.size > LIMITS.textBytes) throw overLimit(given, LIMITS.textBytes / MB, "MB");
   const text = git(["cat-file", "blob", file.id]);
   if (text.startsWith(LFS_POINTER)) throw refusal("it is kept in Git LFS. Check it out as a file.");

@@ -12,7 +12,6 @@ interface Analysed {
   verdict: Verdict;
   facts: RunFacts;
   out: string;
-  incomplete: string | null;
 }
 
 /** Throws unless the run is whole, and has passed the gate that `require` set. */
@@ -22,13 +21,12 @@ export function assertGate(analysis: Analysed): void {
 }
 
 export function gateFailure(analysis: Analysed): string | null {
-  const { verdict, out, incomplete } = analysis;
+  const { verdict, out } = analysis;
   if (!verdict.gate) {
     return 'There is no gate. Set one in the options, such as require: "not-worse".';
   }
-  if (verdict.gate.passed && !incomplete) return null;
+  if (verdict.gate.passed) return null;
   return toTerminal([
-    ...incomplete ? [paragraph(incomplete)] : [],
     ...summaryBlocks(analysis, { quoteErrors: false }),
     ...worstQueryBlocks(verdict, analysis.facts, verdict.gate.version),
     paragraph(`Report: ${join(out, "report.html")}`),

@@ -89,7 +89,8 @@ function scope(verdict: Verdict, { versions = [], judge }: RunFacts): string {
       : ", put to every version",
     rounds > 1 && ` in ${rounds} rounds`,
     ".",
-    verdict.tries.number > 1 && ` This is try ${verdict.tries.number} on them.`,
+    verdict.tries.number > 1 &&
+    ` This is try ${verdict.tries.number} on them, which widens the interval.`,
     models.length > 0 && ` Answered by ${listed(models)}.`,
     judge && ` Scored by ${judge.description}.`,
     judge?.model && ` The judge's model is ${judge.model}.`,

@@ -9,7 +9,7 @@ import { checksOf, statusOf, type Trial } from "./trial.ts";
 import type { Decision, Doubt, Gate } from "./verdict.ts";
 
 export function gateOf(trial: Trial, decision: Decision): Gate | null {
-  const { baseline, direction, options: { require, look } } = trial;
+  const { baseline, direction, options: { require, look, incomplete } } = trial;
   if (!require) return null;
   const lossOf = (test: Test) => possibleLoss(trial, test, 1);
   const contests = trial.contests
@@ -34,10 +34,12 @@ export function gateOf(trial: Trial, decision: Decision): Gate | null {
     return contest && { ...gate("in_doubt", contest), doubt: doubtOf(contest)! };
   };
 
+  const passed = () => gate(incomplete ? "incomplete" : "passed");
+
   if (trial.invalid) return gate("invalid_data");
   const hasEarnedIt = decision.recommended !== baseline &&
     (decision.recommendedBecause === "winner" || decision.recommendedBecause === "gain");
-  if (require === "win" && hasEarnedIt) return gate("passed");
+  if (require === "win" && hasEarnedIt) return passed();
   const harm = failing("regression", (contest) => hasRegressed(trial, contest)) ??
     failing("broken_check", ({ version }) => statusOf(trial, version) === "broken");
   if (require === "win") return harm ?? gate("no_win");
@@ -50,13 +52,13 @@ export function gateOf(trial: Trial, decision: Decision): Gate | null {
     );
   if (unableToLook) return unableToLook;
   const hasEnough = loss < Infinity && look?.number !== 0;
-  if (require === "not-worse") return gate(hasEnough ? "passed" : "too_small");
+  if (require === "not-worse") return hasEnough ? passed() : gate("too_small");
 
   const isNoWorse = (test: Test) =>
     isProven(test, noWorse(direction, test.level, trial.margin ?? 0));
   if (hasEnough && contests.every(isNoWorse)) {
     return failing("open_check", ({ version }) => statusOf(trial, version) === "open") ??
-      gate("passed");
+      passed();
   }
   const queriesNeeded = queriesUntil(trial, contests, isNoWorse);
   // Where no number of queries would help, a stress is what stands in the way.

@@ -1,5 +1,6 @@
 import assert from "node:assert/strict";
-import { decide } from "../mod.ts";
+import { assertGate, decide, runAbTest } from "../mod.ts";
+import { Workspace } from "../testing/workspace.ts";
 import { seededRandom } from "./random.ts";
 import { adviceOn } from "./testdata/advice.ts";
 import { paired } from "./testdata/rows.ts";
@@ -84,4 +85,21 @@ Deno.test("a switch for a proven gain elsewhere passes the gate that asks for a 
   const side = (right) => (q) => ({ faithfulness: 1, correctness: right(q) });
   const { recommended, gate } = adviceOn(paired(60, side(half), side(() => 1)), { require: "win" });
   assert.deepEqual([recommended, gate.passed], ["v2", true]);
+});
+
+Deno.test("a run that ended before its last query passes no gate", async () => {
+  using workspace = new Workspace();
+  const priced = (answer) => ({ function: () => ({ answer, cost: 0.01 }), maxCost: 0.01 });
+  const tried = (require, budget) =>
+    runAbTest({
+      queries: Array.from({ length: 60 }, (_, q) => ({ question: `${q}?`, ground_truth: "1" })),
+      versions: { old: priced("2"), new: priced("1") },
+      ...{ require, budget, rounds: 1, quiet: true, out: workspace.path(`${require}${budget}`) },
+    });
+  for (const require of ["not-worse", "no-regression", "win"]) {
+    const [{ verdict: whole }, cut] = [await tried(require, 2), await tried(require, 0.8)];
+    assert(whole.gate.passed);
+    assert.deepEqual([cut.verdict.gate.reason, cut.verdict.bet], ["incomplete", "old"]);
+    assert.throws(() => assertGate(cut), /ended before its last query[^]*Incomplete: the budget/);
+  }
 });

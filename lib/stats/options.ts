@@ -49,6 +49,8 @@ export interface TrialOptions {
   promptLengths?: Record<string, number>;
   /** Where an early-stopping run stands. The rows must be those of that look. */
   look?: Look;
+  /** Why the run did not reach all its queries, if it did not. It then passes no gate. */
+  incomplete?: string | null;
 }
 
 /** One of the ten looks of an early-stopping run. */

@@ -216,6 +216,7 @@ export interface Gate {
     | "open_check"
     | "too_small"
     | "in_doubt" // see `doubt`
+    | "incomplete" // the run ended before its last query
     | "invalid_data";
   /** The challenger that fails it, or that may lose the most. */
   version: string;

@@ -46,7 +46,10 @@ export function revisionOf(
   }
   const { path, name } = splitTarget(code);
   if (!statSync(path, { throwIfNoEntry: false })?.isFile()) {
-    throw new InputError(`${where}: there is no file ${relative(".", path)}.`);
+    const advice = path.includes(`${sep}git:`)
+      ? " An app needs its whole project: check that commit out with git worktree."
+      : "";
+    throw new InputError(`${where}: there is no file ${relative(".", path)}.${advice}`);
   }
   const files = projectFilesOf(code, settings);
   // Paths are taken from the project, so that a copy of it is the same version. With no files to

@@ -45,7 +45,8 @@ export class Client {
     this.#environment = environment;
     this.#keyAdvice = key
       ? `check ${keyVariable}`
-      : "none was given for it, so name its variable in api-key-env (or judge-api-key-env)";
+      : "none was found for it. Put it in a .env in the working folder, and name its variable in " +
+        "api-key-env (or judge-api-key-env)";
   }
 
   /** The reply or the fault in a response to a chat request, or in what the request threw. */

@@ -1,7 +1,7 @@
 /** What to do about the verdict. */
 import { POLICY } from "../../stats/policy.ts";
 import type { Verdict } from "../../stats/verdict.ts";
-import { counted, formatCount } from "../../text/format.ts";
+import { counted, formatCount, formatPercent } from "../../text/format.ts";
 import { mainComparison } from "../main_comparison.ts";
 import { labelOf, merit, metricFormat, possible } from "../metric_format.ts";
 import {
@@ -63,11 +63,14 @@ function aboutTheChoice(verdict: Verdict, labelling: string): string {
 
 function aboutTheBet(verdict: Verdict): string {
   const { possibleLoss } = mainComparison(verdict);
+  const isLaterTry = verdict.tries.number > 1;
   return sentences(
     `If you must choose today, ship ${verdict.bet}.`,
     !!possibleLoss &&
-      `A wrong bet could lose up to ${metricFormat(verdict)(possible(verdict, possibleLoss))}.`,
-    verdict.tries.number > 1 &&
+      `A wrong bet could lose up to ${metricFormat(verdict)(possible(verdict, possibleLoss))}` +
+        // The interval above it is wider, as it allows for the earlier tries.
+        (isLaterTry ? `, at ${formatPercent(verdict.confidence)} confidence.` : "."),
+    isLaterTry &&
       `This is try ${verdict.tries.number}, and between equal prompts one try in six looks likely ` +
         "to be better: do not count it as a win.",
   );

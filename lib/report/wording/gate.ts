@@ -39,6 +39,7 @@ export function gateSentence(gate: Gate, verdict: Verdict): string {
     no_win: () => "no challenger wins. It found no harm, but could not tell that any is better",
     open_check: () => `it could not tell. ${version}'s check "${checkLabel(check)}" is open`,
     in_doubt: () => `it could not tell, as ${clauseOf(doubt!)}`,
+    incomplete: () => "it could not tell, as the run ended before its last query",
     invalid_data: () => "it could not tell, as the data cannot be trusted",
     too_small: () =>
       `it could not tell. This set is too small to rule out ${loss}` +

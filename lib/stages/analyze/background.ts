@@ -38,7 +38,12 @@ export function backgroundOf(
         temperature: version.kind === "chat" ? version.temperature : null,
       })),
       judge: {
-        description: describeScoring(scoring),
+        // Whether an app brings a context, and so has a faithfulness, shows only in its rows.
+        description: describeScoring(
+          verdict.metrics.some(({ name }) => name === "faithfulness")
+            ? scoring
+            : { ...scoring, judge: null },
+        ),
         model: (twin && rowFacts.ofVersion(twin.name).model) ?? judgeName,
       },
       notes: runNotes(experiment, { progress, verdict, rowFacts, wasted }),

@@ -83,7 +83,7 @@ export function runNotes(
     ...experiment.warnings,
     refused.length > 0 &&
     `The model of ${listed(refused)} refused the temperature, and ran at its own default.`,
-    wasted > 0 && `A further ${formatUsd(wasted)} went to calls that gave nothing usable.`,
+    wasted > 0 && `Up to ${formatUsd(wasted)} more went to calls that gave nothing usable.`,
     ...appNotes(experiment, progress, rowFacts),
   ].filter((note) => typeof note === "string");
 }

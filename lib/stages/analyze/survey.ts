@@ -23,7 +23,7 @@ import { RowFacts } from "./row_facts.ts";
 /** What a run knows of itself, and its rows do not. */
 export type RunOptions = Pick<
   TrialOptions,
-  "versions" | "promptLengths" | "look" | "labelsInLooks" | "earlierTries"
+  "versions" | "promptLengths" | "look" | "labelsInLooks" | "earlierTries" | "incomplete"
 >;
 
 /** The scores that rows may hold without describing them, given what the user has named. */

@@ -1,6 +1,7 @@
 /** Says what is about to be asked, and what it may cost. */
 import { BETTER, GENERAL_CRITERION } from "../../experiment/criteria.ts";
 import { shownPath } from "../../experiment/folders.ts";
+import { hashOfVersion } from "../../experiment/identity.ts";
 import { inputOf } from "../../experiment/input.ts";
 import { canFailQuery } from "../../metrics.ts";
 import type { Query } from "../../records.ts";
@@ -96,14 +97,18 @@ export function planBlocks(experiment: Prepared, costs: CostEstimate): Block[] {
 
 /** What is likely, though not certain, to leave the run with no verdict. */
 function doubts(
-  { settings: { rule, metric, criterion, scorers }, rounds, scoring }: Prepared,
-  { likelyCost }: CostEstimate,
+  { settings: { rule, metric, criterion, scorers, budget }, rounds, scoring, versions }: Prepared,
+  { likelyCost, reused }: CostEstimate,
 ): string[] {
   const isVague = !criterion && !scorers && !metric &&
     scoring.metrics.every(({ name }) => name === BETTER || name === "valid_json");
   return [
     isVague &&
     'The judge does not see your prompts. State the task and what better means: --criterion "Which reply solves the problem better?"',
+    new Set(versions.map(hashOfVersion)).size === 1 &&
+    "The versions are the same, so this measures only the noise.",
+    (reused?.restCost ?? likelyCost ?? 0) > (budget ?? Infinity) &&
+    `The budget of ${formatUsd(budget)} may end the run before its last query.`,
     rule === "floor" && rounds < 2 && "--rule floor cannot decide on one round.",
     metric === "cost" && likelyCost === null &&
     "A price is unknown. Unless the server reports costs, --metric cost needs it under prices.",
