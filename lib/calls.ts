@@ -29,8 +29,6 @@ export interface FunctionRequest {
   query: Query;
   /** Whether the function is a scorer, and `query` holds an answer too. */
   scores?: true;
-  /** A hash of the further files that it read as it loaded. */
-  loaded?: string;
   /** Both are absent unless the function takes them. */
   settings?: AppSettings;
   seed?: number;
@@ -98,11 +96,7 @@ export interface Call<Request = ChatRequest> {
   request: Request;
 }
 
-export interface CallIdParts {
-  key: string;
-  generation: number;
-  attempt: number;
-}
+type CallIdParts = { key: string; generation: number; attempt: number };
 
 export function callId({ key, generation, attempt }: CallIdParts): string {
   return `${key}-${generation}-${attempt}`;

@@ -14,7 +14,7 @@ const LOGIN = /(?<=:\/\/)(?:[^\s/:@"\\]*:(?!\d+[?#,])([^\s/"\\]+)|[\w-]{16,})(?=
 const PLACEHOLDER = /^(your|my)?[_-]?(pass(word|wd)?|pwd|secret|token|\*+|x+|[<[{$].*)$/i;
 
 const MASK = "[key]";
-/** A shorter value of a secret's name is likely to be a setting, such as `KEY_FORMAT=json`. */
+/** A shorter plain value of a secret's name is likely to be a setting, such as `KEY_FORMAT=json`. */
 const SHORTEST_SECRET = 8;
 /** A value of `.env` of this length may be a secret, whatever its name. */
 const LONG_VALUE = 16;
@@ -32,13 +32,13 @@ export class Environment {
     this.#variables = { ...fromFiles, ...Deno.env.toObject() };
     // An app may read `.env` for itself, and so may know a value that the process overrides.
     for (const [name, value] of [fromFiles, this.#variables].flatMap(Object.entries)) {
-      if (SECRET_VARIABLE.test(name) && value.length >= SHORTEST_SECRET) this.#addSecret(value);
+      if (SECRET_VARIABLE.test(name) && !isSetting(value)) this.#addSecret(value);
       else if (name in fromFiles && value.length >= LONG_VALUE) {
         addMasks(this.#elsewhere, value, `[${name}]`);
       }
       for (const [login, password = login] of value.matchAll(LOGIN)) {
         addMasks(this.#inAnswers, `${login}@`, `${MASK}@`);
-        if (password.length >= SHORTEST_SECRET) this.#addSecret(unescape(password));
+        if (!isSetting(password)) this.#addSecret(unescape(password));
       }
     }
   }
@@ -76,6 +76,10 @@ export class Environment {
     addMasks(this.#elsewhere, value, MASK);
     if (!PLAIN_VALUE.test(value)) addMasks(this.#inAnswers, value, MASK);
   }
+}
+
+function isSetting(value: string): boolean {
+  return value.length < SHORTEST_SECRET && PLAIN_VALUE.test(value);
 }
 
 /** A value may be quoted in JSON or in an address, and one of many lines is printed line by line. */

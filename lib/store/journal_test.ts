@@ -208,7 +208,7 @@ Deno.test("the journal can be read while a run writes it", async () => {
   const counts = [];
   await using server = fakeServer(() => {
     using journal = new Journal(workspace.path("out"), "read");
-    counts.push(journal.acceptedSince("").length > 0);
+    counts.push(journal.acceptedSince({ answer: 0, judge: 0 }).length > 0);
     return "Nails.";
   });
   await workspace.ab(["run", ...experimentIn(workspace, server, 1, { concurrency: 1 })]);

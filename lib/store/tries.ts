@@ -4,7 +4,7 @@
  */
 import { existsSync, readdirSync } from "node:fs";
 import { rm } from "node:fs/promises";
-import { join } from "node:path";
+import { basename, join } from "node:path";
 import { InputError } from "../errors.ts";
 import { hashOf } from "../hash.ts";
 import type { Metric } from "../metrics.ts";
@@ -14,7 +14,7 @@ import { parseJson } from "../text/json.ts";
 
 const FORMAT = 2;
 /** A try's number when it was recorded, that of its analysis, and from format 2 on a hash. */
-const RECORD = /^(\d+)-(\d+)(-[\da-f]+)?\.json$/;
+const RECORD = /^\d+-\d+(-[\da-f]+)?\.json$/;
 /** All that `history` makes in the folder can be made again, and would only conflict. */
 const GIT_IGNORES = ".lock\nhistory.html\n*/\n";
 
@@ -66,31 +66,26 @@ export interface Findings {
 export interface Try extends Findings {
   /** Its place in the record. Merging another's record may move it on. */
   number: number;
+  /** How often it has been analysed anew. */
+  analysis: number;
   /** The file of its scored rows: JSON Lines, or in format 1 CSV. */
   rows: string;
 }
 
-interface RecordFile {
-  /** As in the file's name. */
-  number: number;
-  analysis: number;
-  record: Try;
-}
-
 /** In order, each as it was last analysed. */
 export function readTries(folder: string): Try[] {
+  const names = existsSync(folder) ? readdirSync(folder).filter((name) => RECORD.test(name)) : [];
+  const all = names.sort().map((name) => readRecord(folder, name)).sort((a, b) =>
+    a.analysis - b.analysis
+  );
+  const latest = new Map(all.map((each) => [each.chances.join(), each]));
   let last = 0;
-  return latestAnalyses(folder).map(({ number, record }) => {
-    last = Math.max(last + 1, number);
-    return { ...record, number: last };
-  });
+  return [...latest.values()].sort((a, b) => a.number - b.number || byTime(a, b))
+    .map((each) => ({ ...each, number: last = Math.max(last + 1, each.number) }));
 }
 
-export function isSameTry(
-  one: Pick<Findings, "chances">,
-  other: Pick<Findings, "chances">,
-): boolean {
-  return one.chances.join() === other.chances.join();
+export function isSameTry(one: Findings, { chances }: Pick<Findings, "chances">): boolean {
+  return one.chances.join() === chances.join();
 }
 
 /** Adds a try, or a further analysis of one if that differs. The caller holds the record's lock. */
@@ -99,9 +94,11 @@ export async function recordTry(
   findings: Findings,
   writeRows: (path: string) => Promise<void>,
 ): Promise<void> {
-  const before = latestAnalyses(folder).find(({ record }) => isSameTry(record, findings));
-  if (before && hashOf(before.record) === hashOf({ ...before.record, ...findings })) return;
-  const number = before?.number ?? (readTries(folder).at(-1)?.number ?? 0) + 1;
+  const tries = readTries(folder);
+  const before = tries.find((each) => isSameTry(each, findings));
+  if (before && hashOf(before) === hashOf({ ...before, ...findings })) return;
+  // A try keeps the number in its files' names, even where a merge has moved it on.
+  const number = before ? parseInt(basename(before.rows)) : (tries.at(-1)?.number ?? 0) + 1;
   const name = `${number}-${(before?.analysis ?? 0) + 1}-${hashOf(findings).slice(0, 8)}`;
   await Deno.mkdir(folder, { recursive: true });
   if (!existsSync(join(folder, ".gitignore"))) {
@@ -111,24 +108,21 @@ export async function recordTry(
   const record = JSON.stringify({ format: FORMAT, ...findings });
   await writeAtomically(join(folder, `${name}.json`), `${record}\n`);
   // Only the last analysis is ever shown, and the one before holds the same answers.
-  if (before?.record.rows.endsWith(".jsonl")) await rm(before.record.rows, { force: true });
-}
-
-function latestAnalyses(folder: string): RecordFile[] {
-  const all = (existsSync(folder) ? readdirSync(folder).sort() : []).flatMap((name) => {
-    const [, number, analysis] = RECORD.exec(name)?.map(Number) ?? [];
-    return number ? [{ number, analysis, record: readRecord(join(folder, name)) }] : [];
-  }).sort((a, b) => a.analysis - b.analysis);
-  const latest = new Map(all.map((each) => [each.record.chances.join(), each]));
-  return [...latest.values()].sort((a, b) => a.number - b.number || byTime(a.record, b.record));
+  if (before?.rows.endsWith(".jsonl")) await rm(before.rows, { force: true });
 }
 
 export function byTime(one: Findings, other: Findings): number {
   return Date.parse(one.recordedAt) - Date.parse(other.recordedAt);
 }
 
-function readRecord(path: string): Try {
-  const { format, ...record } = Object(parseJson(Deno.readTextFileSync(path)));
+function readRecord(folder: string, name: string): Try {
+  const path = join(folder, name);
+  const [number, analysis] = name.split("-").map((part) => parseInt(part));
+  const { format, ...record } = {
+    ...Object(parseJson(Deno.readTextFileSync(path))),
+    number,
+    analysis,
+  };
   if (format === FORMAT) return { ...record, rows: path.replace(/json$/, "jsonl") };
   if (format === 1) {
     // Format 1 wrote 0 for an unknown price.

@@ -4,7 +4,7 @@
  */
 import { Buffer } from "node:buffer";
 import { setTimeout as sleep } from "node:timers/promises";
-import { messageOf, RunError } from "../../errors.ts";
+import { RunError } from "../../errors.ts";
 import { hashOf } from "../../hash.ts";
 import { counted } from "../../text/format.ts";
 import { backoff, type Batch, BatchApi, CHAT_PATH, MOST_REQUESTS, Refused } from "./api.ts";
@@ -80,17 +80,8 @@ export class Batches {
 
   /** Waits for batches, and stores their replies. */
   async collect(submissions: Submission[]): Promise<void> {
-    const { signal, display: { log } } = this.run;
     // One failure must not keep the other batches' paid results from being stored.
-    let left = submissions.length;
-    const ends = await Promise.allSettled(
-      submissions.map((submission) =>
-        this.#follow(submission).finally(() => left--).catch((error) => {
-          if (left > 0 && !signal.aborted) log(`${messageOf(error)} The other batches go on.`);
-          throw error;
-        })
-      ),
-    );
+    const ends = await Promise.allSettled(submissions.map((each) => this.#follow(each)));
     for (const end of ends) if (end.status === "rejected") throw end.reason;
   }
 

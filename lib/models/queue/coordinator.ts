@@ -55,17 +55,17 @@ export class Coordinator {
     const { journal, settings: { queue, environment } } = this.run;
     const address = queue || journal.read<string | null>(IN_USE);
     if (!address) return direct;
-    const [server, line] = [queueServer(address, environment), lineOf(model)];
+    const [server, target] = [queueServer(address, environment), lineOf(model)];
     const send: typeof direct.send = async (call, signal) => {
       await (this.#connected ??= this.#connect(server));
       const { model: _model, ...data } = call.request;
       const id = `${this.#owner}-${call.id}`;
       const link = this.#link!;
       const outcome =
-        await (queue ? link.ask("call", line, id, data) : link.ask("recover", line, id));
+        await (queue ? link.ask("call", target, id, data) : link.ask("recover", target, id));
       if (!outcome) return queue ? Promise.reject(signal.reason) : direct.send(call, signal);
       // The caller records the outcome before the event loop's next turn.
-      setImmediate(() => this.#tidy(link.ask("forget", [[line.queue, id]])));
+      setImmediate(() => this.#tidy(link.ask("forget", [[target.queue, id]])));
       return replyIn(outcome);
     };
     return { ...direct, send };

@@ -3,7 +3,7 @@ import { fileURLToPath } from "node:url";
 import type { Environment } from "../../environment.ts";
 import { InputError, RunError } from "../../errors.ts";
 import { hashOf } from "../../hash.ts";
-import type { Line, Server } from "../../runtimes/queue/protocol.ts";
+import type { ModelQueue, Server } from "../../runtimes/queue/protocol.ts";
 import type { Endpoint, Model } from "../model.ts";
 import { ProcessLost, Subprocess } from "../subprocess.ts";
 
@@ -18,7 +18,7 @@ export function queueServer(address: string, environment: Environment): Server {
 }
 
 /** Both ends work it out for themselves, so a call reaches only a worker with that very model. */
-export function lineOf({ identity, name, endpoint }: Model): Line {
+export function lineOf({ identity, name, endpoint }: Model): ModelQueue {
   return {
     queue: hashOf(identity),
     board: endpoint && boardOf(endpoint),

@@ -13,7 +13,7 @@ import {
   serveOperations,
   troubleKey,
 } from "./common.ts";
-import type { CoordinatorOperations, JobData, Line, Outcome } from "./protocol.ts";
+import type { CoordinatorOperations, JobData, ModelQueue, Outcome } from "./protocol.ts";
 
 /** Finished jobs are polled for: unlike an event, a poll cannot be missed while disconnected. */
 const POLL_MS = 25;
@@ -32,7 +32,7 @@ const dispatchers = new Map<string, Dispatcher>();
 
 class Dispatcher {
   readonly queue: Queue<JobData, Outcome>;
-  #line: Line;
+  #target: ModelQueue;
   #awaited = new Map<string, Awaited>();
   #unsent = new Set<string>();
   #running?: Promise<void>;
@@ -41,10 +41,10 @@ class Dispatcher {
   #heardAt = 0;
   #hasNoticed = false;
 
-  constructor(line: Line) {
-    this.#line = line;
+  constructor(target: ModelQueue) {
+    this.#target = target;
     const keep = { age: KEEP_SEC };
-    this.queue = new Queue(line.queue, {
+    this.queue = new Queue(target.queue, {
       connection: redis,
       prefix: PREFIX,
       defaultJobOptions: { removeOnComplete: keep, removeOnFail: keep },
@@ -122,7 +122,7 @@ class Dispatcher {
   }
 
   async #check(): Promise<void> {
-    const { queue, board, model, flags } = this.#line;
+    const { queue, board, model, flags } = this.#target;
     const now = this.#checkedAt = performance.now();
     if (board) await redis.multi().sadd(boardKey(board), model).expire(boardKey(board), 60).exec();
     // A server that restarted may have lost the jobs.
@@ -149,8 +149,8 @@ class Dispatcher {
   }
 }
 
-function dispatcherOf(line: Line): Dispatcher {
-  return dispatchers.getOrInsertComputed(line.queue, () => new Dispatcher(line));
+function dispatcherOf(target: ModelQueue): Dispatcher {
+  return dispatchers.getOrInsertComputed(target.queue, () => new Dispatcher(target));
 }
 
 serveOperations<CoordinatorOperations>({
@@ -158,8 +158,8 @@ serveOperations<CoordinatorOperations>({
     patienceMs = patienceSec * 1000;
     redis = await connect(server, patienceSec);
   },
-  call: (line, id, data) => isWithdrawn ? null : dispatcherOf(line).call(id, data),
-  recover: (line, id) => dispatcherOf(line).recover(id),
+  call: (target, id, data) => isWithdrawn ? null : dispatcherOf(target).call(id, data),
+  recover: (target, id) => dispatcherOf(target).recover(id),
   async jobsOf(prefix) {
     const pages = redis.scanStream({ match: `${PREFIX}:*:${prefix}*`, count: 1000 });
     const keys: string[] = (await Array.fromAsync(pages)).flat();

@@ -16,7 +16,7 @@ export interface Server {
 }
 
 /** One model's queue, and how workers come to hear of it. */
-export interface Line {
+export interface ModelQueue {
   queue: string;
   /** The set in which a server's workers find the models that are wanted of it. */
   board?: string;
@@ -36,9 +36,9 @@ export interface CoordinatorOperations {
   /** `patienceSec` is how long to go on with no server, or with no worker. */
   connect(server: Server, patienceSec: number): void;
   /** Gives `null` when the job was withdrawn. */
-  call(line: Line, id: string, data: JobData): Outcome | null;
+  call(target: ModelQueue, id: string, data: JobData): Outcome | null;
   /** The outcome of a job that an earlier run added, or `null` if no worker has begun it. */
-  recover(line: Line, id: string): Outcome | null;
+  recover(target: ModelQueue, id: string): Outcome | null;
   /** The jobs whose ids begin so. */
   jobsOf(prefix: string): [queue: string, id: string][];
   /** Removes finished jobs, once their outcomes are safe in the journal. */

@@ -20,22 +20,24 @@ export async function scorerAskers(
     const direct = await routes.toApp({ ...own, name, maxCost: mostCost });
     const route = { ...direct, mostCost: () => mostCost };
     const revision = own.askedEachRun ? crypto.randomUUID() : own.revision;
-    const ask: AskScorer = async (input, round) => {
-      const answer = await caller.ask({
-        purpose: "judge",
-        scorer: name,
-        query: input.id,
-        round,
-        route,
-        request: { revision, query: input, scores: true as const },
-        read: (text) => text,
-      });
-      mostCost = Math.max(mostCost, answer.cost.billed ?? 0);
-      return { ...answer, cost: { ...answer.cost, billed: answer.cost.billed ?? 0 } };
-    };
-    askers.set(name, async (input, round) => {
+    askers.set(name, async (query, round) => {
       if (first) await first;
-      const asking = ask(input, round);
+      const request = { revision, query, scores: true as const };
+      const asking = caller
+        .ask({
+          purpose: "judge",
+          scorer: name,
+          query: query.id,
+          round,
+          route,
+          request,
+          read: String,
+        })
+        .then((answer) => {
+          const billed = answer.cost.billed ?? 0;
+          mostCost = Math.max(mostCost, billed);
+          return { ...answer, cost: { ...answer.cost, billed } };
+        });
       if (budget) first ??= asking.catch(() => {});
       return await asking;
     });

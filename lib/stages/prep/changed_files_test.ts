@@ -38,6 +38,15 @@ for (const flags of [[], ["--out", "results/kept"]]) {
   });
 }
 
+Deno.test("five edits to an app's prompt file are five tries", async () => {
+  using workspace = project();
+  for (const number of [1, 2, 3, 4, 5]) {
+    workspace.write(".github/prompt.txt", `Edit ${number}.`);
+    const { stdout } = await workspace.ab(["ab.yaml", "--judge", "lexical", "--json"]);
+    assert.equal(JSON.parse(stdout).tries.number, number);
+  }
+});
+
 Deno.test("a gate runs an app that has no revision, every time", async () => {
   using workspace = project();
   await workspace.tried();

@@ -38,11 +38,8 @@ export function settleDeciding(
 }
 
 function checkPreference({ design, earlyStop }: Settings, isNoise: boolean): void {
-  const clash = isNoise
-    ? "noise"
-    : earlyStop
-    ? "--early-stop"
-    : design === "split" && "--design split";
+  const clash = (isNoise && "noise") || (earlyStop && "--early-stop") ||
+    (design === "split" && "--design split");
   if (!clash) return;
   throw new InputError(
     `${clash} cannot go by preference, which is your choice between two answers to one query, ` +

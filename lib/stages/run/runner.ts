@@ -10,8 +10,9 @@ import { Routes } from "../../models/routes.ts";
 import { formatUsd, oneLine, truncate } from "../../text/format.ts";
 import { ProgressDisplay } from "../../report/progress.ts";
 
-/** A run that a fault has stopped explains its waiting once that has lasted this long. */
-const SILENT_WAIT_MS = 1000;
+/** A run that is stopping explains its waiting once that has lasted this long. */
+const SILENT_WAIT_MS = 300;
+const WAITING = "Waiting for the calls under way, which are paid for. Interrupt again to stop now.";
 
 export interface Stage {
   journal: Journal;
@@ -33,7 +34,6 @@ export class Runner {
   readonly howToGoOn: string;
   #impatience = Promise.withResolvers<void>();
   #signals: Disposable;
-  #wasInterrupted = false;
 
   constructor({ journal, settings, estimate, reuse }: Stage) {
     this.settings = settings;
@@ -63,11 +63,7 @@ export class Runner {
 
   async [Symbol.asyncDispose](): Promise<void> {
     this.stop.abort(new RunError("The run has ended."));
-    const notice = setTimeout(() => {
-      if (!this.#wasInterrupted) {
-        this.display.log("Waiting for the calls under way, which are paid for.");
-      }
-    }, SILENT_WAIT_MS);
+    const notice = setTimeout(() => this.display.log(WAITING), SILENT_WAIT_MS);
     await Promise.race([this.caller.settled(), this.#impatience.promise]);
     clearTimeout(notice);
     await this.routes.close();
@@ -77,10 +73,7 @@ export class Runner {
   }
 
   #interrupt(): void {
-    this.#wasInterrupted = true;
-    this.display.log(
-      "Waiting for the calls under way, which are paid for. Interrupt again to stop now.",
-    );
+    if (this.stop.signal.aborted) this.#impatience.resolve();
     this.stop.abort(new RunError(`Interrupted. Every finished call is kept: ${this.howToGoOn}.`));
   }
 }
