@@ -66,8 +66,8 @@ export function isByLabels({ labelsOf, metric }: Pick<Try, "labelsOf" | "metric"
   return labelsOf !== undefined || metric.method === "label";
 }
 
-function outcomeOf({ outcome, recommended, versions: [baseline] }: HistoryStep): string {
-  if (recommended === null) return outcome;
+function outcomeOf({ outcome, recommended, bet, versions: [baseline] }: HistoryStep): string {
+  if (recommended === null) return bet && bet !== baseline.name ? `bet on ${bet}` : outcome;
   return `${outcome}: ${recommended === baseline.name ? "keep" : "switch to"} ${recommended}`;
 }
 

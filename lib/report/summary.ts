@@ -22,6 +22,7 @@ import {
   rankingSentence,
   restsOn,
   sampleRatioSentence,
+  uncheckedTieBreak,
   verdictHeadline,
 } from "./wording/outcome.ts";
 import { scorecard } from "./wording/scorecard.ts";
@@ -98,6 +99,12 @@ function scope(verdict: Verdict, { versions = [], judge }: RunFacts): string {
   ].filter(Boolean).join("");
 }
 
+/** The labelling command, or the library's call, for another metric. The last flag counts. */
+function forMetric(labelling: string, metric: string): string {
+  const name = JSON.stringify(metric);
+  return labelling.endsWith("()") ? `label({ metric: ${name} })` : `${labelling} --metric ${name}`;
+}
+
 /** `allNotes` is for the long report. An app's error may hold a secret, so CI posts none. */
 export function summaryBlocks(
   { verdict, facts = { name: "" } }: { verdict: Verdict; facts?: RunFacts },
@@ -110,9 +117,10 @@ export function summaryBlocks(
     : "";
   const labelling = facts.labelCommand ?? "promptab label --out FOLDER";
   const basis = restsOn(verdict);
-  const toCheck = verdict.labels?.used || !facts.labelCommand
+  const other = uncheckedTieBreak(verdict);
+  const toCheck = (verdict.labels?.used && !other) || !facts.labelCommand
     ? []
-    : [" To check it: ", { code: labelling }];
+    : [" To check it: ", { code: other ? forMetric(labelling, other) : labelling }];
   return [
     verdictHeadline(verdict),
     list(findings(verdict, facts, labelling)),

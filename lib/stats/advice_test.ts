@@ -177,3 +177,10 @@ Deno.test("a challenger's clear gain counts against the baseline, whatever else 
   assert.deepEqual([outcome, leader], ["tradeoff", "v1"]);
   assert.match(text, /--metric correctness/);
 });
+
+Deno.test("where most scores are missing, that is the reason, and not a lack of signs", () => {
+  const side = (q) => ({ correctness: q < 8 ? 1 : null });
+  const { reason, text } = adviceOn(paired(80, side, side));
+  assert.equal(reason, "missing_scores");
+  assert.match(text, /^Inconclusive: missing scores[^]*Run it again/);
+});

@@ -76,7 +76,7 @@ export function contestOf(setup: Setup, version: string, evidence: Evidence): Co
     cost,
     cheaper,
     standing,
-    doubt: standing === "open" ? obstacle ?? lead.loweredBy ?? whyNoTie(setup, test) : null,
+    doubt: standing === "open" ? obstacle ?? lead.loweredBy ?? whyOpen(setup, test) : null,
   };
 }
 
@@ -123,8 +123,14 @@ function tieOf({ margin, range }: Setup, test: Test): Standing | null {
   return isProbable ? "unproven_tie" : null;
 }
 
-/** The stress that undoes what would be a tie, or else plain noise. */
-function whyNoTie(setup: Setup, test: Test): Doubt {
+/** The stress that could make either version win, or that undoes a tie; or else plain noise. */
+function whyOpen(setup: Setup, test: Test): Doubt {
+  const couldWin = (sign: number) =>
+    test.stressed.some(([stress, estimate]) =>
+      stress === "missing_scores" &&
+      isProven(unstressed(estimate), { kind: "better", sign, level: test.level })
+    );
+  if (couldWin(1) && couldWin(-1)) return "missing_scores";
   if (!tieOf(setup, { ...test, ...unstressed(test.observed) })) return "too_noisy";
   const undoing = test.stressed.find((each) => !tieOf(setup, { ...test, stressed: [each] }));
   return undoing?.[0] ?? "too_noisy";

@@ -6,7 +6,7 @@ import { correctedEstimate, type LabelSample, labelsOf, withLabelsInPlace } from
 import { compare, restOf } from "./layout.ts";
 import { type Difference, paddedTest, significantSign } from "./padded_t.ts";
 import { POLICY } from "./policy.ts";
-import { columnOf, directionOf } from "./scale.ts";
+import { columnOf, directionOf, TOLERANCE } from "./scale.ts";
 import { hasLeft, levelFor, type Setup } from "./setup.ts";
 import { INAPPLICABLE } from "./table.ts";
 import { meansOf, type Sides } from "./units.ts";
@@ -50,9 +50,13 @@ export function estimateOf(
 ): Difference {
   const { metric, column, labels } = evidence;
   if (!labels || !isCorrected(evidence)) return compare(setup, sides, !!metric.range);
-  const same = column.map((score, row) => labels.column[row] === INAPPLICABLE ? NaN : score);
-  const [onLabelled, onAll] = [same, column].map((each) => sidesOf(setup, version, each));
+  const [onLabelled, onAll] = [onLabelledRows(column, labels), column]
+    .map((each) => sidesOf(setup, version, each));
   return correctedEstimate(setup, sides, onLabelled, onAll, labels.possible);
+}
+
+function onLabelledRows(scores: Float64Array, labels: LabelSample): Float64Array {
+  return scores.map((score, row) => labels.column[row] === INAPPLICABLE ? NaN : score);
 }
 
 /** The observed difference, and what each of `stresses` makes of it where it changes anything. */
@@ -83,6 +87,12 @@ export function estimatesOf(
     labels_disagree() {
       const unused = labels?.withWaiting ?? (labels?.used ? null : labels);
       if (!unused) return [];
+      // Labels that agree with the judge hold nothing back. Those that outlast an edit are mostly
+      // of equal answers, and would otherwise seem to say that nothing changed.
+      const judged = onLabelledRows(column, unused);
+      const [byLabels, byJudge] = [unused.column, judged]
+        .map((each) => estimateOf(setup, version, { metric, column: each }).difference);
+      if (Math.abs(byLabels - byJudge) <= TOLERANCE) return [];
       if (unused.picked) return estimate({ metric, column: withLabelsInPlace(column, unused) });
       if (unused.count >= POLICY.fewestLabels) return estimate({ metric, column, labels: unused });
       return ifContrary(estimateOf(setup, version, { metric, column: unused.column }));

@@ -142,4 +142,7 @@ Deno.test("labels behind a gap name no winner, but hold back one that they overt
   assert.match(textOf(verdict), /leave no gap.*labels of 110 queries count once the gap/s);
   const confirmed = labelled(200, 110, [half, half], [() => 1, () => 1]);
   assert.equal(decide(waiting(confirmed)).winner, "v2");
+  // An edit leaves the labels of the answers that it did not change, and they agree with the judge.
+  const improved = (q) => q < 30 ? half(q) : 1;
+  assert.equal(decide(waiting(labelled(200, 30, [half, half], [improved, improved]))).winner, "v2");
 });

@@ -34,7 +34,8 @@ export function summarise(setup: Setup, version: string): VersionSummary {
     mean: orNull(moments(units.means(version, scores)).mean),
     cost: totals.get("cost") ?? null,
     costPer1000: perAnswer ? perAnswer.mean * 1000 : null,
-    judgeCost: totals.get("judge_cost") ?? null,
+    // A row that needed no judge has the cost 0, so a blank is a call with no price.
+    judgeCost: columns.get("judge_cost")?.n === answers ? totals.get("judge_cost")! : null,
     scoredBy: Object.fromEntries(options.metrics.flatMap(({ name }) => {
       const [judge, words] = ["judge", "words"]
         .map((scorer) => table.values(version, `${name} by ${scorer}`).length);

@@ -41,6 +41,8 @@ export interface Progress {
   /** A hash of all that decided the scores; `null` before judging. */
   scoresOf: string | null;
   scored: number;
+  /** Whether some answer lacks a score, so that a rerun may ask the judge again. */
+  lacksScores?: boolean;
   look: Look | null;
   /** Why the run is not whole, as a sentence. */
   incomplete: string | null;

@@ -54,6 +54,8 @@ export interface Findings {
   outcome: VerdictOutcome;
   winner: string | null;
   recommended: string | null;
+  /** Format 1 has none. */
+  bet?: string;
   noiseFloor: number | null;
   /** The baseline, then the challenger that the verdict is about, then any others. */
   versions: TriedVersion[];

@@ -1,9 +1,9 @@
 /** JSON as programs write it, with errors that locate the fault. */
 import { InputError, messageOf } from "../errors.ts";
+import { parseKeepingDigits } from "../text/json.ts";
 import { isBlank } from "./cells.ts";
 import { LIMITS, overLimit } from "./limits.ts";
 
-const LONG_INTEGER = /[:,[]\s*-?\d{16}/;
 const STRING_OR_NAN = /"[^"\\]*(?:\\.[^"\\]*)*"?|\bNaN\b/g;
 
 export function parseJsonText(text: string, where: () => string): unknown {
@@ -13,7 +13,7 @@ export function parseJsonText(text: string, where: () => string): unknown {
     const json = text.includes("NaN")
       ? text.replace(STRING_OR_NAN, (found) => found === "NaN" ? "null" : found)
       : text;
-    return LONG_INTEGER.test(json) ? JSON.parse(json, keepDigits) : JSON.parse(json);
+    return parseKeepingDigits(json);
   } catch (error) {
     if (error instanceof RangeError) throw overLimit(where(), LIMITS.nesting, "levels of nesting");
     throw new InputError(syntaxFault(messageOf(error), text, where()));
@@ -28,10 +28,4 @@ function syntaxFault(message: string, text: string, where: string): string {
   const cause = message.replace(/ (in JSON )?at position .*| is not valid JSON$/, "");
   return `${where}${line && text.includes("\n") ? `, line ${line}` : ""}: not valid JSON: ` +
     `${cause.replace(/[\s\p{Cc}]+/gu, " ")}. JSON allows no comments and no trailing commas.`;
-}
-
-/** Past 2^53 a number would round, and two ids could become one. */
-function keepDigits(_: string, value: unknown, context?: { source?: string }): unknown {
-  const rounded = Number.isInteger(value) && !Number.isSafeInteger(value);
-  return rounded ? context?.source : value;
 }

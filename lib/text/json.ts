@@ -1,10 +1,26 @@
 /** Parses JSON. Anything else gives `undefined`. */
-export function parseJson(text: string): unknown {
+export function parseJson(text: string, parse: (text: string) => unknown = JSON.parse): unknown {
   try {
-    return JSON.parse(text);
+    return parse(text);
   } catch {
     return undefined;
   }
+}
+
+const LONG_INTEGER = /[:,[]\s*-?\d{16}/;
+
+/** Gives integers past 2^53 as their digits, since two ids could round to one. It may throw. */
+export function parseKeepingDigits(text: string): unknown {
+  if (!LONG_INTEGER.test(text)) return JSON.parse(text);
+  return JSON.parse(text, (_, value, context?: { source?: string }) => {
+    const isRounded = Number.isInteger(value) && !Number.isSafeInteger(value);
+    return isRounded ? context?.source : value;
+  });
+}
+
+/** As `parseJson`, for values that are to be compared. */
+export function parseExactJson(text: string): unknown {
+  return parseJson(text, parseKeepingDigits);
 }
 
 /** The content of a text that is one Markdown code block, or else the text, trimmed. */
@@ -28,7 +44,7 @@ export function jsonValuesIn(text: string): unknown[] {
 export function jsonIn(text: string): unknown {
   const lastBlock = text.split("```").slice(1, -1).at(-1);
   for (const part of lastBlock ? [text, "```" + lastBlock + "```"] : [text]) {
-    const value = parseJson(withoutCodeFence(part));
+    const value = parseExactJson(withoutCodeFence(part));
     if (value !== undefined) return value;
   }
   // A list of numbers beside an object is a citation.
@@ -54,7 +70,7 @@ function outermost(text: string, openers: string, closers: string): unknown[] {
     } else if (depth > 0) {
       if (char === '"') inString = true;
       else if (closers.includes(char) && --depth === 0) {
-        values.push(parseJson(text.slice(start, i + 1)));
+        values.push(parseExactJson(text.slice(start, i + 1)));
       }
     }
   }

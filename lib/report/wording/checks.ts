@@ -91,8 +91,9 @@ export function remedyFor(check: Check, verdict: Verdict, labelling: string): st
   if (kind === "must_pass") return "Fix those, or take their marks off.";
   if (kind === "answering" && !cause!.startsWith("at_")) return aboutNonAnswers(check, verdict);
   if (status === "open") return sentences("Read the answers that got worse.", moreQueries(verdict));
+  const allowance = kind === "metric" ? "allow it" : "give categories a margin";
   return cause === "worse" && kind !== "latency"
-    ? "Read the answers that got worse. If that loss is a fair price, allow it under checks."
+    ? `Read the answers that got worse. If that loss is a fair price, ${allowance} under checks.`
     : "Fix that, or change what you ask for under checks.";
 }
 

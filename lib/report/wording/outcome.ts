@@ -1,5 +1,5 @@
 /** The verdict in plain words: who won, by how much and how sure. */
-import { SOURCES } from "../../metrics.ts";
+import { metricNamed, SOURCES } from "../../metrics.ts";
 import { POLICY } from "../../stats/policy.ts";
 import type { Decision, Verdict } from "../../stats/verdict.ts";
 import { type Block, headline } from "../blocks.ts";
@@ -198,10 +198,24 @@ export function rankingSentence({ ranking, versions }: Verdict): string {
   );
 }
 
-/** Whose word the verdict takes, as a sentence. Nothing where no judge and no person has a say. */
-export function restsOn({ labels, metrics: [{ name, method }], unit, versions }: Verdict): string {
-  const isJudged = SOURCES[method] === "judge" ||
+/** The metric whose gain breaks a tie, if only a judge has seen that gain. */
+export function uncheckedTieBreak(verdict: Verdict): string | undefined {
+  if (verdict.recommendedBecause !== "gain") return;
+  const gains = verdict.checks.filter(({ version, gain }) => gain && version === verdict.bet);
+  const isUnchecked = gains.every(({ metric, byLabels }) => !byLabels && isJudged(metric, verdict));
+  return isUnchecked && gains[0].metric !== verdict.metric ? gains[0].metric : undefined;
+}
+
+function isJudged(name: string, { metrics, versions }: Verdict): boolean {
+  return SOURCES[metricNamed(name, metrics).method] === "judge" ||
     Object.values(versions).some(({ scoredBy }) => Object.hasOwn(scoredBy, name));
+}
+
+/** Whose word the verdict takes, as a sentence. Nothing where no judge and no person has a say. */
+export function restsOn(verdict: Verdict): string {
+  const { labels, metrics: [{ name, method }], unit } = verdict;
+  const tieBreak = uncheckedTieBreak(verdict);
+  if (tieBreak) return `The gain in ${labelOf(tieBreak)} is by a judge that nobody has checked.`;
   const count = counted(labels?.queries ?? 0, unit);
   if (labels?.used) {
     return method === "label"
@@ -209,7 +223,7 @@ export function restsOn({ labels, metrics: [{ name, method }], unit, versions }:
       : `This verdict is checked against your labels of ${count}.`;
   }
   if (method === "label") return `So far, you have labelled ${count}.`;
-  if (!labels && !isJudged) return "";
+  if (!labels && !isJudged(name, verdict)) return "";
   const unused = labels?.picked
     ? ": your labels are left aside, as their answers were plainly picked by their scores"
     : labels?.waiting

@@ -133,6 +133,10 @@ Deno.test("JSON is code's where the answer has one value of the truth's shape", 
       '{"from": "Oslo"} or {"from": "Bergen"}',
     ],
   });
+  check('{"id": 12345678901234567890}', {
+    right: ['{"id":12345678901234567890}'],
+    wrong: ['{"id": 12345678901234567891}', 'Here: {"id": 12345678901234567891}'],
+  });
   check("[1, 2, 3]", {
     right: ["[1,2,3]"],
     wrong: ["[1, 2, 4]"],
@@ -179,6 +183,15 @@ Deno.test("word overlap gives nothing for echoing the question, and little for a
     ["Apple, fig, pear", "apple pear fig"].map((text) => sorting.at(0, text).value),
     [1, 0],
   );
+});
+
+Deno.test("word overlap gives nothing where a sign was replaced", () => {
+  const score = (truth, answer) => setOf([truth]).at(0, answer).value;
+  const replaced = [["age > 30", "age < 30"], ["x = y", "x != y"], ["m + n", "m - n"]];
+  for (const [truth, answer] of [...replaced, ["$17", "It is €17."]]) {
+    assert.equal(score(truth, answer), 0, answer);
+  }
+  assert.deepEqual([score("$17", "It is 17 dollars."), score("age > 30", "so age > 30")], [1, 1]);
 });
 
 Deno.test("word overlap takes the one choice that an answer names, and gives no score for several", () => {

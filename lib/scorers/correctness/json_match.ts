@@ -1,5 +1,11 @@
 import { markedAnswer } from "../../text/final_answer.ts";
-import { JSON_START, jsonIn, jsonValuesIn, parseJson, withoutCodeFence } from "../../text/json.ts";
+import {
+  JSON_START,
+  jsonIn,
+  jsonValuesIn,
+  parseExactJson,
+  withoutCodeFence,
+} from "../../text/json.ts";
 import type { Score } from "../scorer.ts";
 
 const FIELDS_NAMED = 5;
@@ -7,7 +13,7 @@ const FIELDS_NAMED = 5;
 /** The object or list that a truth is. */
 export function asJson(truth: string): object | undefined {
   const text = withoutCodeFence(truth);
-  return JSON_START.test(text) ? parseJson(text) as object | undefined : undefined;
+  return JSON_START.test(text) ? parseExactJson(text) as object | undefined : undefined;
 }
 
 /**
@@ -15,7 +21,7 @@ export function asJson(truth: string): object | undefined {
  * Lists are compared in order. An answer that is not JSON is wrong, not missing.
  */
 export function jsonMatch(answer: string, truth: string): Score {
-  const expected = parseJson(withoutCodeFence(truth));
+  const expected = parseExactJson(withoutCodeFence(truth));
   if (expected === undefined) return { value: null, reason: "the ground truth is not JSON" };
   return compareJson(answerJson(answer), expected);
 }
@@ -25,7 +31,7 @@ export function jsonMatch(answer: string, truth: string): Score {
  * any order, and are right only if all of them are. So is a list with no named fields.
  */
 export function proveJson(answer: string, expected: object): Score | undefined {
-  const whole = parseJson(withoutCodeFence(answer));
+  const whole = parseExactJson(withoutCodeFence(answer));
   const values = whole === undefined ? jsonValuesIn(markedText(answer)) : [whole];
   const wanted = callsIn(expected);
   // Many models write parallel calls one after another, each in a tag or on a line of its own.
@@ -61,7 +67,7 @@ function markedText(answer: string): string {
 
 /** The JSON of the final answer, or else the reply's last. */
 function answerJson(answer: string): unknown {
-  const whole = parseJson(withoutCodeFence(answer));
+  const whole = parseExactJson(withoutCodeFence(answer));
   return whole === undefined ? jsonIn(markedText(answer)) : whole;
 }
 
@@ -97,7 +103,7 @@ function callsIn(value: unknown): Call[] | undefined {
       const outer = Object(item);
       const call = typeof outer.function === "object" ? Object(outer.function) : outer;
       const given = call.arguments ?? call.args ?? call.parameters ?? call.input;
-      const parsed = typeof given === "string" ? parseJson(given) : given;
+      const parsed = typeof given === "string" ? parseExactJson(given) : given;
       return { name: call.name ?? call.tool, arguments: parsed };
     },
   );

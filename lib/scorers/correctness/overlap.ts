@@ -16,6 +16,8 @@ import { booleanOf, labelKey } from "./values.ts";
 /** These scripts join endings or whole words, so a truth may be a part of the answer's word. */
 const JOINED = /[\p{sc=Hangul}\p{sc=Thai}]/u;
 
+const SIGNS = /!?\p{Sm}+|\p{Sc}|(?<=\S )[-*/](?= )/gu;
+
 const stemsOf = remembered((text: string) => new Set(terms(tokens(text)).map(({ stem }) => stem)));
 
 /**
@@ -33,6 +35,7 @@ export function wordOverlap(
   if (words(truth).length === 0) return words(answer).length === 0 ? 0 : null;
   const choice = choiceIn(answer, truth, query, set);
   if (choice) return choice.named.length > 1 ? null : Number(choice.named[0] === choice.wanted);
+  if (hasOtherSigns(answer, truth)) return 0;
   if (JOINED.test(truth) && answer.includes(truth)) return 1;
 
   const wanted = stemsOf(truth);
@@ -46,6 +49,14 @@ export function wordOverlap(
   const [said, given] = [answer.toLowerCase(), `${query.question} ${truth}`.toLowerCase()];
   const others = set.otherTruths.filter((other) => said.includes(other) && !given.includes(other));
   return share / (1 + others.length);
+}
+
+/** Whether an operator or a currency of the truth was replaced: "age < 30" is not "age > 30". */
+function hasOtherSigns(answer: string, truth: string): boolean {
+  const wanted = new Set(truth.match(SIGNS));
+  if (wanted.size === 0) return false;
+  const given = new Set(answer.match(SIGNS));
+  return !wanted.isSubsetOf(given) && !given.isSubsetOf(wanted);
 }
 
 /** Where the truth is one of some options or labels: that one, and those that the answer names. */

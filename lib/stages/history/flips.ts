@@ -25,11 +25,17 @@ export function flipsAmong(shared: QueryRows[], tried: Try): Flips {
   const columns = metrics.map(({ name }, at) =>
     table.column(byLabels && !at ? `${name}_label` : name)
   );
+  // One field of five moves a record's score by too little, so each is a metric of its own here.
+  const fields = byLabels ? [] : [...table.fields].sort().map((path) => `field: ${path}`);
   const answered = nonAnswersOf(table, SIDES, metrics)?.all.map((missed) => 1 - missed) ?? null;
-  const means = [answered, ...columns].map((column) =>
+  const means = [answered, ...columns, ...fields.map((name) => table.column(name))].map((column) =>
     SIDES.map((side) => table.means(side, column))
   );
-  const measured = [scoreMetric("answering", "measurement"), ...metrics];
+  const measured = [
+    scoreMetric("answering", "measurement"),
+    ...metrics,
+    ...fields.map((name) => scoreMetric(name, "match")),
+  ];
 
   const flips: Flips = { compared: 0, fixed: [], broke: [] };
   for (const [place, { query, rows }] of shared.entries()) {

@@ -126,3 +126,15 @@ Deno.test("challengers that a judge set against one baseline can be compared, an
   assert.deepEqual([verdict.winner, verdict.comparisons[0].means], ["try 2", [0, 1]]);
   await assert.rejects(history({ out: options.out, compare: [2, 3] }), /did not meet the same one/);
 });
+
+Deno.test("an edit that moves one field of a record fixes or breaks its query", async () => {
+  using workspace = new Workspace();
+  const truth = { a: 1, b: 2, c: 3, d: 4 };
+  await using server = fakeServer(({ prompt }) =>
+    JSON.stringify({ ...truth, ...prompt.startsWith("Guess.") && { d: 0 } })
+  );
+  const queries = boxQueries(8).map((query) => ({ ...query, ground_truth: truth }));
+  const options = { ...boxOptions(workspace, server, 8), queries, metric: "correctness" };
+  await runAbTest(options);
+  assert.match(shown(await history(options)), /fixed 8 .*on field: d/);
+});

@@ -82,6 +82,7 @@ export function tryInSeries(
       outcome: verdict.outcome,
       winner: verdict.winner,
       recommended: verdict.recommended,
+      bet: verdict.bet,
       noiseFloor: verdict.noiseFloor,
       versions: [...names].map((name) => triedVersion(name, analysis, experiment)),
       // With its versions renamed or swapped it is the same try, and was paid for then.

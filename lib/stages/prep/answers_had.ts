@@ -44,7 +44,7 @@ export function wereScored(experiment: Prepared): boolean {
     Journal.peek(folder, (journal) => new StoredRows(journal).progress);
   const scoresOf = scoresFingerprint(experiment);
   const progress = progressIn(own);
-  if (progress?.scoresOf === scoresOf) return true;
+  if (progress?.scoresOf === scoresOf) return !progress.lacksScores;
   return progress?.answersOf !== answersFingerprint(experiment) &&
     others.some((each) => wasWrittenWithin(1, each) && progressIn(each)?.scoresOf === scoresOf);
 }

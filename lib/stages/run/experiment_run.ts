@@ -68,6 +68,7 @@ export async function runExperiment(
     ...{ journal, settings, estimate, reuse, queries },
     versions: versions.map(({ name }) => name),
     available: answered?.answered,
+    startsAnew: Boolean(deployment && settings.require),
     answers: (runner) => answered ? lookUp : answerer(experiment, runner, deployment?.id),
     scoring: isScored ? scoring : null,
   };
@@ -105,7 +106,7 @@ async function makeRows(
   const answerTimes: Record<string, string[]> = {};
   const survey = new RowSurvey(settings);
   const describe = describer(experiment, { scored: 1 });
-  let queriesSeen = 0;
+  let [queriesSeen, lacksScores] = [0, false];
   let earlierTries: number | undefined;
 
   function look(at: Look): Look {
@@ -121,6 +122,7 @@ async function makeRows(
     onQuery(finished) {
       rows.add(finished);
       noteAnswerTimes(answerTimes, finished.rows);
+      lacksScores ||= finished.rows.some((row) => lacksScore(row, scoring));
       for (const name of hasApps ? finished.rows.flatMap(appMetricsIn) : []) appMetrics.add(name);
       // A misspelt metric should not cost the whole run.
       if (hasApps && ++queriesSeen >= QUERIES_TO_SHOW_METRICS) checkMetrics();
@@ -130,7 +132,12 @@ async function makeRows(
   if (done === 0) throw new RunError(end.incomplete!);
   checkMetrics();
   const made = { ...end, scored: begun.scoresOf ? done : 0, appMetrics: [...appMetrics].sort() };
-  return { rows, progress: { answered: done, answerTimes, ...begun, ...made } };
+  return { rows, progress: { answered: done, answerTimes, lacksScores, ...begun, ...made } };
+}
+
+function lacksScore(row: Row, { metrics }: Prepared["scoring"]): boolean {
+  return !row.error &&
+    metrics.some(({ name }) => row[name] === null && row[`${name}_applies`] !== 0);
 }
 
 function withoutScores(row: Row): Row {

@@ -26,6 +26,8 @@ export interface Job extends Stage {
   answers(runner: Runner): AnswersTo | Promise<AnswersTo>;
   /** How many queries have answers to look up, in the seeded order. Default: all. */
   available?: number;
+  /** Whether a rerun would ask some version from the start. */
+  startsAnew?: boolean;
   /** `null` leaves the answers unscored. */
   scoring: Scoring | null;
   /** Gets the finished queries, in the seeded order. */
@@ -78,7 +80,7 @@ export async function carryOut(job: Job): Promise<JobEnd> {
       await inOrder(wanted.slice(done, available), flow);
     } catch (error) {
       if (!(error instanceof BudgetReached)) throw error;
-      return cutShort(budgetNote(runner, done, queries.length));
+      return cutShort(budgetNote(runner, done, job));
     }
     if (done < wanted.length) {
       return cutShort(`only ${done} of ${queries.length} queries have answers. Do run again.`);
@@ -104,9 +106,13 @@ function pacer({ settings, estimate, queries }: Job, { budget }: Runner) {
     running === 0 || (running < width && isAffordable(running + 1));
 }
 
-function budgetNote({ budget, howToGoOn }: Runner, done: number, queries: number): string {
+function budgetNote({ budget, howToGoOn }: Runner, done: number, job: Job): string {
   const { limit, spent } = budget!;
+  const price = job.startsAnew
+    ? "under --require, an app with no revision is asked from the start"
+    : "only the new calls are paid for";
   return `the budget of ${formatUsd(limit)} allowed ${formatCount(done)} of ` +
-    `${formatCount(queries)} queries. ${formatUsd(spent)} is spent, and the next call might cost ` +
-    `more than the rest. Raise --budget and ${howToGoOn}: only the new calls are paid for.`;
+    `${formatCount(job.queries.length)} queries. ${formatUsd(spent)} is spent, counting any ` +
+    "failed call at the most that it could cost, and the next call might cost more than the " +
+    `rest. Raise --budget and ${howToGoOn}: ${price}.`;
 }
