@@ -33,7 +33,8 @@ export function copiesContext(answer: string, context: string): boolean {
 const lettersOfContext = remembered(letters);
 
 function letters(text: string): string {
-  return text.toLowerCase().replace(/[^\p{L}\p{N}]+/gu, "");
+  // Lowering the case comes last, as it also joins the pieces that `replace` leaves.
+  return text.replace(/[^\p{L}\p{N}]+/gu, "").toLowerCase();
 }
 
 /** Looks for a fixed number of evenly spaced pieces, which keeps the time linear. */

@@ -1,5 +1,5 @@
 /** A recorded try's rows: a line of JSON for each query, with its scores and the labels that count. */
-import { existsSync } from "node:fs";
+import { existsSync, writeFileSync } from "node:fs";
 import { open, readFile } from "node:fs/promises";
 import { dirname } from "node:path";
 import { InputError } from "../../errors.ts";
@@ -25,13 +25,13 @@ export async function writeTryRows(path: string, run: Run, experiment: Prepared)
   await using file = await open(path, "w");
   for (let at = 0; at < queries.length; at += QUERIES_AT_ONCE) {
     const ids = new Set(queries.slice(at, at + QUERIES_AT_ONCE).map(({ id }) => id));
-    const lines = (await run.queries(ids)).map(({ query, rows }) =>
-      JSON.stringify({
+    for (const { query, rows } of await run.queries(ids)) {
+      const line = JSON.stringify({
         query: Object.fromEntries(kept.map((name) => [name, query[name]])),
         rows: rows.map((row) => withoutQuery(row, query)),
-      }) + "\n"
-    );
-    await file.appendFile(lines.join(""));
+      });
+      writeFileSync(file.fd, `${line}\n`);
+    }
   }
 }
 
