@@ -195,7 +195,7 @@ function queryOf(example: QueryRows, places: number[], layout: Layout) {
   };
 }
 
-/** The page's data as JSON, a query at a time: as one string it would be copied several times. */
+/** The page's data as JSON, a file or a query at a time: as one string it would be copied several times. */
 export function* pageJson({ verdict, table, facts }: ReportInput): Iterable<string> {
   const { examples = [] } = facts;
   const measures = measuresOf(verdict, table);
@@ -225,9 +225,11 @@ export function* pageJson({ verdict, table, facts }: ReportInput): Iterable<stri
     measures: measures.map(({ column: _, ...measure }) => measure),
     versions: layout.versions.map((name) => ({ name, color: seriesOf(verdict, name) })),
     limit,
-    files: dataUrlsOf(attached.flatMap(({ query }) => inputOf(query).attachments)),
-    queries: [],
-  }).slice(0, -"]}".length);
+    files: {},
+  }).slice(0, -"}}".length);
+  const files = dataUrlsOf(attached.flatMap(({ query }) => inputOf(query).attachments));
+  yield* files.map(([hash, url], at) => `${at > 0 ? "," : ""}"${hash}":"${url}"`);
+  yield '},"queries":[';
   const shorten = (key: string, value: string) => key === "text" ? shortened(value, limit!) : value;
   for (const [at, query] of queries.entries()) {
     yield (at > 0 ? "," : "") + JSON.stringify(query, limit ? shorten : undefined);

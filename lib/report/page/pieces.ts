@@ -43,16 +43,14 @@ export function truthText(query: Query): string {
 }
 
 /** Each file once, by its hash. One that is gone, or past the limit, is shown by its name alone. */
-export function dataUrlsOf(attachments: Attachment[]): Record<string, string> {
-  const urls: Record<string, string> = {};
+export function* dataUrlsOf(attachments: Attachment[]): Generator<[hash: string, url: string]> {
   let bytes = 0;
-  for (const attachment of attachments) {
-    if (attachment.hash in urls || !existsSync(attachment.file)) continue;
+  for (const [hash, attachment] of new Map(attachments.map((each) => [each.hash, each]))) {
+    if (!existsSync(attachment.file)) continue;
     bytes += statSync(attachment.file).size;
-    if (bytes > MOST_FILE_BYTES) break;
-    urls[attachment.hash] = dataUrl(attachment);
+    if (bytes > MOST_FILE_BYTES) return;
+    yield [hash, dataUrl(attachment)];
   }
-  return urls;
 }
 
 export function inputHtml(parts: InputPart[]): string {

@@ -32,7 +32,7 @@ export function cardView(card: Card, next: Item, criterion: Criterion) {
     pair: isPair && { number: asked.indexOf(next) + 1, count: asked.length },
     next: next.key,
     input: parts[0].filter(isShared).map((part) => withPassages(part, asked)),
-    files: dataUrlsOf(inputs[0].attachments),
+    files: Object.fromEntries(dataUrlsOf(inputs[0].attachments)),
     items: items.map((item, at) => ({
       key: item.key,
       // What this answer was given and another was not, such as a retrieved context.
