@@ -45,7 +45,7 @@ export interface Edit extends Flips {
 }
 
 /** A try, with the edit of the challenger that its verdict is about. */
-export interface HistoryStep extends Omit<Try, "chances" | "queries">, Edit {
+export interface HistoryStep extends Omit<Try, "comparisonIds" | "queries">, Edit {
   queries: number;
   /** Those that no earlier try of the series had. */
   newQueries: number;

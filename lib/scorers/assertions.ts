@@ -12,7 +12,7 @@ export function rubricsOf({ __assertions = [] }: Query): Assertion[] {
 }
 
 /** Such as `not-contains: "sorry"`. */
-export function describeAssertion({ type, not, value }: Assertion): string {
+function describeAssertion({ type, not, value }: Assertion): string {
   return `${not ? "not-" : ""}${type}${value ? `: ${quote(value)}` : ""}`;
 }
 

@@ -42,8 +42,8 @@ export interface Findings {
   /** The name of its folder. */
   folder: string;
   /** One id for each challenger's comparison with the baseline: each is a chance to be lucky. */
-  chances: string[];
-  /** The chances that were spent before it. */
+  comparisonIds: string[];
+  /** How many comparisons were made on these queries before it. */
   earlierTries: number;
   metric: Metric;
   /** The other scores that its checks hold it to. */
@@ -80,14 +80,17 @@ export function readTries(folder: string): Try[] {
   const all = names.sort().map((name) => readRecord(folder, name)).sort((a, b) =>
     a.analysis - b.analysis
   );
-  const latest = new Map(all.map((each) => [each.chances.join(), each]));
+  const latest = new Map(all.map((each) => [each.comparisonIds.join(), each]));
   let last = 0;
   return [...latest.values()].sort((a, b) => a.number - b.number || byTime(a, b))
     .map((each) => ({ ...each, number: last = Math.max(last + 1, each.number) }));
 }
 
-export function isSameTry(one: Findings, { chances }: Pick<Findings, "chances">): boolean {
-  return one.chances.join() === chances.join();
+export function isSameTry(
+  one: Findings,
+  { comparisonIds }: Pick<Findings, "comparisonIds">,
+): boolean {
+  return one.comparisonIds.join() === comparisonIds.join();
 }
 
 /** Adds a try, or a further analysis of one if that differs. The caller holds the record's lock. */
@@ -127,9 +130,10 @@ function readRecord(folder: string, name: string): Try {
   };
   if (format === FORMAT) return { ...record, rows: path.replace(/json$/, "jsonl") };
   if (format === 1) {
+    const { chances: comparisonIds, at, paid, ...same } = record;
+    const rows = path.replace(/json$/, "csv");
     // Format 1 wrote 0 for an unknown price.
-    const paid = record.paid || null;
-    return { ...record, recordedAt: record.at, paid, rows: path.replace(/json$/, "csv") };
+    return { ...same, comparisonIds, at, recordedAt: at, paid: paid || null, rows };
   }
   throw new InputError(
     format > FORMAT

@@ -59,7 +59,7 @@ export async function historyOfSeries({ name, folder, tries }: Series): Promise<
 async function stepOf(tried: Try, before: Try[]): Promise<HistoryStep> {
   const [main, ...otherEdits] = await editsIn(tried, before);
   const seen = new Set(before.flatMap(({ queries }) => queries));
-  const { chances: _, queries, ...shown } = tried;
+  const { comparisonIds: _, queries, ...shown } = tried;
   const newQueries = queries.filter((hash) => !seen.has(hash)).length;
   return { ...shown, ...main, otherEdits, queries: queries.length, newQueries };
 }

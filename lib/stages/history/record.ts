@@ -57,8 +57,8 @@ export function tryInSeries(
     if (!isCurrent) return;
     const { verdict, facts } = analysis;
     const [metric, ...others] = verdict.metrics;
-    const { chances, triesBefore } = place();
-    const same = readTries(triesFolder(out)).find((each) => isSameTry(each, { chances }));
+    const { comparisonIds, triesBefore } = place();
+    const same = readTries(triesFolder(out)).find((each) => isSameTry(each, { comparisonIds }));
     // A look at a try by another metric leaves its record as it is.
     if (same && settings.metric !== runFor && metric.name !== same.metric.name) return;
 
@@ -71,7 +71,7 @@ export function tryInSeries(
       at: lastAnsweredAt(facts),
       recordedAt: same?.recordedAt ?? new Date().toISOString(),
       folder,
-      chances,
+      comparisonIds,
       earlierTries: triesBefore(metric.name),
       metric,
       checked: others.filter(({ name, range }) =>
@@ -91,7 +91,7 @@ export function tryInSeries(
     }, (path) => writeTryRows(path, run, experiment));
 
     const inFolder = readTries(triesFolder(out)).filter((each) => each.folder === folder);
-    const own = inFolder.find((each) => isSameTry(each, { chances }))!;
+    const own = inFolder.find((each) => isSameTry(each, { comparisonIds }))!;
     await writeHistoryLine(analysis, own === inFolder[0] ? folder : `${folder}, try ${own.number}`);
   }
 

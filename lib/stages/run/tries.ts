@@ -46,36 +46,40 @@ export function noteAnswerTimes(answerTimes: TryAnswers["answerTimes"], rows: Ro
 }
 
 export interface PlaceInCount {
-  chances: string[];
-  /** The chances that these queries have seen before it, since a challenger last won on `metric`. */
+  comparisonIds: string[];
+  /** How many comparisons these queries saw before this try, since a challenger last won on `metric`. */
   triesBefore(metric: string): number;
 }
 
 export function placeInCount(experiment: Experiment, answers: TryAnswers): PlaceInCount {
   const tries = triesFoldersBeside(experiment.out).flatMap(readTries).sort(byTime);
-  const chances = chancesOf(experiment, answers, tries.flatMap((each) => each.chances));
-  const own = tries.findIndex((each) => isSameTry(each, { chances }));
+  const comparisonIds = comparisonIdsOf(
+    experiment,
+    answers,
+    tries.flatMap((each) => each.comparisonIds),
+  );
+  const own = tries.findIndex((each) => isSameTry(each, { comparisonIds }));
   const earlier = own < 0 ? tries : tries.slice(0, own);
   const gists = new Set(earlier.length > 0 ? experiment.queries.flatMap(possibleGistsOf) : []);
   const sharing = earlier.filter(({ queries }) => queries.some((gist) => gists.has(gist)));
   return {
-    chances,
+    comparisonIds,
     triesBefore(metric) {
       // A win on another metric, such as the cost, ends no search on this one.
       const lastWin = sharing.findLastIndex((each) =>
         each.winner && each.winner !== each.versions[0].name && each.metric.name === metric
       );
-      const spent = new Set(sharing.slice(lastWin + 1).flatMap((each) => each.chances));
-      return spent.difference(new Set(chances)).size;
+      const spent = new Set(sharing.slice(lastWin + 1).flatMap((each) => each.comparisonIds));
+      return spent.difference(new Set(comparisonIds)).size;
     },
   };
 }
 
 /**
- * A chance's id is its comparison's hash, then the time of one answer of each side. So it keeps a
+ * A comparison's id is its hash, then the time of one answer of each side. So it keeps a
  * recorded id while it still has those answers, and gets a new one once they were asked again.
  */
-function chancesOf(
+function comparisonIdsOf(
   { settings, versions }: Experiment,
   { design, answerTimes }: TryAnswers,
   recorded: string[],
@@ -84,8 +88,8 @@ function chancesOf(
   return versions.filter((version) => version !== baseline).map((challenger) => {
     const comparison = hashOfComparison([baseline, challenger], design);
     const sides = [baseline, challenger].map(({ name }) => answerTimes[name] ?? []);
-    const known = recorded.find((chance) => {
-      const [hash, ...times] = chance.split(" ");
+    const known = recorded.find((id) => {
+      const [hash, ...times] = id.split(" ");
       return hash === comparison && times.every((time) => sides.flat().includes(time));
     });
     const marks = sides.flatMap((times) => times[MARKING_ANSWER] ?? times.slice(-1));
