@@ -14,7 +14,7 @@ interface Analysed {
   out: string;
 }
 
-/** Throws unless the run is whole, and has passed the gate that `require` set. */
+/** Throws unless the run is complete and has passed the gate that `require` set. */
 export function assertGate(analysis: Analysed): void {
   const message = gateFailure(analysis);
   if (message !== null) throw new AssertionError({ message, stackStartFn: assertGate });

@@ -39,7 +39,7 @@ export function heading(text: string, level: 1 | 2 | 3 = 2): Block {
   return { type: "heading", text, level };
 }
 
-/** The one sentence to read, coloured where the medium allows. */
+/** A report's main finding, coloured where the medium allows. */
 export function headline(text: string, tone: Tone = "neutral"): Block {
   return { type: "headline", text, tone };
 }
@@ -57,7 +57,7 @@ export function table(header: string[], rows: string[][]): Block {
   return { type: "table", header, rows };
 }
 
-/** A table without the columns in which nothing is known. */
+/** A table that leaves out each column whose cells are all unknown. */
 export function tableOfKnown(header: string[], rows: string[][]): Block {
   const known = (_: string, at: number) => rows.some((row) => row[at] !== UNKNOWN);
   return table(header.filter(known), rows.map((row) => row.filter(known)));

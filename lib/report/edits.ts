@@ -1,4 +1,4 @@
-/** What tells one version from another, in a few words. */
+/** Describes in a few words how two versions differ. */
 import { truncate } from "../text/format.ts";
 import type { VersionFacts } from "./facts.ts";
 

@@ -1,4 +1,4 @@
-/** What a report says of a run beyond its statistics. Of imported results, little is known. */
+/** Facts about a run that a report shows beside the statistics. Imported results have few. */
 import { SOURCES } from "../metrics.ts";
 import type { QueryRows } from "../records.ts";
 import { indexesWhere, present } from "../stats/descriptive.ts";
@@ -8,7 +8,7 @@ import type { Verdict } from "../stats/verdict.ts";
 
 export interface VersionFacts {
   name: string;
-  /** Every model that answered for it, as one phrase. */
+  /** Every model that answered for this version, as one phrase. */
   model?: string | null;
   /** The template as text; `null` for a function. */
   prompt?: string | null;
@@ -27,18 +27,18 @@ export interface RunFacts {
   labelCommand?: string;
   /** Sentences that belong next to the verdict. */
   notes?: string[];
-  /** Sentences that quote why calls and scorers failed. What CI posts leaves them out. */
+  /** Sentences that quote the errors of calls and scorers. Summaries for CI leave them out. */
   errors?: string[];
-  /** Whether `--match offline` kept the judge away. */
+  /** Whether `--match offline` turned the judge off. */
   offline?: boolean;
   /** The YAML that repeats the run. */
   settings?: string | null;
-  /** The queries whose answers the page shows: those of `tellingQueries`. */
+  /** The queries whose answers the page shows, as chosen by `tellingQueries`. */
   examples?: QueryRows[];
   totalQueries?: number;
 }
 
-/** What one page holds and stays quick. */
+/** The most answers that a page can hold and still respond quickly. */
 const MAX_ANSWERS = 10_000;
 const MAX_ANSWER_CHARS = 32_000_000;
 const MAX_PARTS = 10;
@@ -48,7 +48,7 @@ const MARKS = "must_pass,is cut_off,is cut_by_default,is empty,abstained,evaded,
 
 const isSet = (mark: number) => mark === 1;
 
-/** Those on which a call failed, then a scorer. A log's blank score may just not have been sampled. */
+/** The queries whose call failed, then those whose scorer did. A log's blanks are no failures. */
 export function failedQueries(table: Table, { metrics }: Verdict): number[] {
   const unscored = metrics.filter(({ method }) => ["judge", "rule"].includes(SOURCES[method]))
     .flatMap(({ name }) => table.queriesWhere(name, Number.isNaN));
@@ -75,7 +75,7 @@ function extremes(table: Table, { metrics, baseline, comparisons }: Verdict): nu
   });
 }
 
-/** The queries that changed in each category or class that holds a version back. It may be small. */
+/** The changed queries of each category or class that fails its check, however small it is. */
 function harmedParts(table: Table, { checks }: Verdict): number[][] {
   const { queryOfRow } = table;
   const harmed = checks.filter(({ kind, status }) =>
@@ -88,7 +88,7 @@ function harmedParts(table: Table, { checks }: Verdict): number[][] {
   });
 }
 
-/** The ids of the queries to show: all, or of a very large run the most telling ones. */
+/** The ids of the queries to show: all of them or, in a very large run, the most informative. */
 export function tellingQueries(table: Table, verdict: Verdict): Set<string> {
   const lengths = verdict.order.flatMap((name) =>
     verdict.versions[name].columns.output_chars?.mean ?? []
@@ -112,7 +112,7 @@ export function tellingQueries(table: Table, verdict: Verdict): Set<string> {
       }
     }
   }
-  // Failures have a room of their own.
+  // Failures get a separate quota.
   take([failedQueries(table, verdict)]);
   take([
     ...extremes(table, verdict),

@@ -17,9 +17,9 @@ class Skipped extends Error {
 type Results = WeakRef<object>[];
 
 let usable: Results = [];
-/** For each result: itself, and those that it was made from. */
+/** Maps each result to itself and to the results that it was made from. */
 const lineages = new WeakMap<object, Results>();
-/** From a cell's failure until the next result. */
+/** True from the moment a cell fails until the next result is made. */
 let hasFailed = false;
 
 export function rememberResult(result: object, input: unknown): void {
@@ -31,11 +31,11 @@ export function rememberResult(result: object, input: unknown): void {
   hasFailed = false;
 }
 
-/** If `error` ends its cell, only what the failed call started from stays usable. */
+/** If `error` goes uncaught, every result is disabled except `input` and its ancestors. */
 export function failCell(error: Error, input: unknown): void {
   if (error instanceof Skipped) return;
   const shown = error.stack;
-  // The kernel reads the stack of an error that nothing caught. One that is logged is no such error.
+  // The kernel reads `stack` only for an uncaught error. Logging must not trigger that getter.
   Reflect.defineProperty(error, Symbol.for("Deno.customInspect"), { value: () => shown });
   Reflect.defineProperty(error, "stack", {
     get() {
@@ -48,7 +48,7 @@ export function failCell(error: Error, input: unknown): void {
   });
 }
 
-/** Empties it in place, so that whichever variable holds it, any use throws. */
+/** Empties a result in place, so that any use throws, whichever variable holds it. */
 function retire(result: object): void {
   const refuse = (): never => {
     throw new Skipped("this needs a result from before a cell failed");

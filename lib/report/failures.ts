@@ -1,4 +1,4 @@
-/** What went wrong among answers, for the progress line and for under a table of them. */
+/** Finds failed and unscored answers, for the progress line and for notes under tables. */
 import type { Row } from "../records.ts";
 import { counted, formatCount, oneLine, truncate } from "../text/format.ts";
 import { type Block, headline, table } from "./blocks.ts";
@@ -23,7 +23,7 @@ export function failureOf(row: Row): Failure | undefined {
   }
 }
 
-/** Nothing for records that are not answers, or where all is well. */
+/** A summary of the failures. It is empty if nothing failed, or the records are not answers. */
 export function failureBlocks(records: readonly object[]): Block[] {
   const rows = records as readonly Row[] & { incomplete?: string | null };
   const failures = rows.flatMap((row) => row.query_id ? failureOf(row) ?? [] : []);

@@ -23,7 +23,7 @@ async function updateChart(outDir: string, name: string, chart?: Chart): Promise
   const [svgPath, pngPath] = ["svg", "png"].map((type) => join(outDir, `chart_${name}.${type}`));
   const onDisk = existsSync(svgPath) ? await readFile(svgPath, "utf8") : null;
   if (onDisk !== chart?.svg) {
-    // The PNG goes first, so that one on disk is always a picture of the SVG beside it.
+    // The PNG is removed first, so that a PNG on disk always matches the SVG beside it.
     await rm(pngPath, { force: true });
     await (chart ? writeAtomically(svgPath, chart.svg) : rm(svgPath, { force: true }));
   }

@@ -1,4 +1,4 @@
-/** What `history` finds, and how it reads. */
+/** The result of `history`, and its report. */
 import { type InputPart, mainText } from "../experiment/input.ts";
 import type { TriedVersion, Try } from "../store/tries.ts";
 import {
@@ -14,7 +14,7 @@ import {
 } from "../text/format.ts";
 import { type Block, heading, list, paragraph, table, type Text } from "./blocks.ts";
 import { escapeHtml, toHtml } from "./html.ts";
-import { possible, summaryFormat } from "./metric_format.ts";
+import { clamped, summaryFormat } from "./metric_format.ts";
 import { inputHtml, sidesHtml } from "./page/pieces.ts";
 import { offlinePage } from "./page/shell.ts";
 
@@ -36,25 +36,25 @@ export interface Flips {
   broke: Flip[];
 }
 
-/** A version of a try, against the nearest text that was tried before or that is its baseline. */
+/** A version compared with the most similar one among its baseline and earlier tries. */
 export interface Edit extends Flips {
   version: TriedVersion;
   from: { try: number; version: TriedVersion };
-  /** Empty where nothing differs. */
+  /** A short description of the edit; empty if nothing differs. */
   edit: string;
 }
 
 /** A try, with the edit of the challenger that its verdict is about. */
 export interface HistoryStep extends Omit<Try, "comparisonIds" | "queries">, Edit {
   queries: number;
-  /** Those that no earlier try of the series had. */
+  /** The number of queries that no earlier try of the series had. */
   newQueries: number;
   otherEdits: Edit[];
 }
 
 export interface History {
   name: string;
-  /** The path of its page. */
+  /** The path of the history's HTML page. */
   page: string;
   tries: HistoryStep[];
 }
@@ -91,7 +91,7 @@ function triesTable(tries: HistoryStep[]): Block {
         .filter(Boolean).join(" "),
       ...[version.baselineMean ?? baseline.mean, version.mean].map(format),
       signed(version.difference, format),
-      formatInterval(version.interval, (end) => signed(possible(metric, end!), format)),
+      formatInterval(version.interval, (end) => signed(clamped(metric, end!), format)),
       checksOf(version),
       ...at === 0 ? [outcomeOf(step), paid === null ? "unknown" : formatUsd(paid)] : ["", ""],
     ]);
@@ -104,7 +104,7 @@ function firstWords({ id, input }: Flip): string {
   return oneLine(truncate(mainText(input) ?? id, 50));
 }
 
-/** It names the metrics that moved, unless the deciding one alone did. */
+/** Such as "fixed 3". The metrics that moved are named, unless only the deciding metric did. */
 function flipsPhrase(verb: string, flips: Flip[], { metric }: HistoryStep): string {
   if (flips.length === 0) return `${verb} none`;
   const more = flips.length > 1 ? " and others" : "";

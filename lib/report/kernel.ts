@@ -1,4 +1,4 @@
-/** Steadies Deno's Jupyter kernel in a notebook that imports the library. Elsewhere it does nothing. */
+/** Works around faults of Deno's Jupyter kernel. Outside a notebook this module does nothing. */
 import { setTimeout as delay } from "node:timers/promises";
 import { stackInNotebook } from "./failed_cell.ts";
 import { inNotebook } from "./progress.ts";

@@ -16,7 +16,7 @@ import {
 
 type Format = typeof formatScore;
 
-/** The columns that measure what an answer took, and not how good it is. */
+/** The columns that measure an answer's cost, time and length, and not its quality. */
 const USAGE = new Map<string, { label: string; format: Format }>([
   ["cost", { label: "cost", format: formatUsd }],
   ["uncached_cost", { label: "cost", format: formatUsd }],
@@ -27,7 +27,7 @@ const USAGE = new Map<string, { label: string; format: Format }>([
   ["output_chars", { label: "output length", format: formatAmount }],
 ]);
 
-/** A count, or the mean of one. */
+/** Formats a count, or a mean of counts. */
 function formatAmount(value: Parameters<Format>[0]): string {
   return value && value < 100 ? `${Number(value.toFixed(1))}` : formatCount(value);
 }
@@ -47,8 +47,8 @@ export function isUsage(column: string): boolean {
   return USAGE.has(column);
 }
 
-/** "a, b and 3 more". `verdict.json` has them all. */
-export function firstOf(names: string[], most: number, count = names.length): string {
+/** Lists at most `most` names, as in "a, b and 3 more". `verdict.json` has them all. */
+export function listFirst(names: string[], most: number, count = names.length): string {
   const shown = names.slice(0, most).map((name) => truncate(name, 40));
   return listed(count > shown.length ? [...shown, `${formatCount(count - most)} more`] : shown);
 }
@@ -59,34 +59,34 @@ export function labelOf(column: string): string {
   return USAGE.get(column)?.label ?? column;
 }
 
-/** For a column's typical values, where a hundredth of a token says nothing. */
+/** The format of a column's mean or median, where a hundredth of a token does not matter. */
 export function summaryFormat(column: string): Format {
   return USAGE.get(column)?.format ?? formatScore;
 }
 
-/** For the deciding metric, whose small differences must not be rounded away. */
+/** The format of the deciding metric, whose small differences must not be rounded away. */
 export function metricFormat({ metric }: Verdict): Format {
   const format = summaryFormat(metric);
   return format === formatAmount ? formatScore : format;
 }
 
-/** A difference in the deciding metric, held to what its range allows. A t interval is not. */
-export function possible({ range }: Pick<Verdict, "range">, difference: number): number {
+/** Clamps a difference to what the metric's range allows, which a t interval may exceed. */
+export function clamped({ range }: Pick<Verdict, "range">, difference: number): number {
   const most = range ? rangeWidth(range) : Infinity;
   return Math.max(-most, Math.min(most, difference));
 }
 
-/** "-0.020 to +0.135": an interval of that difference. */
+/** Formats the interval of a difference in the deciding metric: "-0.020 to +0.135". */
 export function differenceInterval(verdict: Verdict, interval: Interval | null): string {
-  return formatInterval(interval, (end) => signed(possible(verdict, end!), metricFormat(verdict)));
+  return formatInterval(interval, (end) => signed(clamped(verdict, end!), metricFormat(verdict)));
 }
 
-/** A value of the deciding metric, turned so that more is better. */
+/** A value of the deciding metric, negated if lower is better. */
 export function merit({ lowerIsBetter }: Verdict, value: number): number {
   return lowerIsBetter ? -value : value;
 }
 
-/** "0.0245 (0.49 points out of 20)": of a score from 0 to 1, also as a round's total. */
+/** The noise floor. A 0 to 1 score also gets a round's total: "0.0245 (0.49 points out of 20)". */
 export function floorPhrase(
   verdict: Verdict,
   { floor, rounds }: Pick<RoundNoise, "floor" | "rounds">,
@@ -98,7 +98,7 @@ export function floorPhrase(
   return `${floor.toPrecision(3)} (${points})`;
 }
 
-/** "95% interval", at the level that is left to the best challenger after any correction. */
+/** Such as "95% interval", at the best challenger's level after corrections for multiple tests. */
 export function intervalName({ comparisons, ranking }: Verdict): string {
   const { alpha } = comparisons.find(({ version }) => version === ranking[0].version)!;
   return `${formatPercent(1 - alpha)} interval`;

@@ -1,4 +1,4 @@
-/** What `noise` finds, and how it reads. */
+/** The result of `noise`, and its report. */
 import type { Noise } from "../stats/power.ts";
 import { type Block, code, heading, list, paragraph, table } from "./blocks.ts";
 import {

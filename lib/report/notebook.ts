@@ -13,7 +13,7 @@ const KERNEL_DRAIN_MS = 25;
 
 type MimeBundle = Record<string, string>;
 
-/** Our advice names flags, and a notebook has none. Tables and code hold users' text, and stay. */
+/** Rewrites CLI flags as library options. Tables and code hold users' text, so are left alone. */
 function inNotebookWords(block: Block): Block {
   const respelt = (text: Text): Text =>
     [text].flat().flatMap((span): Span[] =>
@@ -95,7 +95,7 @@ export interface TableOptions {
   limit?: number;
 }
 
-/** The first records as a table. Under it stands what failed in `source`, which they come from. */
+/** The first records as a table, followed by the failures in `source`, the rows they came from. */
 export function recordsTable(
   records: readonly object[],
   { columns, limit = 10 }: TableOptions = {},

@@ -45,7 +45,7 @@ export function averages(
   return withDisplay(records, () => recordsTable(records, { limit: 40 }, rows));
 }
 
-/** A row a query, with its input and each version's first answer in a column of its own. */
+/** One row per query, with its input and a column for each version's first answer. */
 export function sideBySide(
   rows: readonly Row[],
   options?: TableOptions,
@@ -93,7 +93,7 @@ export function compareVerdicts(verdicts: Record<string, Verdict>): Block[] {
   return shown([table(["", "Answers", "Difference", "Interval", "p", "Outcome"], rows)]);
 }
 
-/** Gives an analysis and its verdict their display. A notebook may hold several, so there it is named. */
+/** Gives an analysis and its verdict a display, titled in a notebook as it may hold several. */
 export function withSummary<T extends ReportInput & { out: string }>(analysis: T): T {
   const { verdict, facts, out } = analysis;
   const blocks = (): Block[] => summaryBlocks(analysis);

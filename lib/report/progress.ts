@@ -8,7 +8,7 @@ import { toTerminal } from "./terminal.ts";
 
 const BAR_WIDTH = 20;
 const REDRAW_MS = 200;
-/** Where a line cannot be redrawn, such as in CI. */
+/** The time between progress lines where a line cannot be redrawn, such as in CI. */
 const REPRINT_MS = 10_000;
 
 /** Reading `Deno.jupyter` throws outside a kernel. */
@@ -36,10 +36,10 @@ function duration(seconds: number): string {
 }
 
 export class ProgressDisplay {
-  /** Answers that are finished, failed ones among them. */
+  /** The number of finished answers, including failed ones. */
   done = 0;
   failed = 0;
-  /** Answers that came, but that a scorer failed on. */
+  /** The number of answers that arrived, but on which a scorer failed. */
   unscored = 0;
   calls = 0;
   replayed = 0;
@@ -49,7 +49,7 @@ export class ProgressDisplay {
   #total: number;
   #quiet: boolean;
   #download?: string;
-  /** The moment of the first real call's end. What came before it says nothing of the pace. */
+  /** When the first real call ended. The replays before it say nothing about the pace. */
   #paceFrom?: { time: number; done: number };
   #medium = inNotebook() ? "notebook" : Deno.stderr.isTerminal() ? "terminal" : "log";
   #displayId?: string;

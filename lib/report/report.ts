@@ -13,7 +13,7 @@ import {
   truncate,
   UNKNOWN,
 } from "../text/format.ts";
-import { firstOf, floorPhrase, labelOf, metricFormat, summaryFormat } from "./metric_format.ts";
+import { floorPhrase, labelOf, listFirst, metricFormat, summaryFormat } from "./metric_format.ts";
 import { summaryBlocks } from "./summary.ts";
 import { worstQueryBlocks } from "./wording/changes.ts";
 import { classBlocks } from "./wording/classes.ts";
@@ -75,7 +75,7 @@ function statistics(verdict: Verdict): Block {
   return table(["Per answer", "Version", "Mean", "Median", "Standard deviation"], rows);
 }
 
-/** Every line of the scorecard, where the first screen leaves some out. */
+/** The full scorecard. It is empty if the summary already shows every line. */
 function checks(verdict: Verdict): Block[] {
   if (scorecardLines(verdict).length === scorecardLines(verdict, { all: true }).length) return [];
   return [
@@ -130,7 +130,7 @@ function rounds(verdict: Verdict, charts: Charts): Block[] {
       ]),
     ),
     ...repeated.filter(({ flipped }) => flipped > 0).map(({ name, flipped, flippedIds }) =>
-      paragraph(`Flipped under ${name}: ${firstOf(flippedIds, MAX_FLIPPED_IDS, flipped)}.`)
+      paragraph(`Flipped under ${name}: ${listFirst(flippedIds, MAX_FLIPPED_IDS, flipped)}.`)
     ),
   );
 }

@@ -99,7 +99,7 @@ function scope(verdict: Verdict, { versions = [], judge }: RunFacts): string {
   ].filter(Boolean).join("");
 }
 
-/** The labelling command, or the library's call, for another metric. The last flag counts. */
+/** Adds a metric to the labelling command or library call. Of repeated flags, the last one wins. */
 function forMetric(labelling: string, metric: string): string {
   const name = JSON.stringify(metric);
   return labelling.endsWith("()") ? `label({ metric: ${name} })` : `${labelling} --metric ${name}`;

@@ -1,11 +1,11 @@
-/** From the claims to one outcome, one recommendation and one bet. */
+/** Turns the tested claims into one outcome, one recommendation and one bet. */
 import { noWorse, testClaim } from "./claims.ts";
 import { type Contest, costRatio, isUntestable } from "./contest.ts";
 import { moments } from "./descriptive.ts";
 import { roundNoise } from "./noise_floor.ts";
 import { doubtsTheData, POLICY } from "./policy.ts";
 import { TOLERANCE } from "./scale.ts";
-import { hasLeft, isInterim } from "./setup.ts";
+import { isDropped, isInterim } from "./setup.ts";
 import { checksOf, statusOf, type Trial } from "./trial.ts";
 import type { Decision, Reason, Ruling } from "./verdict.ts";
 
@@ -59,7 +59,7 @@ export function advise(
     return { ...inconclusive(trial, "broken_check", choices[0].leader), outcome: "tradeoff" };
   }
   const isUndecided = trial.challengers
-    .some((version, at) => standings[at] === "open" && !hasLeft(trial, version));
+    .some((version, at) => standings[at] === "open" && !isDropped(trial, version));
   if (isUndecided || tied.length === 0) return inconclusive(trial, reasons.inconclusive);
   const because = whyKept(trial, tied);
   return { ...recommend(trial.baseline, "tie", reasons.tie, because), leader: null };
@@ -78,17 +78,17 @@ export function winnersOf({ baseline, challengers }: Trial, { standings, gains }
 export function openContests(trial: Trial): Contest[] {
   const gainOf = ({ gain }: Contest) => Number.isNaN(gain) ? -Number.MAX_VALUE : gain;
   return trial.contests
-    .filter(({ standing, version }) => standing === "open" && !hasLeft(trial, version))
+    .filter(({ standing, version }) => standing === "open" && !isDropped(trial, version))
     .sort((a, b) => gainOf(b) - gainOf(a));
 }
 
 /**
- * The choices that are not proven. A lead that a stress has taken away is no bet, but it still comes
- * before any tie: its remedy may turn it into a win.
+ * The choices that are not proven. A lead that does not survive a stress is not offered as a bet,
+ * but it still ranks above any tie, as removing the stress's cause may turn it into a win.
  */
 function unprovenChoices(trial: Trial): Record<"leads" | "savings", Decision[]> {
   const { table, baseline, scores, contests, direction, margin, options } = trial;
-  // Whoever may look again at any moment would sooner or later see a likely gain that is not there.
+  // No bet while the data can be looked at again: repeated looks would find a false likely gain.
   const mayBet = !options.ongoing && !isInterim(trial);
   const [likely, stressed, savings]: Decision[][] = [[], [], []];
   for (const contest of openContests(trial).filter((each) => !isUntestable(each))) {
@@ -103,12 +103,12 @@ function unprovenChoices(trial: Trial): Record<"leads" | "savings", Decision[]> 
       testClaim(contest, harmless).grade !== "open";
     if (mayBet && isLikely) likely.push({ ...choice, bet: version });
     else if (mayBet && isSaving) savings.push({ ...choice, bet: version });
-    // Scores that are themselves in doubt are nothing to trade against a failed check.
+    // A lead whose scores are in doubt is not offered as a trade-off against a failed check.
     else if (isAhead && (!doubtsTheData(doubt) || statusOf(trial, version) === "held")) {
       stressed.push(choice);
     }
   }
-  // The baseline too can be ahead by not answering.
+  // The baseline's lead, too, can come from non-answers.
   const trails = ({ gain, lead, standing, doubt, judgeFloor }: Contest) =>
     standing === "worse" ||
     (gain < -judgeFloor && lead.observedGrade === "proven" && doubt === "non_answers");
@@ -120,15 +120,15 @@ function isCheaper(contest: Contest, by: "grade" | "observedGrade"): boolean {
   return contest.cheaper?.[by] === "proven" && costRatio(contest) * POLICY.sameCost < 1;
 }
 
-/** The tied challengers that offer something: first a proven gain elsewhere, then a saving. */
+/** The tied challengers worth switching to: those with a proven gain elsewhere, then savings. */
 function switchesInTie(trial: Trial, tied: Contest[], reason: Reason): Decision[] {
   function offerOf(contest: Contest): Decision["recommendedBecause"] {
     const { version } = contest;
     if (checksOf(trial, version).some(({ gain }) => gain)) return "gain";
-    // Any saving is set against a failed check, even one that is made of non-answers.
+    // With a failed check, even a saving that comes from non-answers is reported as a trade-off.
     const holds = statusOf(trial, version) === "held";
     if (isCheaper(contest, holds ? "grade" : "observedGrade")) return "cheaper";
-    // A saving by chance needs a shorter prompt too, or a prompt would replace itself half the time.
+    // An unproven saving needs a shorter prompt too, or a copy of a prompt would often replace it.
     if (!holds || !isShorter(trial, version, trial.baseline)) return null;
     const ratio = costRatio(contest);
     if (ratio > POLICY.sameCost) return null;

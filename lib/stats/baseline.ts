@@ -2,7 +2,7 @@
 import { InputError } from "../errors.ts";
 import type { Table } from "./table.ts";
 
-/** What people call the version that is in use. Where two of these meet, the earlier is the older. */
+/** Common names for the version in use. If several occur, the earliest here is the baseline. */
 const BASELINE_WORDS = (
   "baseline control base before old previous prev original v0 v1 " +
   "prod production main master stable live current champion"
@@ -29,7 +29,7 @@ export function versionsOf(table: Table, choice: Choice): { order: string[]; bas
   return { baseline, order: choice.versions ? names : [...new Set([baseline, ...names])] };
 }
 
-/** The version that is named as baselines are, else the first. A gate takes only a sure one. */
+/** The version with a typical baseline's name, else the first. A gate needs exactly one match. */
 function baselineByName(names: string[], isGate: boolean): string {
   const wordsOf = (name: string): string[] => name.toLowerCase().split(/[^\p{L}\p{N}]+/u);
   const usual = new Set([

@@ -17,7 +17,7 @@ const WORDS = new Map(
   Object.entries({ true: 1, false: 0, yes: 1, no: 0, "": NaN, nan: NaN, null: NaN }),
 );
 
-/** `null` for what is neither a number, a boolean nor a blank. */
+/** Reads a cell as a number. A blank is NaN, and what is no number or boolean is `null`. */
 export function readNumber(cell: unknown): number | null {
   if (typeof cell === "boolean") return Number(cell);
   if (typeof cell !== "string") return null;
@@ -26,10 +26,10 @@ export function readNumber(cell: unknown): number | null {
   return Number.isNaN(value) ? WORDS.get(text.toLowerCase()) ?? null : value;
 }
 
-/** How a reply may fall short of an answer, beside the marks that its row brings. */
+/** The ways in which a reply can fail to be an answer, apart from the flags that scorers set. */
 type Shortfall = "failed" | "empty" | "cut_off" | "cut_by_default" | "one_word";
 
-/** A script without spaces says more in fewer characters. */
+/** A word has at most 24 characters, or 4 in a script without spaces, such as Chinese or Thai. */
 const ONE_WORD = /^\s*(?:[^\s\u0e00-\u0eff\u2e80-\ud7ff]{1,24}|\S{1,4})\s*$/;
 
 export function shortfallOf(row: Row): Shortfall | undefined {
@@ -50,7 +50,7 @@ export function fieldsIn(cell: unknown): [path: string, right: unknown][] {
     return Object.entries(typeof cell === "string" ? JSON.parse(cell) : cell)
       .filter(([, right]) => right === 0 || right === 1);
   } catch {
-    // A log's own column of that name says nothing here.
+    // An imported log may use this column's name for something else.
     return [];
   }
 }

@@ -7,7 +7,7 @@ import type { Changes } from "./verdict.ts";
 
 const MOST_NAMED = 3;
 
-/** For the deciding metric, then for each other whose direction is known. A split has no pairs. */
+/** The changes in the deciding metric, then in each with a known direction. A split has none. */
 export function changesOf(setup: Setup, version: string): Changes[] {
   if (setup.design === "split") return [];
   return setup.options.metrics.filter(({ better }, at) => better !== null || at === 0)
@@ -22,14 +22,14 @@ function changesIn(setup: Setup, version: string, metric: Metric): Changes {
   const [missedBefore, missedAfter] = meansOf(nonAnswers?.all ?? null);
   const gainOn = (query: number) => directionOf(metric) * (after[query] - before[query]);
 
-  // An early look leaves the marked queries out of its means, and so out of these counts.
+  // An early look leaves the `must_pass` queries out of its means, and so out of these counts.
   const leftOut = new Set(isInterim(setup) ? setup.mustPass : []);
   const worse: number[] = [];
   let [better, same] = [0, 0];
   for (let query = 0; query < before.length; query++) {
     if (leftOut.has(query)) continue;
     const gain = gainOn(query);
-    // Not answering earns nothing.
+    // A gain that comes from not answering does not count.
     const isEarned = !(missedAfter[query] === 1 || missedAfter[query] > missedBefore[query]);
     if (gain < -TOLERANCE) worse.push(query);
     else if (gain > TOLERANCE && isEarned) better++;

@@ -15,17 +15,17 @@ import { bar, type Level, paddedTest, POWER_Z } from "./padded_t.ts";
 import { POLICY } from "./policy.ts";
 import { defaultMargin, directionOf, TOLERANCE } from "./scale.ts";
 import { smallestCount } from "./search.ts";
-import { hasLeft, isInterim, levelFor, type Setup, triesShare } from "./setup.ts";
+import { isDropped, isInterim, levelFor, type Setup, triesShare } from "./setup.ts";
 import type { Check, CheckSetting } from "./verdict.ts";
 
-/** Something that a challenger must not harm, on some rows. */
+/** A metric that a challenger must not harm, on all the rows or on a slice of them. */
 export interface Guardrail extends Estimates, Pick<Check, "name" | "kind"> {
   metric: Metric;
   part?: string;
   byLabels?: boolean;
   /** The baseline's value, then the challenger's. Default: the means that were compared. */
   values?: number[];
-  /** What the user has declared. It replaces the default rule. */
+  /** The user's setting under `checks:`. It replaces the default rule. */
   setting?: CheckSetting;
   /** The loss that does not matter. Default: the metric's margin. */
   margin?: number;
@@ -40,9 +40,9 @@ export function checkOf(setup: Setup, version: string, guardrail: Guardrail): Ch
   const [before, after] = guardrail.values ?? observed.means;
   const level = levelFor(setup, metric, slices);
   let result = limitResult(setting, after) ?? resultOf(guardrail, level);
-  // A limit is held to the final value, which may yet move either way.
+  // A limit applies to the final value, so at an early look even a broken limit may yet hold.
   const mayTurn = result.status === "held" || result.cause!.startsWith("at_");
-  if (mayTurn && isInterim(setup) && !hasLeft(setup, version) && !isSettled(setup, guardrail)) {
+  if (mayTurn && isInterim(setup) && !isDropped(setup, version) && !isSettled(setup, guardrail)) {
     result = { status: "open", cause: "unsettled" };
   }
   const gain: Claim = {
@@ -51,7 +51,7 @@ export function checkOf(setup: Setup, version: string, guardrail: Guardrail): Ch
     sign: directionOf(metric),
     triesShare: triesShare(setup),
   };
-  const mends = limitResult(setting, before)?.status === "broken";
+  const fixesLimit = limitResult(setting, before)?.status === "broken";
   const needsMore = result.status === "open" && ["worse", "margin"].includes(result.cause!);
   return {
     name,
@@ -67,7 +67,7 @@ export function checkOf(setup: Setup, version: string, guardrail: Guardrail): Ch
     otherValue: orNull(before),
     difference: orNull(after - before),
     interval: paddedTest(observed, level).interval,
-    gain: result.status === "held" && (mends || isProven(guardrail, gain)),
+    gain: result.status === "held" && (fixesLimit || isProven(guardrail, gain)),
     cause: result.cause,
     figure: result.figure ?? null,
     moreQueries: needsMore ? queriesToSettle(setup, guardrail, level) : null,
@@ -88,7 +88,7 @@ export function hasLimit(setting?: CheckSetting): boolean {
   return setting?.atLeast !== undefined || setting?.atMost !== undefined;
 }
 
-/** What a declared limit finds wrong with the observed value, if anything. */
+/** Tests a value against the user's limits. Returns `null` if there are none, or it meets them. */
 function limitResult(setting: CheckSetting, value: number): Result | null {
   const { atLeast = -Infinity, atMost = Infinity } = setting;
   if (hasLimit(setting) && Number.isNaN(value)) return { status: "open", cause: "missing_scores" };
@@ -113,13 +113,13 @@ function resultOf(guardrail: Guardrail, level: Level): Result {
   const stress = blindSpot(guardrail, harm);
   if (stress) return { status: "open", cause: stress };
   const isOpen = figure === undefined
-    ? grade === "likely" && loss > POLICY.strayShare * level.width
+    ? grade === "likely" && loss > POLICY.smallLoss * level.width
     : !isProven(unstressed(observed), noWorse(-harm.sign, level, figure));
   if (isOpen) return { status: "open", cause, figure };
   return held(loss < (metric.floor ?? 0) ? "judge_floor" : "chance");
 }
 
-/** Whether the rest of an early-stopping run is unlikely to turn the check. */
+/** Whether the rest of an early-stopping run is unlikely to change the check's status. */
 function isSettled(setup: Setup, guardrail: Guardrail): boolean {
   const { kind, metric, observed, setting = {}, slices } = guardrail;
   if (kind === "latency") return !hasLimit(setting) || observed.n >= POLICY.settledLatencyUnits;

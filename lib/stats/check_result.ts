@@ -3,7 +3,7 @@ import type { Interval, Stress } from "./options.ts";
 
 /** One condition for recommending `version`. */
 export interface Check {
-  /** `answering`, `latency_p95`, `must_pass`, a metric's, or such as `category: billing`. */
+  /** `answering`, `latency_p95`, `must_pass`, a metric's name, or a slice: `category: billing`. */
   name: string;
   version: string;
   status: "held" | "open" | "broken";
@@ -16,28 +16,28 @@ export interface Check {
   part: string | null;
   /** The values are people's labels or, in a slice, the scores with those labels in place. */
   byLabels: boolean;
-  /** Pairs, or the smaller arm. */
+  /** The number of pairs, or the size of the smaller arm. */
   n: number;
-  /** That of `version`, that of `against`, and the first minus the second. */
+  /** The value of `version`, the value of `against`, and the first minus the second. */
   value: number | null;
   otherValue: number | null;
   difference: number | null;
-  /** That of the test, which labels may correct, and which a split takes within its categories. */
+  /** The tested difference's interval. Labels may correct it, and a split stratifies it. */
   interval: Interval | null;
   /** `version` is clearly the better here. */
   gain: boolean;
-  /** Why it does not simply hold. */
+  /** Why the check is open or broken, or why it holds although its value may have fallen. */
   cause: CheckCause | null;
   /** The declared limit or margin that `cause` speaks of. */
   figure: number | null;
-  /** Of `answering`: how many of the version's replies were no answer, by why. */
+  /** For `answering`: how many of the version's replies were not answers, by reason. */
   missed?: Partial<Record<Miss, number>>;
   /**
-   * Of `must_pass`: the ids that only the challenger fails, that lack a score, that both fail, and
-   * that the challenger passes although it alone fails them in some rounds.
+   * For `must_pass`: the ids that only the challenger fails, that lack a score, that both fail,
+   * and that the challenger passes although it alone fails them in some rounds.
    */
   queries?: Record<"broken" | "open" | "bothFail" | "unsteady", string[]>;
-  /** Of an open check: further queries that would settle it, if they score like these. */
+  /** For an open check: how many more queries would settle it, if they score like these. */
   moreQueries: number | null;
 }
 

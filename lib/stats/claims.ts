@@ -27,15 +27,15 @@ export interface Claim {
   threshold?: number;
   /** What the observed difference must exceed, for the claim to matter at all. */
   matters?: number;
-  /** How many claims share the chance of being likely by luck. Default: 1. */
+  /** The number of claims made together, which raises the threshold for "likely". Default: 1. */
   among?: number;
-  /** The judge's own error, and the share of the level that earlier tries have left. */
+  /** The judge's own error, and the share of alpha that is left after earlier tries. */
   judgeFloor?: number;
   triesShare?: number;
 }
 
 export interface Finding {
-  /** Both are those of the worst stress. The chance is NaN with too few scores. */
+  /** The grade and the chance under the worst stress. The chance is NaN with too few scores. */
   grade: Grade;
   chance: number;
   /** The grade before any stress, and the first stress that lowered it. */
@@ -111,13 +111,13 @@ export function unstressed(observed: Difference): Estimates {
   return { observed, stressed: [] };
 }
 
-/** The stress that leaves a claim of harm unable to look: it excuses a loss, or may hide one. */
+/** The stress, if any, that makes a claim of harm undecidable: it explains a loss or hides one. */
 export function blindSpot(estimates: Estimates, harm: Claim): Stress | null {
   const hiding = estimates.stressed.find(([, each]) => isProven(unstressed(each), harm));
   return testClaim(estimates, harm).loweredBy ?? hiding?.[0] ?? null;
 }
 
-/** What the same differences and spreads would show on a set `factor` times as large. */
+/** The estimates that the same differences and spreads would give on `factor` times the data. */
 export function enlarged<T extends Estimates>(estimates: T, factor: number): T {
   const enlarge = (from: Difference): Difference => (
     {

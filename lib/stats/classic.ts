@@ -49,7 +49,7 @@ export function classicCheck(setup: Setup): { ruling: Ruling; comparisons: Class
   return { ruling: { standings, gains, reasons }, comparisons };
 }
 
-/** Marks the queries that a split would have sent to each version; `null` when the data is one. */
+/** Marks the queries that a split would send to each version; `null` if the data is a split. */
 function chosenByHash({ table, design, order, options }: Setup): Map<string, Uint8Array> | null {
   if (design === "split") return null;
   // Sorted, so that the halves do not change with the choice of baseline.

@@ -31,7 +31,7 @@ export class Column<Values extends Float64Array | Uint32Array | Uint8Array> {
 
   #extend(length: number): void {
     if (length > this.#values.length) {
-      // Generous, since room takes no memory until it is written, whereas each copy does.
+      // Growth is fourfold, as unwritten space takes no memory, whereas each copy does.
       const grown = new this.Type(Math.max(length, 4 * this.#values.length));
       grown.set(this.#values);
       this.#values = grown;

@@ -27,7 +27,7 @@ export interface Test extends Estimates, Required<Pick<Claim, "judgeFloor" | "tr
 
 export interface Contest extends Test {
   version: string;
-  /** The observed difference, turned so that more is better. */
+  /** The observed difference, signed so that more is better. */
   gain: number;
   /** The claim that the version with the better mean is truly the better. */
   lead: Finding;
@@ -60,7 +60,7 @@ export function contestOf(setup: Setup, version: string, evidence: Evidence): Co
   // A run that stopped early, or may stop when it likes, cannot show an unproven tie.
   const isPartial = look?.stopped === "futility" || left !== null || share < 1;
   if (standing === "unproven_tie" && isPartial) standing = "open";
-  // A loss that the user has called harmless stays so when a large set makes it significant.
+  // A significant loss is still a tie if it is within the user's margin and the version is cheaper.
   const margin = declaredMargin(setup, setup.metric);
   if (standing === "worse" && cheaper?.grade === "proven" && margin !== undefined) {
     const harmless = noWorse(setup.direction, test.level, margin - test.judgeFloor);
@@ -70,7 +70,7 @@ export function contestOf(setup: Setup, version: string, evidence: Evidence): Co
   return {
     ...test,
     version,
-    // It is rounded, so that the order of the rows does not rank equal challengers.
+    // The gain is rounded, so that the order of the rows cannot rank equal challengers.
     gain: Number((test.observed.difference * setup.direction).toFixed(12)),
     lead,
     cost,
@@ -87,7 +87,7 @@ function obstacleOf(setup: Setup, version: string, { metric, labels }: Evidence,
   return metric.name === "latency_sec" && timedApart(setup, version) ? "different_times" : null;
 }
 
-/** Whether the rows say nothing of the metric, however many there are. */
+/** Whether the metric cannot be tested on these rows, however many there are. */
 export function isUntestable({ doubt }: Contest): boolean {
   return doubt === "different_times" || doubt === "too_few_labels";
 }
@@ -123,7 +123,7 @@ function tieOf({ margin, range }: Setup, test: Test): Standing | null {
   return isProbable ? "unproven_tie" : null;
 }
 
-/** The stress that could make either version win, or that undoes a tie; or else plain noise. */
+/** Why a contest is open: a stress that could make either version win or undoes a tie, or noise. */
 function whyOpen(setup: Setup, test: Test): Doubt {
   const couldWin = (sign: number) =>
     test.stressed.some(([stress, estimate]) =>
@@ -141,11 +141,11 @@ export function possibleLoss({ direction }: Setup, test: Test, sign: number): nu
   const { observed: { n, variance, difference }, level, judgeFloor } = test;
   if (n < POLICY.fewestUnits) return Infinity;
   const ends = intervalOf(casesOf(test, "noWorse"), level).map((end) => -sign * direction * end);
-  // Equal scores throughout leave the judge no room to err.
+  // The judge's error is not added if the versions scored the same on every query.
   return Math.max(0, Math.max(...ends) + (variance > 0 || difference !== 0 ? judgeFloor : 0));
 }
 
-/** The challenger's cost for each of the baseline's. It is 1 where that is unknown. */
+/** The challenger's cost divided by the baseline's, or 1 if that is unknown. */
 export function costRatio({ cost }: Contest): number {
   const ratio = cost ? cost.observed.means[1] / cost.observed.means[0] : NaN;
   return Number.isNaN(ratio) ? 1 : ratio;

@@ -31,7 +31,7 @@ export function decideTable(table: Table, options: TrialOptions): Verdict {
   const rule = options.rule ?? "default";
   const advised = rule === "default" ? byDefault : byOtherRule(trial, rulings[rule], byDefault);
   const gate = gateOf(trial, advised);
-  // The advice above a failed gate is never to switch.
+  // When the gate fails, the advice is never to switch.
   const barred = {
     leader: advised.bet,
     recommended: null,
@@ -97,7 +97,7 @@ function comparisonOf(trial: Trial, contest: Contest, at: number): Result.Compar
   const worstCases = stressed.flatMap(([stress, each]) => stress === "missing_scores" ? each : []);
   const rest = trial.overlaps &&
     restOf(trial, [units.means(baseline, scores), units.means(version, scores)], !!trial.range);
-  // A stress can take a lead away, but it is no evidence for the other version.
+  // A stress can remove a lead, but is no evidence for the other version, so 0.5 is the least.
   const ofLeader = Math.max(0.5, lead.chance);
   return {
     version,
@@ -130,7 +130,7 @@ function costOf({ baseline, level }: Trial, { version, cost }: Contest): Result.
   return { ...result, ratio: orNull(after / before), cheaper };
 }
 
-/** The other rules see neither pairs, categories nor labels, and may not pick what those reject. */
+/** The other rules ignore pairs, categories and labels, so a pick that those reject is refused. */
 function byOtherRule(trial: Trial, ruling: Ruling, byDefault: Decision): Decision {
   const decision = advise(trial, ruling);
   const contest = trial.contests.find(({ version }) => version === decision.recommended);
@@ -154,7 +154,7 @@ function tieOf(trial: Trial, { outcome, reason, bet }: Decision): Verdict["tie"]
   return { proven: reason === "within_margin", possibleLoss: Math.max(...losses) };
 }
 
-/** Those that stayed in the longest come first, and among them the largest gain. */
+/** Ranks the challengers by how long they stayed in the run, and then by their gain. */
 function rankingOf(trial: Trial): Result.Place[] {
   const stayed = ({ version }: Contest) => leftAt(trial, version) ?? Number.MAX_VALUE;
   const gainOf = ({ gain }: Contest) => orNull(gain) ?? -Number.MAX_VALUE;

@@ -29,7 +29,7 @@ export function moments(values: Values): Moments {
   return { n, mean, variance: n > 1 ? squares / (n - 1) : NaN };
 }
 
-/** Takes no blanks. */
+/** The sum of the values, which must have no blanks. */
 export function total(values: Values): number {
   let sum = 0;
   for (let index = 0; index < values.length; index++) sum += values[index];
@@ -69,7 +69,7 @@ export function countsOf(names: string[]): Map<string, number> {
   return new Map([...counts].sort(([a], [b]) => a < b ? -1 : 1));
 }
 
-/** Sorts in place. Several steps sort the same values, and to check takes a tenth of the time. */
+/** Sorts in place. Values are often sorted already, and checking takes a tenth of the time. */
 export function ascending(values: Float64Array): Float64Array {
   for (let index = 1; index < values.length; index++) {
     if (!(values[index - 1] <= values[index])) return values.sort();
@@ -77,7 +77,7 @@ export function ascending(values: Float64Array): Float64Array {
   return values;
 }
 
-/** Interpolates as NumPy does. Takes no blanks, and sorts `values`. */
+/** A quantile, interpolated as in NumPy. It sorts `values`, which must have no blanks. */
 export function quantile(values: Float64Array, share: number): number {
   ascending(values);
   const at = share * (values.length - 1);

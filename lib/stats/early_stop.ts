@@ -1,11 +1,11 @@
-/** Whether a run has seen enough, and which challengers need be asked no further. */
+/** Interim analyses ("looks"): whether a run can stop, and which challengers can be dropped. */
 import { defaultDecision } from "./advice.ts";
 import type { Contest } from "./contest.ts";
 import { normalBound, normalCdf } from "./distributions.ts";
 import { gateOf } from "./gate.ts";
 import { lookLevels, LOOKS } from "./looks.ts";
 import { POLICY } from "./policy.ts";
-import { hasLeft } from "./setup.ts";
+import { isDropped } from "./setup.ts";
 import type { Table } from "./table.ts";
 import { statusOf, type Trial, trialOf } from "./trial.ts";
 import type { Look, TrialOptions } from "./verdict.ts";
@@ -25,11 +25,11 @@ export function takeLook(table: Table, options: TrialOptions, at: Omit<Look, "st
   if (trial.invalid) return look;
   const decision = defaultDecision(trial);
   if (decision.outcome === "win") return { ...look, stopped: "win" };
-  // A change that only has to be harmless is not done when it can no longer win.
+  // A no-regression gate may still pass when a win is out of reach, so the run goes on.
   const gate = options.require === "no-regression" && gateOf(trial, decision);
   if (gate && ["too_small", "open_check"].includes(gate.reason)) return look;
 
-  const racing = trial.contests.filter(({ version }) => !hasLeft(trial, version));
+  const racing = trial.contests.filter(({ version }) => !isDropped(trial, version));
   const chance = (contest: Contest, way: 1 | -1) => chanceAtTheEnd(trial, contest, way);
   const futile = trial.contests.length > 1 ? POLICY.futileInRace : POLICY.futile;
   const isOut = (contest: Contest, below: number) =>
@@ -40,7 +40,7 @@ export function takeLook(table: Table, options: TrialOptions, at: Omit<Look, "st
 
   // The baseline wins only by beating every challenger.
   const canLoseAll = trial.contests.every((each) =>
-    each.standing === "worse" || !hasLeft(trial, each.version)
+    each.standing === "worse" || !isDropped(trial, each.version)
   );
   const isHopeless = (contest: Contest) =>
     contest.standing === "worse" ||
@@ -50,7 +50,7 @@ export function takeLook(table: Table, options: TrialOptions, at: Omit<Look, "st
   if (!isOnlyWaiting && racing.every(isHopeless)) return { ...look, stopped: "futility" };
 
   const best = Math.max(...racing.map((each) => isOut(each, futile) ? 0 : chance(each, 1)));
-  const leaving = racing.filter((each) => isOut(each, Math.max(futile, POLICY.outrun * best)));
+  const leaving = racing.filter((each) => isOut(each, Math.max(futile, POLICY.dropAt * best)));
   if (leaving.length === 0 || leaving.length === racing.length) return look;
   const left = Object.fromEntries(leaving.map(({ version }) => [version, number]));
   return { ...look, dropped: { ...dropped, ...left } };

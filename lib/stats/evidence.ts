@@ -1,4 +1,4 @@
-/** What one metric's rows say of a challenger against the baseline, and what the stresses leave. */
+/** Estimates a challenger's difference from the baseline in one metric, and under each stress. */
 import type { Metric } from "../metrics.ts";
 import type { Estimates } from "./claims.ts";
 import { moments, tabulate, total } from "./descriptive.ts";
@@ -7,7 +7,7 @@ import { compare, restOf } from "./layout.ts";
 import { type Difference, paddedTest, significantSign } from "./padded_t.ts";
 import { POLICY } from "./policy.ts";
 import { columnOf, directionOf, TOLERANCE } from "./scale.ts";
-import { hasLeft, levelFor, type Setup } from "./setup.ts";
+import { isDropped, levelFor, type Setup } from "./setup.ts";
 import { INAPPLICABLE } from "./table.ts";
 import { meansOf, type Sides } from "./units.ts";
 import type { Stress } from "./verdict.ts";
@@ -19,7 +19,7 @@ export interface Evidence {
   labels?: LabelSample | null;
 }
 
-/** Labels that decide take the place of the judge's floor. */
+/** Collects a metric's scores and labels. If the labels are used, the judge's floor becomes 0. */
 export function evidenceOf(setup: Setup, metric: Metric): Evidence {
   const { table } = setup;
   const column = columnOf(table, metric.name) ?? new Float64Array(table.size).fill(NaN);
@@ -27,12 +27,12 @@ export function evidenceOf(setup: Setup, metric: Metric): Evidence {
   return { metric: labels?.used ? { ...metric, floor: 0 } : metric, column, labels };
 }
 
-/** The labels, where they decide, and else the scores. */
+/** The labels if they are used, or else the scores. */
 export function decidingColumn({ column, labels }: Evidence): Float64Array {
   return labels?.used ? labels.column : column;
 }
 
-/** Whether labels correct a judge. They may also be too few, or be the only scores. */
+/** Whether labels correct a judge's scores. False if they are too few, or are the only scores. */
 export function isCorrected({ metric, labels }: Evidence): boolean {
   return labels?.used === true && metric.method !== "label";
 }
@@ -41,7 +41,7 @@ export function sidesOf({ units, baseline }: Setup, version: string, column: Flo
   return [units.means(baseline, column), units.means(version, column)];
 }
 
-/** From the scored rows, unless other `sides` are given. */
+/** Estimates the difference from the scored rows, unless other `sides` are given. */
 export function estimateOf(
   setup: Setup,
   version: string,
@@ -59,7 +59,7 @@ function onLabelledRows(scores: Float64Array, labels: LabelSample): Float64Array
   return scores.map((score, row) => labels.column[row] === INAPPLICABLE ? NaN : score);
 }
 
-/** The observed difference, and what each of `stresses` makes of it where it changes anything. */
+/** The observed difference, and the difference under each of `stresses` that affects the data. */
 export function estimatesOf(
   setup: Setup,
   version: string,
@@ -69,7 +69,7 @@ export function estimatesOf(
   const observed = estimateOf(setup, version, evidence);
   const estimate = (changed: Evidence | null) =>
     changed ? [estimateOf(setup, version, changed)] : [];
-  /** A smaller sample proves little, so it is heard only where it clearly says something else. */
+  /** A smaller sample proves little, so it counts only if it significantly disagrees. */
   const ifContrary = (other: Difference) => {
     const level = levelFor(setup, evidence.metric);
     const [own, theirs] = [observed, other].map((each) => significantSign(paddedTest(each, level)));
@@ -87,8 +87,8 @@ export function estimatesOf(
     labels_disagree() {
       const unused = labels?.withWaiting ?? (labels?.used ? null : labels);
       if (!unused) return [];
-      // Labels that agree with the judge hold nothing back. Those that outlast an edit are mostly
-      // of equal answers, and would otherwise seem to say that nothing changed.
+      // Labels that agree with the judge are no stress. Labels kept from before an edit are mostly
+      // of identical answers, and would otherwise suggest that nothing changed.
       const judged = onLabelledRows(column, unused);
       const [byLabels, byJudge] = [unused.column, judged]
         .map((each) => estimateOf(setup, version, { metric, column: each }).difference);
@@ -104,7 +104,7 @@ export function estimatesOf(
   return { observed, stressed };
 }
 
-/** With the missing rows at their worst, either way. There are none where no row is missing. */
+/** The two extreme differences that the missing scores allow. Empty if no score is missing. */
 function worstCasesOf(setup: Setup, version: string, evidence: Evidence): Difference[] {
   const { range } = evidence.metric;
   const [a, b] = talliesOf(setup, version, evidence);
@@ -125,7 +125,7 @@ export function blanksOf(setup: Setup, version: string, evidence: Evidence): Sid
 
 function talliesOf(setup: Setup, version: string, evidence: Evidence) {
   const { units, baseline, design, overlaps } = setup;
-  const absentIsMissing = design === "paired" && !overlaps && !hasLeft(setup, version);
+  const absentIsMissing = design === "paired" && !overlaps && !isDropped(setup, version);
   return units.tallies([baseline, version], decidingColumn(evidence), absentIsMissing);
 }
 

@@ -1,7 +1,7 @@
-/** The parts of a verdict that only describe. */
+/** The types of a verdict's descriptive statistics. */
 import type { Interval } from "./options.ts";
 
-/** Of one column's values under one version, blanks left out. */
+/** A summary of one column's values under one version, with blanks left out. */
 export interface Summary {
   n: number;
   mean: number;
@@ -11,7 +11,7 @@ export interface Summary {
 }
 
 export interface VersionSummary {
-  /** Rows, failed calls among them. */
+  /** The number of rows, including failed calls. */
   answers: number;
   /** Rows whose deciding score is missing, and rows that the metric does not apply to. */
   unscored: number;
@@ -21,9 +21,9 @@ export interface VersionSummary {
   failed: number;
   cutOff: number;
   rounds: number;
-  /** Of the deciding metric, each unit's rows being averaged first. */
+  /** The mean of the deciding metric. Each unit's rows are averaged first. */
   mean: number | null;
-  /** USD for all its answers, judge apart. */
+  /** USD for all the version's answers, without the judge's cost. */
   cost: number | null;
   /** USD per 1,000 requests, without cache discounts where those are known. */
   costPer1000: number | null;
@@ -38,9 +38,9 @@ export interface VersionSummary {
   columns: Record<string, Summary>;
   /** The deciding metric round by round; `null` with under two rounds. */
   noise: RoundNoise | null;
-  /** Of a classifier, sorted by name. */
+  /** A classifier's results for each class, sorted by name. */
   classes: ClassResult[];
-  /** Of JSON answers: the share that have each field right, by its path. */
+  /** For JSON answers: the share that have each field right, by the field's path. */
   fields: Record<string, number | null>;
 }
 
@@ -51,13 +51,13 @@ export interface ClassResult {
   precision: number | null;
   recall: number | null;
   f1: number | null;
-  /** How many of them gave each class: a row of the confusion matrix. */
+  /** How many of those answers gave each class: a row of the confusion matrix. */
   given: Record<string, number>;
 }
 
 export interface RoundNoise {
   rounds: { round: number; mean: number; scored: number }[];
-  /** Of the round means: their mean, extremes and population standard deviation. */
+  /** The mean, the extremes and the population standard deviation of the rounds' means. */
   mean: number;
   range: Interval;
   floor: number;
@@ -73,18 +73,18 @@ export interface CategoryResult {
   means: Record<string, number | null>;
 }
 
-/** People's labels, and what they make of the judge's figure. */
+/** People's labels, and how they correct the judge's difference. */
 export interface Labels {
   metric: string;
   /** Queries (or groups) labelled under both versions; in a split, in the smaller arm. */
   queries: number;
-  /** Further ones, which count once the gap before them in the random order is labelled. */
+  /** More labelled queries, which count once those before them in the random order are labelled. */
   waiting: number;
-  /** Whether the verdict rests on them. If not, they are too few, or `picked`. */
+  /** Whether the verdict rests on the labels. If not, they are too few, or `picked`. */
   used: boolean;
   /** The labelled answers were plainly chosen by their scores, and not at random. */
   picked: boolean;
-  /** More labels are not needed: they decide it, or every query has them. */
+  /** More labels are not needed: they decide the verdict, or every query has them. */
   settled: boolean;
   /** The number of labelled queries at which to look next; `null` when all are labelled. */
   nextLook: number | null;

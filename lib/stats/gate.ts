@@ -77,7 +77,7 @@ function hasRegressed(trial: Trial, contest: Contest): boolean {
   return !isUntestable(contest) && isProven(contest, harmIn(trial, contest));
 }
 
-/** Whether the deciding metric may have one, by the labels or by the queries that are left aside. */
+/** Whether there is a proven loss, or the labels or the queries left out of the test show one. */
 export function mayHaveRegressed(trial: Trial, contest: Contest): boolean {
   return hasRegressed(trial, contest) ||
     ["labels_disagree", "overlap"].includes(blindSpot(contest, harmIn(trial, contest))!);

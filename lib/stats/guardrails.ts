@@ -55,11 +55,11 @@ export function guardrailChecks(setup: Setup, version: string): Check[] {
   ];
 }
 
-function wholeOf(setup: Setup, version: string, evidence: Evidence, part?: string): Guardrail {
+function guardrailOf(setup: Setup, version: string, evidence: Evidence, part?: string): Guardrail {
   const { metric } = evidence;
   const setting = setup.options.checks?.[metric.name];
   const estimates = estimatesOf(setup, version, evidence, ["cut_off", "labels_disagree"]);
-  // A limit speaks of all a version's answers, and not only of those that can be compared.
+  // A limit applies to all of a version's answers, not only to those that can be compared.
   const values = hasLimit(setting)
     ? sidesOf(setup, version, decidingColumn(evidence)).map((side) => moments(side).mean)
     : undefined;
@@ -78,11 +78,11 @@ function wholeOf(setup: Setup, version: string, evidence: Evidence, part?: strin
 
 function answeringChecks(setup: Setup, version: string, answered: Evidence): Check[] {
   const { oneWord, missesOf } = setup.nonAnswers!;
-  const guardrail = wholeOf(setup, version, answered);
+  const guardrail = guardrailOf(setup, version, answered);
   const check = { ...checkOf(setup, version, guardrail), missed: missesOf(version) };
   if (check.value === null) return [];
   if (check.status !== "held") return [check];
-  // A version that answers nothing is no choice, even beside a baseline that does the same.
+  // A version that answers nothing breaks the check, even if the baseline answers nothing too.
   if (check.value === 0) return [{ ...check, status: "broken", cause: "worse" }];
   const terse = estimateOf(setup, version, { metric: ANSWERING, column: oneWord });
   return !guardrail.setting && isMoreCommon(setup, terse, POLICY.oneWordShare)
@@ -99,23 +99,23 @@ function isMoreCommon(setup: Setup, share: Difference, matters: number): boolean
 function metricChecks(setup: Setup, version: string, all: Evidence): Check[] {
   const { name } = all.metric;
   const [evidence, part] = rowsToCheck(setup, all);
-  const guardrail = wholeOf(setup, version, evidence, part);
+  const guardrail = guardrailOf(setup, version, evidence, part);
   const check = checkOf(setup, version, guardrail);
 
   // Harm that the judge found stands until the labels rule it out.
   if (isCorrected(evidence) && check.status !== "broken") {
     const judged = { metric: metricNamed(name, setup.options.metrics), column: evidence.column };
-    const found = checkOf(setup, version, wholeOf(setup, version, judged, part));
+    const found = checkOf(setup, version, guardrailOf(setup, version, judged, part));
     const level = levelFor(setup, all.metric);
     const harmless = noWorse(directionOf(all.metric), level, marginOf(guardrail));
     const isHarm = found.status === "broken" && !found.cause!.startsWith("at_");
     if (isHarm && !isProven(guardrail, harmless)) return [{ ...found, cause: "judge" }];
   }
-  // The deciding metric as a whole is the contest itself.
+  // The contest already tests the deciding metric, so only a subset or a setting adds a check.
   if (name === setup.metric) return part || guardrail.setting ? [check] : [];
   // A scorer that fails on one version's answers may be hiding its worst ones.
   const blanks = check.status !== "broken" && blanksOf(setup, version, { ...all, labels: null });
-  if (blanks && isMoreCommon(setup, estimate(setup.design, ...blanks, true), POLICY.strayShare)) {
+  if (blanks && isMoreCommon(setup, estimate(setup.design, ...blanks, true), POLICY.smallLoss)) {
     return [{ ...check, status: "open", cause: "missing_scores", gain: false }];
   }
   return guardrail.setting || check.n > 0 ? [check] : [];
@@ -142,7 +142,7 @@ function rowsToCheck(setup: Setup, evidence: Evidence): [Evidence, string?] {
   return [leavingOut((row) => setup.nonAnswers!.all[row] !== 0), "answered"];
 }
 
-/** The deciding metric has a stress for that, and a declared check speaks of all the rows. */
+/** Whether non-answers score better. The deciding metric and user-set checks are exempt. */
 function favoursNonAnswers(setup: Setup, { metric, column }: Evidence): boolean {
   const marks = setup.nonAnswers?.all;
   const isExempt = metric.name === setup.metric || setup.options.checks?.[metric.name];
@@ -156,7 +156,7 @@ function favoursNonAnswers(setup: Setup, { metric, column }: Evidence): boolean 
 
 type Slice = [part: string, rows: number[]];
 
-/** A single category or class is the whole set over again. */
+/** A single category or class is the same as the whole set, so it needs no check. */
 function ifSeveral(slices: Slice[]): Slice[] {
   return slices.length > 1 ? slices : [];
 }
@@ -165,7 +165,7 @@ function ifSeveral(slices: Slice[]): Slice[] {
 function slicesOf(setup: Setup, version: string, all: Evidence, categories: Slice[]): Guardrail[] {
   const { table } = setup;
   const isCorrectness = all.metric.name === "correctness";
-  // A metric that is checked on the answers alone has no fair figure for a whole category.
+  // A metric that is checked only on real answers has no fair value for a whole category.
   if (!isCorrectness && (categories.length === 0 || favoursNonAnswers(setup, all))) return [];
   const inCategories = sliceGuardrails(setup, version, all, "category", categories);
   if (!isCorrectness) return inCategories;
@@ -194,7 +194,7 @@ function sliceGuardrails(
 ): Guardrail[] {
   const { options: { checks, look } } = setup;
   const { metric } = evidence;
-  // At an early look, a slice that is still small must hold the run back until it has been seen.
+  // At an early look even tiny slices are kept, so that the run cannot stop before seeing them.
   const smallest = look ? 1 : POLICY.smallestSlice;
   const slices = all.filter(([, rows]) => rows.length >= 2 * smallest);
   if (slices.length === 0) return [];
@@ -214,7 +214,7 @@ function sliceGuardrails(
   })).filter(({ observed }) => observed.n >= smallest);
 }
 
-/** Labels cannot correct so few queries, so each difference is shrunk by the judge's overall bias. */
+/** A slice has too few labels to correct it, so its difference shrinks by the judge's bias. */
 function estimatesWithin(setup: Setup, version: string, evidence: Evidence, slices: Slice[]) {
   const { metric, column, labels } = evidence;
   const best = labels?.used ? withLabelsInPlace(column, labels) : column;

@@ -4,22 +4,22 @@ import { moments, tabulate } from "./descriptive.ts";
 import { type Difference, pairedMeans } from "./padded_t.ts";
 import { POLICY } from "./policy.ts";
 import { checkRange, columnOf } from "./scale.ts";
-import { hasLeft, type Setup } from "./setup.ts";
+import { isDropped, type Setup } from "./setup.ts";
 import { INAPPLICABLE } from "./table.ts";
 import type { Sides } from "./units.ts";
 
-/** Labels are first looked at when they can decide. */
+/** The first look at the labels comes as soon as there are enough of them to use. */
 export const FIRST_LOOK = POLICY.fewestLabels;
 
 /** The labels of one metric. */
 export interface LabelSample {
-  /** A skip is missing, and an answer that nobody has seen inapplicable. */
+  /** Each row's label: NaN if it was skipped, and `INAPPLICABLE` if nobody has seen the answer. */
   column: Float64Array;
-  /** Units with labels or skips, and all that could have them: pairs, or the smaller arm's. */
+  /** How many pairs (or units of the smaller arm) have a label or a skip, and how many could. */
   count: number;
   possible: number;
   picked: boolean;
-  /** Whether they decide. */
+  /** Whether the verdict rests on these labels. */
   used: boolean;
   /** These labels together with those that wait behind a gap in the random order, if any do. */
   withWaiting?: LabelSample;
@@ -45,7 +45,7 @@ function labelsIn(column: Float64Array, setup: Setup, metric: Metric): LabelSamp
     table.size,
     (row) => column[row] !== INAPPLICABLE ? 1 : judged?.[row] === INAPPLICABLE ? NaN : 0,
   );
-  const racing = challengers.filter((version) => !hasLeft(setup, version));
+  const racing = challengers.filter((version) => !isDropped(setup, version));
   const samples = racing.flatMap((version) => {
     const [seenA, seenB] = [baseline, version].map((name) => units.means(name, seen));
     const [a, b] = [baseline, version].map((name) => units.means(name, judged));
@@ -55,13 +55,13 @@ function labelsIn(column: Float64Array, setup: Setup, metric: Metric): LabelSamp
     return [sampleOf(both, [a, b, differences, differences.map(Math.abs)])];
   });
   const { count, possible } = samples.reduce((a, b) => b.count < a.count ? b : a);
-  // Labels that come in looks were drawn by promptab itself.
+  // Labels that come in looks were sampled at random by promptab, so they cannot be hand-picked.
   const picked = !options.labelsInLooks && samples.some((sample) => sample.picked);
   const enough = count >= POLICY.fewestLabels || (count === possible && count > 0);
   return { column, count, possible, picked, used: enough && !picked };
 }
 
-/** `seen` is above 0 for a labelled unit, and NaN for one that could not be. */
+/** `seen` is above 0 for a labelled unit, and NaN for a unit that cannot be labelled. */
 function sampleOf(seen: Float64Array, scores: Float64Array[]) {
   const picked = scores.some((values) => {
     const all = moments(values);
@@ -72,7 +72,7 @@ function sampleOf(seen: Float64Array, scores: Float64Array[]) {
   return { count: seen.filter((share) => share > 0).length, possible: moments(seen).n, picked };
 }
 
-/** The judge's scores, but for the rows that have a label. */
+/** The judge's scores, each replaced by its row's label if there is one. */
 export function withLabelsInPlace(scores: Float64Array, { column }: LabelSample): Float64Array {
   return scores.map((score, row) => column[row] < INAPPLICABLE ? column[row] : score);
 }
@@ -84,13 +84,13 @@ export function nextLookOf({ count, possible }: LabelSample): number | null {
   return count < possible ? Math.min(size, possible) : null;
 }
 
-/** The share of the level that labels may use while they could stop as soon as it is settled. */
+/** The share of alpha for one look at the labels, when labelling may stop at any look. */
 export function labelShare({ options }: Setup, labelled?: LabelSample | null): number {
   if (!options.labelsInLooks || !labelled?.used || labelled.count === labelled.possible) return 1;
   return POLICY.labelLookShare * Math.min(1, POLICY.manyLabels / labelled.count);
 }
 
-/** The difference by the labels, made surer by the judge: on the labelled rows, and on all. */
+/** The labels' difference, with its variance reduced by the judge's scores on all the rows. */
 export function correctedEstimate(
   { design }: Setup,
   labels: Sides,
@@ -117,10 +117,10 @@ export function correctedEstimate(
   return { design, difference, means, n, units: a.n + b.n, variance, plain, corrected: true };
 }
 
-/** The mean of the labels `y`, moved by how far the judge's `f` on them is from its mean on `all`. */
+/** The mean of the labels `y`, corrected by how far their judge's scores `f` are from `all`. */
 function correctedMean(y: Float64Array, f: Float64Array, all: Float64Array, possible: number) {
   const judge = moments(all);
-  // How far each labelled unit's score is from the judge's mean. No score predicts nothing.
+  // Each labelled unit's score minus the judge's mean: 0 with no score, and NaN with no label.
   const offsets = tabulate(y.length, (unit) => (f[unit] - judge.mean || 0) + 0 * y[unit]);
   const [labels, predicted] = [moments(y), moments(offsets)];
   const residuals = (weight: number) =>

@@ -8,10 +8,10 @@ import { POLICY } from "./policy.ts";
 import type { Setup } from "./setup.ts";
 import type { Check, Standing } from "./verdict.ts";
 
-/** The line shows the 95th percentile, but what is tested is the share of answers in time. */
+/** The scorecard shows the 95th percentile, but the test is on the share of answers in time. */
 const IN_TIME = scoreMetric("latency_p95", "measurement");
 
-/** Whether most of one version's answers were in before the other was first asked. */
+/** Whether half of one version's answers had arrived before the other version was first asked. */
 export function timedApart({ table, baseline }: Setup, version: string): boolean {
   const [times, latencies] = [table.column("answered_at"), table.column("latency_sec")];
   if (!times) return false;

@@ -1,4 +1,4 @@
-/** How the queries fell to the versions, and so how two versions are compared. */
+/** How the queries were assigned to the versions, which decides how two versions are compared. */
 import { moments, tabulate, total } from "./descriptive.ts";
 import { chiSquareP } from "./distributions.ts";
 import { type Difference, estimate } from "./padded_t.ts";
@@ -9,7 +9,7 @@ import type { Design, Verdict } from "./verdict.ts";
 
 export interface QueryLayout {
   design: Design;
-  /** Some ids are shared, and each version also has its own. The other is then not missing them. */
+  /** The versions share only some ids. An id that one of them lacks then is not a missing score. */
   overlaps: boolean;
   /** The units of each category of a split. */
   strata: number[][] | null;
@@ -43,7 +43,7 @@ function detect(table: Table, versions: string[]): Pick<QueryLayout, "design" | 
     }
     return { shared, own: Math.min(onlyBaseline, onlyChallenger) };
   });
-  // One challenger is enough: the others may have left a race.
+  // One paired challenger is enough, as the others may have been dropped early.
   if (counts.some(({ shared }) => shared > baseline.length / 2)) {
     return { design: "paired", overlaps: false };
   }
@@ -85,7 +85,7 @@ function strataOf(
     inArm.map((size) => size * total(sizes) / total(inArm))
   );
   const df = (cells.length - 1) * (arms.length - 1);
-  // To pool categories that fell unevenly would compare one with another.
+  // If the versions got different mixes, pooling more categories would compare unlike queries.
   if (df > 0 && chiSquareP(cells.flat(), expected, df) < POLICY.invalidBelow) {
     return { strata: testable, mix: "uneven" };
   }
@@ -120,7 +120,7 @@ export function compare(
   };
 }
 
-/** Where ids overlap in part, what the design leaves aside: the unshared units, or the pairs. */
+/** The difference on the data that the design ignores: the unshared units, or a split's pairs. */
 export function restOf({ design }: QueryLayout, [a, b]: Sides, bounded: boolean): Difference {
   if (design === "split") return estimate("paired", a, b, bounded);
   const alone = (own: Float64Array, other: Float64Array) =>

@@ -6,10 +6,10 @@ import { evidenceOf } from "./evidence.ts";
 import { withLabelsInPlace } from "./labels.ts";
 import { estimate } from "./padded_t.ts";
 import { isInBetterHalf } from "./scale.ts";
-import { hasLeft, type Setup } from "./setup.ts";
+import { isDropped, type Setup } from "./setup.ts";
 import type { Check } from "./verdict.ts";
 
-/** By a query's mean over the rounds. One that `slips` passes, although some of its answers fail. */
+/** A query's result, by its mean over the rounds. "slips" is a pass with some failed rounds. */
 type Result = "passes" | "slips" | "fails" | "unknown";
 
 /** The baseline's result and the challenger's, on one metric. */
@@ -17,7 +17,7 @@ type Pair = [before: Result, after: Result];
 
 const passes = (result: Result): boolean => result === "passes" || result === "slips";
 
-/** What a pair can show, the gravest first. */
+/** The findings that a pair of results can show, the most serious first. */
 const FINDINGS = {
   broken: ([before, after]: Pair) => passes(before) && after === "fails",
   open: ([before, after]: Pair) =>
@@ -29,11 +29,11 @@ const FINDINGS = {
 export function mustPassChecks(setup: Setup, version: string): Check[] {
   const { table, design, mustPass } = setup;
   const { rows } = table.tally(version, null);
-  const owesAll = design === "paired" && !hasLeft(setup, version);
-  const asked = mustPass.filter((query) => owesAll || rows[query] > 0);
+  const needsAll = design === "paired" && !isDropped(setup, version);
+  const asked = mustPass.filter((query) => needsAll || rows[query] > 0);
   if (asked.length === 0) return [];
 
-  const pairs = gravestPairs(setup, version, asked);
+  const pairs = worstPairs(setup, version, asked);
   const queries = Object.fromEntries(
     Object.entries(FINDINGS).map(([finding, shows]) => [
       finding,
@@ -54,25 +54,25 @@ export function mustPassChecks(setup: Setup, version: string): Check[] {
 }
 
 /** Each metric is compared by itself, so one that both versions fail hides no break on another. */
-function gravestPairs(setup: Setup, version: string, queries: number[]): Pair[] {
-  // Results made elsewhere do not say how they were scored, so their own verdict counts too.
-  const isLogsVerdict = ({ name, method, range }: Metric) =>
+function worstPairs(setup: Setup, version: string, queries: number[]): Pair[] {
+  // Imported results do not say how they were scored, so their own pass or fail counts too.
+  const isImportedPass = ({ name, method, range }: Metric) =>
     method === "column" && range !== null && name !== "faithfulness" &&
     (name === "pass" || name === setup.metric);
   const byMetric = setup.options.metrics
-    .filter((metric) => canFailQuery(metric) || isLogsVerdict(metric))
+    .filter((metric) => canFailQuery(metric) || isImportedPass(metric))
     .map((metric) => [setup.baseline, version].map((name) => resultsOn(setup, metric, name)));
-  const gravestFirst = [...Object.values(FINDINGS), (pair: Pair) => !pair.every(passes)];
+  const worstFirst = [...Object.values(FINDINGS), (pair: Pair) => !pair.every(passes)];
   return queries.map((query) => {
     const pairs = byMetric.map((sides) => sides.map((resultOf) => resultOf(query)))
       .filter((sides) => sides.some(Boolean))
       .map((sides) => sides.map((result) => result ?? "unknown") as Pair);
-    return gravestFirst.flatMap((shows) => pairs.filter(shows))[0] ?? pairs[0] ??
+    return worstFirst.flatMap((shows) => pairs.filter(shows))[0] ?? pairs[0] ??
       ["unknown", "unknown"];
   });
 }
 
-/** A query fails if its mean is in the worse half, whatever is missing. `null` is for no answer. */
+/** A query fails if its mean is in the worse half whatever its blanks hold; `null` with no rows. */
 function resultsOn(setup: Setup, metric: Metric, version: string) {
   const { column, labels } = evidenceOf(setup, metric);
   const scores = labels ? withLabelsInPlace(column, labels) : column;

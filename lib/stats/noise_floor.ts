@@ -7,7 +7,7 @@ import type { RoundNoise, Ruling, VersionSummary } from "./verdict.ts";
 
 const FLIPPED_IDS_KEPT = 50;
 
-/** `null` with under two scored rounds: the floor is then unknown, not 0. */
+/** The noise between rounds; `null` with under two scored rounds, as it is then unknown, not 0. */
 export function roundNoise(table: Table, version: string, scores: Float64Array): RoundNoise | null {
   const roundOfRow = table.column("round");
   if (!roundOfRow) return null;

@@ -1,4 +1,4 @@
-/** Which replies answer nothing. They are faithful and cheap, and must earn nothing by it. */
+/** Finds replies that answer nothing. They look faithful and cheap, which must not be rewarded. */
 import { type Metric, metricNamed } from "../metrics.ts";
 import { countsOf, indexesWhere, tabulate } from "./descriptive.ts";
 import { POLICY } from "./policy.ts";
@@ -9,12 +9,12 @@ import type { Check, Miss } from "./verdict.ts";
 /** Each column is 1 or 0 for a row, and NaN on a query that is known to be unanswerable. */
 export interface NonAnswers {
   all: Float64Array;
-  /** The answers of one word that nothing has shown to be answers. */
+  /** Marks the one-word replies that no scorer has confirmed to be answers. */
   oneWord: Float64Array;
   missesOf(version: string): Check["missed"];
 }
 
-/** `null` where the rows say nothing of their answers. */
+/** Marks the non-answers. Returns `null` if no column could reveal any. */
 export function nonAnswersOf(table: Table, order: string[], metrics: Metric[]): NonAnswers | null {
   const unlessByDesign = (name: string) =>
     order.every((version) =>
@@ -35,7 +35,7 @@ export function nonAnswersOf(table: Table, order: string[], metrics: Metric[]): 
   const causeOf = (row: number) => causes.find(([, column]) => column[row] > 0)?.[0];
   const declines = (row: number) => ["declined", "evaded"].includes(causeOf(row)!);
 
-  // A refusal is no fault where one of these says that it was right.
+  // A refusal is no fault if one of these metrics passes it.
   const judges = ["correctness", "pass", "preference"].map((name) => metricNamed(name, metrics))
     .concat(metrics.slice(0, 1).filter(isUsersOwn))
     .map((metric) => passesOf(table, metric));
@@ -53,22 +53,22 @@ export function nonAnswersOf(table: Table, order: string[], metrics: Metric[]): 
   const { versionOfRow } = table;
   const judged = table.versions.list.map(() => 0);
   oneWord?.forEach((_, row) => isTerse(row) && isJudged(row) && judged[versionOfRow[row]]++);
-  const isUnvouched = (row: number) =>
-    judged[versionOfRow[row]] < POLICY.vouchedFrom && !isJudged(row);
+  const isUntrusted = (row: number) =>
+    judged[versionOfRow[row]] < POLICY.trustedFrom && !isJudged(row);
   const missed = indexesWhere(all, (mark) => mark > 0);
   const missesOf = (version: string) =>
     Object.fromEntries(countsOf(table.rowsOf(version, missed).map((row) => causeOf(row)!)));
-  return { all, missesOf, oneWord: byRow((row) => !all[row] && isTerse(row) && isUnvouched(row)) };
+  return { all, missesOf, oneWord: byRow((row) => !all[row] && isTerse(row) && isUntrusted(row)) };
 }
 
-/** Whether the user has said, with this metric, what a good answer is. Our own metrics say less. */
+/** Whether this metric is the user's own definition of a good answer, unlike a built-in one. */
 function isUsersOwn({ name, method, better }: Metric): boolean {
   if (name === "abstained") return better === "higher";
   return ["rubric", "pairwise", "function", "label"].includes(method) &&
     !["faithfulness", "tool_use"].includes(name);
 }
 
-/** Whether a row lies in the better half of the range, by its label or else its score, if it has one. */
+/** Tests whether a row's label, or else its score, is in the better half of the metric's range. */
 function passesOf(table: Table, metric: Metric) {
   const [labels, scores] = [table.column(`${metric.name}_label`), table.column(metric.name)];
   return (row: number): boolean | undefined => {

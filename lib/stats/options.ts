@@ -5,7 +5,7 @@ export type Design = "paired" | "split";
 export type Rule = "default" | "classic" | "floor";
 export type Interval = [low: number, high: number];
 
-/** A named change to the evidence. A claim is only as strong as it is under its worst stress. */
+/** A sensitivity analysis: a pessimistic reading of the data. A claim must survive each stress. */
 export type Stress =
   | "missing_scores" // They are taken at their worst.
   | "cut_off" // Answers that were cut off at the default token limit count as no loss.
@@ -17,7 +17,7 @@ export type Stress =
 
 /** The metrics, and the statistical flags. */
 export interface TrialOptions {
-  /** The one that decides, then the other scores. */
+  /** The deciding metric, then the other scores. */
   metrics: Metric[];
   /** Default: paired when most ids appear under every version. */
   design?: Design;
@@ -61,7 +61,7 @@ export interface Look {
   plannedUnits: number;
   /** Why the run ended here, if before the last look. */
   stopped?: "win" | "tradeoff" | "futility" | "budget" | null;
-  /** The challengers that are asked no further, each with the look at which it left. */
+  /** The challengers that were dropped, each with the number of the look that dropped it. */
   dropped?: Record<string, number>;
 }
 

@@ -30,19 +30,19 @@ export interface Difference {
   difference: number;
   /** The baseline's plain mean and the challenger's, on the units that were compared. */
   means: number[];
-  /** The pairs, or the smaller arm. */
+  /** The number of pairs, or the size of the smaller arm. */
   n: number;
-  /** The pairs, or both arms. */
+  /** The number of pairs, or the size of both arms together. */
   units: number;
-  /** Of the difference, before the pad. */
+  /** The variance of the difference, before the pad is added. */
   variance: number;
-  /** As the textbook has it: the paired t, or Welch's. */
+  /** The variance and the degrees of freedom of the textbook test: the paired t, or Welch's. */
   plain: Uncertainty;
   /** Set where people's labels have corrected a judge, whose weight takes a degree of freedom. */
   corrected?: boolean;
 }
 
-/** 3 at α = 0.05. */
+/** The k of the pad kW²/n², which is 3 at α = 0.05. */
 export function padFactor(alpha: number): number {
   return Math.max(0, normalBound(alpha) ** 2 - 0.84);
 }
@@ -116,7 +116,7 @@ export function bar(spread: Spread, level: Level): number {
   return (bound + (level.slack ?? 0)) * standardError(spread, level);
 }
 
-/** The narrowest interval that holds those of all the estimates. */
+/** The narrowest interval that contains every estimate's interval. */
 export function intervalOf(estimates: Difference[], level: Level): Interval {
   const ends = estimates.flatMap((each) => {
     const reach = bar(each, level);
@@ -146,7 +146,7 @@ export function plainTest(from: Difference, alpha: number): TestResult {
   return resultOf(test, from, studentBound(alpha, df) * error, p);
 }
 
-/** No difference is no evidence, even where nothing varies. */
+/** The t statistic. With no difference and no variance it is 0, not NaN. */
 function ratio(difference: number, error: number): number {
   return Math.abs(difference) <= TOLERANCE && error <= TOLERANCE ? 0 : difference / error;
 }

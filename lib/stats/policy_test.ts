@@ -69,7 +69,7 @@ const BOUNDARIES = {
     const side = (cost) => (q) => ({ faithfulness: half(q), cost });
     return decide(paired(100, side(cost), side(1))).recommended === "v2";
   }],
-  strayShare: [0.051, 0.049, (loss) => wins(40, (_, at) => ({ valid_json: 1 - at * loss }))],
+  smallLoss: [0.051, 0.049, (loss) => wins(40, (_, at) => ({ valid_json: 1 - at * loss }))],
   smallestSlice: [4, 5, (size) => {
     const { checks } = winning(40, (q) => ({ category: q < size ? "small" : "large" }));
     return checks.some(({ part }) => part === "small");
@@ -82,7 +82,7 @@ const BOUNDARIES = {
   oneWordShare: [21, 20, (terse) => {
     return wins(100, (q, at) => ({ answer: at && q < terse ? "Shop" : SENTENCE }));
   }],
-  vouchedFrom: [9, 10, (judged) => {
+  trustedFrom: [9, 10, (judged) => {
     return wins(
       100,
       (q, at) => ({ answer: at ? "Shop" : SENTENCE, evaded: q < judged ? 0 : null }),
@@ -127,7 +127,7 @@ const BOUNDARIES = {
   }],
   futile: [0.0098, 0.0095, (gain) => lookAt(5, gain).stopped === "futility"],
   futileInRace: [0.0197, 0.0195, (gain) => lookAt(8, gain, gain).stopped === "futility"],
-  outrun: [0.012, 0.011, (gain) => lookAt(5, 0.035, gain).dropped !== undefined],
+  dropAt: [0.012, 0.011, (gain) => lookAt(5, 0.035, gain).dropped !== undefined],
 };
 
 for (const [name, value] of Object.entries(POLICY)) {

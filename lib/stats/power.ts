@@ -16,11 +16,11 @@ import type { Design, RoundNoise, TrialOptions } from "./verdict.ts";
 
 /** How scores vary, as variances in the metric's units. */
 export interface Variation {
-  /** Of a version's true mean from unit to unit. */
+  /** The variance of a version's true mean from unit to unit. */
   betweenUnits: number;
-  /** Of the true difference between two versions from unit to unit. */
+  /** The variance of the true difference between two versions from unit to unit. */
   ofDifference: number;
-  /** Of one unit's score from round to round. More rounds shrink only this. */
+  /** The variance of one unit's score from round to round. More rounds shrink only this. */
   betweenRounds: number;
 }
 
@@ -47,11 +47,11 @@ export interface PowerOptions extends Pick<TrialOptions, "confidence"> {
   weights?: number[];
   /** Plans for the stricter last look of an early-stopping run. */
   earlyStop?: boolean;
-  /** From `variationOf` a pilot run. Default: `TYPICAL_VARIATION`, scaled to the range. */
+  /** The result of `variationOf` on a pilot. Default: `TYPICAL_VARIATION`, scaled to the range. */
   variation?: Variation;
 }
 
-/** The smallest true gain that this many queries show 4 times in 5; `null` when they show none. */
+/** The smallest true gain that this many queries detect with 80% power; `null` if there is none. */
 export function smallestVisibleGain(units: number, options: PowerOptions = {}): number | null {
   const { design = "paired", challengers = 1, rounds = 1 } = options;
   const width = rangeWidth(options.range === undefined ? UNIT : options.range);
@@ -83,7 +83,7 @@ export function smallestVisibleGain(units: number, options: PowerOptions = {}): 
   return width > 0 && gain > width ? null : gain;
 }
 
-/** The queries in all that show a true gain 4 times in 5; `null` when no number would. */
+/** The total queries that detect a true gain with 80% power; `null` if no number would. */
 export function queriesNeeded(gain: number, options: PowerOptions = {}): number | null {
   if (!(gain > 0)) throw new InputError(`the gain must be above 0, not ${gain}`);
   return smallestCount(0, (units) => (smallestVisibleGain(units, options) ?? Infinity) <= gain);
@@ -142,7 +142,7 @@ export interface Noise {
   /** The first copy's floor; `null` with one round. */
   floor: number | null;
   rounds: RoundNoise | null;
-  /** No smaller gain can win on this set; `null` when it is too small for any to. */
+  /** The smallest gain that can win on this set; `null` if the set is too small for any win. */
   bar: number | null;
 }
 

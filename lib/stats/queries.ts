@@ -11,9 +11,9 @@ export class Queries {
   readonly ids: string[] = [];
   #keys = new Names();
   #groups = new Names();
-  /** Counts from 1; 0 is none. */
+  /** Each query's group, numbered from 1; 0 means no group. */
   #groupOfQuery = new Column(Uint32Array);
-  /** For a query that repeats another, that one's id. */
+  /** Maps a query that repeats another to the original's id. */
   #originals = new Map<number, string>();
 
   get hasGroups(): boolean {

@@ -14,10 +14,10 @@ export function sampleRatioOf(setup: Setup): Verdict["sampleRatio"] {
   const queries: number[] = [], groups: number[] = [];
   for (const version of order) {
     const tally = table.tally(version, null);
-    queries.push(occupied(tally));
-    groups.push(occupied(units.ofQueries(tally)));
+    queries.push(countWithRows(tally));
+    groups.push(countWithRows(units.ofQueries(tally)));
   }
-  // Where many groups lie in several arms, it is their queries that were split.
+  // If many groups appear in several arms, the split was by query and not by group.
   const byGroup = table.queries.hasGroups && total(groups) <= POLICY.armsPerGroup * units.count;
   const counts = byGroup ? groups : queries;
   const expected = shares.map((share) => share * total(counts));
@@ -33,6 +33,6 @@ export function sampleRatioOf(setup: Setup): Verdict["sampleRatio"] {
 }
 
 /** How many queries or units have a row. */
-export function occupied({ rows }: Tally): number {
+export function countWithRows({ rows }: Tally): number {
   return rows.reduce((count, each) => count + Math.sign(each), 0);
 }

@@ -52,7 +52,7 @@ export function defaultMargin({ range, better }: Metric, baselineMean: number): 
   return Math.max(0, Math.min(POLICY.margin * width, POLICY.marginToEnd * toWorst, nearBest));
 }
 
-/** Whether a value passes. The very middle of the range does. */
+/** Whether a value passes. The exact middle of the range counts as a pass. */
 export function isInBetterHalf(metric: Metric, value: number): boolean {
   const [low, high] = metric.range!;
   return directionOf(metric) * (value - (low + high) / 2) >= -TOLERANCE;
@@ -63,7 +63,7 @@ export function directionOf({ better }: Metric): 1 | -1 {
   return better === "lower" ? -1 : 1;
 }
 
-/** A metric's value in each row. A provider's cache favours whichever version is asked second. */
+/** A metric's column. Cost ignores cache discounts, which favour the version asked second. */
 export function columnOf(table: Table, metric: string): Float64Array | null {
   return (metric === "cost" ? table.column("uncached_cost") : null) ?? table.column(metric);
 }

@@ -33,13 +33,13 @@ function moreQueries(trial: Trial, { reason, leader }: Decision): number | null 
   return needed && needed - queries;
 }
 
-/** The fresh queries on which a lead like this one would win, as a first try, 4 times in 5. */
+/** How many fresh queries would confirm a lead like this one, as a first try, with 80% power. */
 export function freshQueriesFor(trial: Trial, contest: Contest): number | null {
   const wins = (test: Test) => standingOf(trial, { ...test, triesShare: 1 }) === "better";
   return queriesUntil({ ...trial, challengers: [contest.version] }, [contest], wins, 0);
 }
 
-/** The queries in all that would be `enough` 4 times in 5, were the observed differences real. */
+/** The total queries that would be `enough` with 80% power, if the observed differences hold. */
 export function queriesUntil(
   { table, challengers, overallAlpha }: Trial,
   contests: Contest[],

@@ -29,7 +29,7 @@ export interface Setup extends QueryLayout {
   ignoreUnscored: boolean;
   /** One minus the confidence. */
   overallAlpha: number;
-  /** How each challenger meets the baseline, allowing for their number and for early looks. */
+  /** How strictly each challenger is tested, corrected for their number and for early looks. */
   level: Level;
   costBasis: Verdict["costBasis"];
   /** `null` where the rows say nothing of their answers, or the user has turned the check off. */
@@ -46,7 +46,7 @@ export function setUp(table: Table, options: TrialOptions): Setup {
   const { name: metric, range } = deciding;
   const scores = decidingScores(table, deciding);
   const mustPass = table.queriesWhere("must_pass", (mark) => mark === 1);
-  // Marked queries are asked first, so at an early look they would bias the sample.
+  // The `must_pass` queries are asked first, so at an early look they would bias the sample.
   const units = new Units(table, isInterim({ options }) ? mustPass : []);
   const challengers = order.filter((version) => version !== baseline);
   const overallAlpha = alphaOf(options.confidence);
@@ -75,7 +75,7 @@ export function setUp(table: Table, options: TrialOptions): Setup {
       width: rangeWidth(range),
       ongoing,
     },
-    // The first measure that every version has, so that dollars never meet tokens.
+    // The first measure that every version has, so that dollars are never compared with tokens.
     costBasis: (["uncached_cost", "cost", "tokens"] as const)
       .find((name) => order.every((version) => table.values(version, name).length > 0)) ?? null,
     nonAnswers: options.checks?.answering?.off ? null : nonAnswersOf(table, order, options.metrics),
@@ -90,8 +90,8 @@ export function levelFor({ level }: Setup, { range }: Metric, among = 1): Level 
 }
 
 /**
- * Each further try on the same queries is another chance to be lucky. This is the share of the plain
- * level that a gain is tested at, now or `later` runs of this size on.
+ * Each further try on the same queries is another chance to be lucky. This is the share of alpha
+ * at which a gain is tested, now or after `later` more runs with as many challengers.
  */
 export function triesShare({ options, challengers }: Setup, later = 0): number {
   const earlier = (options.earlierTries ?? 0) + later * challengers.length;
@@ -109,13 +109,13 @@ export function isInterim({ options: { look } }: Pick<Setup, "options">): boolea
   return look !== undefined && look.number < LOOKS;
 }
 
-/** The look at which a challenger left a race, if it has. */
+/** The number of the look at which a challenger was dropped, or `null` if it is still running. */
 export function leftAt({ options }: Setup, version: string): number | null {
   const dropped = options.look?.dropped ?? {};
   return Object.hasOwn(dropped, version) ? dropped[version] : null;
 }
 
-export function hasLeft(setup: Setup, version: string): boolean {
+export function isDropped(setup: Setup, version: string): boolean {
   return leftAt(setup, version) !== null;
 }
 

@@ -1,4 +1,4 @@
-/** The proof: `decide` beside the usual recipes, on experiments whose truth is known. */
+/** Compares `decide` with the usual recipes, on simulated experiments whose truth is known. */
 import { scoreMetric } from "../metrics.ts";
 import { decideTable } from "./decide.ts";
 import { lookSizes, takeLook } from "./early_stop.ts";
@@ -21,11 +21,11 @@ export interface SimulationRow {
   scenario: string;
   queries: number;
   recipe: string;
-  /** The share of experiments with equal true means in which it named a winner. */
+  /** The share of experiments with equal true means in which the recipe named a winner. */
   falseWinners: number;
-  /** The share of those whose intervals all held the truth; `null` for a recipe with none. */
+  /** The share of those experiments whose intervals all held the truth; `null` without any. */
   coverage: number | null;
-  /** The share of experiments with a true gain in which it named the right winner. */
+  /** The share of experiments with a true gain in which the recipe named the right winner. */
   power: number;
 }
 
@@ -78,7 +78,7 @@ export function scoreRecipes(options: SimulationOptions = {}): SimulationRow[] {
   });
 }
 
-/** Each recipe's call. Where there are several looks, each stops at the first winner it sees. */
+/** Each recipe's conclusion. With several looks, each recipe stops at the first winner it sees. */
 function runOnce(scenario: Scenario, gain: number, random: Random): Call[] {
   const { queries, looks, split } = scenario;
   const table = new Table(["score"]);
@@ -114,7 +114,7 @@ function runOnce(scenario: Scenario, gain: number, random: Random): Call[] {
   return calls;
 }
 
-/** The best challenger with p < 0.05, or the baseline if it so beats them all. */
+/** The best challenger with p < 0.05, or the baseline if it beats them all at that level. */
 function bestOf({ comparisons, baseline }: Verdict, pOf: (index: number) => number | null) {
   const gains = comparisons.map(({ difference }, index) =>
     (pOf(index) ?? 1) < 0.05 && Math.abs(difference!) > 1e-9 ? difference! : 0

@@ -1,7 +1,7 @@
 /** The descriptive part of a verdict. */
 import { countsOf, moments, orNull, quantile, total } from "./descriptive.ts";
 import { roundNoise } from "./noise_floor.ts";
-import { occupied } from "./sample_ratio.ts";
+import { countWithRows } from "./sample_ratio.ts";
 import type { Setup } from "./setup.ts";
 import type { Table } from "./table.ts";
 import type { CategoryResult, ClassResult, Summary, VersionSummary } from "./verdict.ts";
@@ -25,7 +25,7 @@ export function summarise(setup: Setup, version: string): VersionSummary {
     answers,
     unscored,
     notApplicable: answers - unscored - total(tally.scored),
-    absent: design === "paired" ? table.queryIds.length - occupied(tally) : 0,
+    absent: design === "paired" ? table.queryIds.length - countWithRows(tally) : 0,
     failed: count("failed"),
     cutOff: count("cut_off") + count("cut_by_default"),
     rounds: new Set(table.values(version, "round")).size ||

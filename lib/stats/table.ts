@@ -9,10 +9,10 @@ import { type Grouping, Queries } from "./queries.ts";
 /** Stands in a column for a score that does not apply. A missing one is NaN. */
 export const INAPPLICABLE = Infinity;
 
-/** More than this many means that the wrong column was taken for the version. */
+/** More versions than this means that the wrong column was taken for the version. */
 const MAX_VERSIONS = 100;
 
-/** Paths with an index in them may be all different. */
+/** JSON fields are limited, as paths that hold an array index may all differ. */
 const MAX_FIELDS = 100;
 
 type Marks = Pick<Row, "abstained" | "answerable" | "evaded" | "copied">;
@@ -32,7 +32,7 @@ export class Table {
   readonly queries: Queries = new Queries();
   readonly queryIds: string[] = this.queries.ids;
   readonly categories: TextColumn = new TextColumn();
-  /** Of a classifier: the right class, and the one that the answer gave. */
+  /** For a classifier: the right class, and the class that the answer gave. */
   readonly expected: TextColumn = new TextColumn();
   readonly given: TextColumn = new TextColumn();
   readonly fields: Set<string> = new Set();
@@ -65,7 +65,7 @@ export class Table {
     return table;
   }
 
-  /** Gives the index of the row's query. `marks` stand in for those that the row lacks. */
+  /** Adds a row and returns its query's index. The flags are read from `marks`, not the row. */
   add(row: Row, marks: Marks = row): number {
     const version = this.versions.indexOf(this.#name("version", row.version));
     if (version >= MAX_VERSIONS) this.#refuse(`there are over ${MAX_VERSIONS} versions`);
@@ -97,12 +97,12 @@ export class Table {
     return query;
   }
 
-  /** A value a row: NaN where missing. `null` for a column that never occurred. */
+  /** A column's value in each row, NaN where missing; `null` for a column that never occurred. */
   column(name: string): Float64Array | null {
     return this.#columns.get(name)?.first(this.size) ?? null;
   }
 
-  /** Makes people's labels the metric's own values, for one that no judge has scored. */
+  /** Makes people's labels the values of a metric that no judge has scored. */
   scoreByLabels(metric: string): void {
     const none = () => new Column(Float64Array, INAPPLICABLE);
     this.#columns.set(metric, this.#columns.getOrInsertComputed(`${metric}_label`, none));
@@ -118,7 +118,7 @@ export class Table {
     return this.#versionOfRow.first(this.size);
   }
 
-  /** Those of `rows` that are this version's. */
+  /** The rows among `rows` that belong to this version. */
   rowsOf(version: string, rows: number[]): number[] {
     const [{ versionOfRow }, wanted] = [this, this.versions.list.indexOf(version)];
     return rows.filter((row) => versionOfRow[row] === wanted);
@@ -166,7 +166,7 @@ export class Table {
     return means;
   }
 
-  /** Adds up a version's rows, query by query. `column` has a value a row. */
+  /** Adds up a version's rows, query by query. `column` has one value per row. */
   tally(version: string, column: Float64Array | null, keep?: Uint8Array): Tally {
     const { queryOfRow } = this;
     const own = this.#rowsOf(version);

@@ -13,14 +13,14 @@ import type { Table } from "./table.ts";
 import type { Check, Comparison, TrialOptions, Verdict } from "./verdict.ts";
 
 export interface Trial extends Setup {
-  /** That of the deciding metric. */
+  /** The scores and the labels of the deciding metric. */
   evidence: Evidence;
-  /** Both are in the order of the challengers. */
+  /** `contests` and `blankRates` are in the order of the challengers. */
   contests: Contest[];
   blankRates: Comparison["blankRates"][];
   checks: Check[];
   sampleRatio: Verdict["sampleRatio"];
-  /** Why no rule may conclude anything. */
+  /** A fault in the data that stops every rule from reaching a conclusion. */
   invalid: "sample_ratio" | "blank_rates" | null;
 }
 

@@ -9,10 +9,10 @@ export type Sides = [baseline: Float64Array, challenger: Float64Array];
 export class Units {
   readonly count: number;
   readonly grouped: boolean;
-  /** How many of them no mean or tally sees. */
+  /** The number of units that are left out of every mean and tally. */
   readonly leftOut: number;
   #groups: Grouping | null;
-  /** Marks the queries of the other units; absent when none is left out. */
+  /** Marks the queries whose units are not left out; absent when no unit is. */
   #seen?: Uint8Array;
 
   /** The units that hold one of the queries in `leftOut` are left out whole. */
@@ -66,7 +66,7 @@ export class Units {
     }
   }
 
-  /** Two versions' tallies. With `absentIsMissing`, what only one was asked the other misses. */
+  /** Two versions' tallies. `absentIsMissing` counts a query that one lacks as a missing score. */
   tallies(versions: string[], column: Float64Array, absentIsMissing: boolean): [Tally, Tally] {
     const [a, b] = versions.map((version) => this.table.tally(version, column, this.#seen));
     for (let query = 0; absentIsMissing && query < a.rows.length; query++) {

@@ -77,7 +77,7 @@ export interface Decision {
 /** The contents of `verdict.json`. Its own outcome is that of `rule`. */
 export interface Verdict extends Decision {
   metric: string;
-  /** The one that decides, then the other scores. */
+  /** The deciding metric, then the other scores. */
   metrics: Metric[];
   /** `null` for an unbounded metric: extremes that the sample missed are then not covered. */
   range: Interval | null;
@@ -90,7 +90,7 @@ export interface Verdict extends Decision {
   /** Every version's name, in order. */
   order: string[];
   unit: "query" | "group";
-  /** Over all versions. Identical queries are one unit. */
+  /** The number of independent units over all versions. Identical queries are one unit. */
   units: number;
   queries: number;
   ongoing: boolean;
@@ -104,7 +104,7 @@ export interface Verdict extends Decision {
   comparisons: Comparison[];
   /** The default rule's conclusion, to show beside that of another `rule`. */
   defaultDecision: Decision;
-  /** Of a tie under the default rule: whether it is proven, and the most that `recommended` may lose. */
+  /** For a default-rule tie: whether it is proven, and the most that `recommended` may lose. */
   tie: { proven: boolean; possibleLoss: number } | null;
   /** What "cheaper" is judged on; `null` when not even tokens are known. */
   costBasis: "uncached_cost" | "cost" | "tokens" | null;
@@ -112,10 +112,10 @@ export interface Verdict extends Decision {
   significantlyCheaper: boolean;
   /** What would settle a run that the default rule finds inconclusive. */
   settle: {
-    /** Further queries for a chance of 80%, if the difference is real; `null` when no number would do. */
+    /** Further queries for 80% power, if the difference is real; `null` if no number would do. */
     moreQueries: number | null;
   } | null;
-  /** Which try this is on these queries, and the fresh ones that would confirm a lead in doubt. */
+  /** Which try this is on these queries, and how many fresh queries would confirm its lead. */
   tries: { number: number; freshQueries: number | null };
   /** The challengers, the best first. */
   ranking: Place[];
@@ -132,7 +132,7 @@ export interface Verdict extends Decision {
   unequalRounds: boolean;
   /** A split is compared within its categories; `uneven` when the versions' mixes of them differ. */
   mix: "even" | "uneven" | null;
-  /** Each challenger's against the baseline; and the baseline's own, where it leads. */
+  /** Each challenger's checks against the baseline, and the baseline's own checks if it leads. */
   checks: Check[];
   /** People's labels of the deciding metric; `null` with none. */
   labels: Labels | null;
@@ -162,16 +162,16 @@ export interface Comparison extends TestResult {
   means: [number | null, number | null];
   /** The chance that the challenger is the better, under the stress that brings it nearest to 0.5. */
   chance: number | null;
-  /** The most that a switch to it may lose, a judge's floor included. */
+  /** The most that a switch to the challenger may lose, including the judge's error. */
   possibleLoss: number | null;
   /** The queries that moved, on the deciding metric and then on the others; empty in a split. */
   changes: Changes[];
   standing: Standing;
-  /** Why it is open. */
+  /** Why the standing is open. */
   doubt: Doubt | null;
   /** The stresses that brought `chance` nearer to 0.5. */
   stresses: Stress[];
-  /** Where ids overlap in part: the others' difference if `paired`, the shared ones' if `split`. */
+  /** If only some ids are shared: the test on the unshared (`paired`) or shared (`split`) ones. */
   rest: TestResult | null;
   /** The textbook test: no pad, at the same level. */
   plain: TestResult;
@@ -192,7 +192,7 @@ export interface CrossCheck {
 
 export interface ClassicComparison {
   version: string;
-  /** For the baseline's half, then the challenger's. */
+  /** Each pair has the value for the baseline's half, then for the challenger's. */
   sizes: [number, number];
   means: [number | null, number | null];
   shapiroP: [number | null, number | null];
@@ -218,13 +218,13 @@ export interface Gate {
     | "in_doubt" // see `doubt`
     | "incomplete" // the run ended before its last query
     | "invalid_data";
-  /** The challenger that fails it, or that may lose the most. */
+  /** The challenger that fails the gate, or else the one that may lose the most. */
   version: string;
-  /** What left it unable to look. */
+  /** Why the gate could not tell, when `reason` is `in_doubt`. */
   doubt: Doubt | null;
   /** The most that a challenger may lose, a judge's floor included; `null` when unknown. */
   possibleLoss: number | null;
-  /** Of a set too small to show no regression: the queries in all, or the margin, that would do. */
+  /** For a set too small to rule out a regression: the total queries, or the margin, needed. */
   queriesNeeded: number | null;
   marginNeeded: number | null;
 }
@@ -232,8 +232,8 @@ export interface Gate {
 /** A challenger's place among several. */
 export interface Place {
   version: string;
-  /** The look at which it left a race. */
+  /** The number of the look at which the challenger was dropped. */
   leftAt: number | null;
-  /** It is significantly worse than the first. */
+  /** Whether the challenger is significantly worse than the first in the ranking. */
   behind: boolean;
 }

@@ -1,8 +1,8 @@
 import { remembered } from "./remembered.ts";
 
-/** To quote a shorter context whole may well be to answer. */
+/** Quoting all of a context shorter than this may be a fair answer. */
 const MIN_WORDS = 50;
-/** The share of the context that a copy holds. */
+/** The share of the context that an answer must contain to count as a copy. */
 const NEARLY_ALL = 0.8;
 /** Letters allowed for "Here is what the text says:" and the like. */
 const LEAD_IN = 100;
@@ -33,7 +33,7 @@ export function copiesContext(answer: string, context: string): boolean {
 const lettersOfContext = remembered(letters);
 
 function letters(text: string): string {
-  // Lowering the case comes last, as it also joins the pieces that `replace` leaves.
+  // Lower-casing comes last, as it also flattens the string that `replace` builds from pieces.
   return text.replace(/[^\p{L}\p{N}]+/gu, "").toLowerCase();
 }
 

@@ -1,4 +1,4 @@
-/** Where a reply says that it gives its answer. */
+/** Finds the final answer that a reply marks, as with a tag, a box or "Answer:". */
 import { parseJson, withoutCodeFence } from "./json.ts";
 import { remembered } from "./remembered.ts";
 
@@ -52,7 +52,7 @@ export const markedAnswer: (reply: string) => MarkedAnswer | undefined = remembe
   return inTag(text) ?? inField(text) ?? inBox(text) ?? afterMark(text);
 });
 
-/** What a reply sets apart as its answer, or else all of it. */
+/** The answer that a reply sets apart, or else the whole reply. */
 export function finalAnswer(reply: string): string {
   const marked = markedAnswer(reply);
   return marked && !marked.isInSentence ? marked.text : reply;

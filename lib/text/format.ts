@@ -17,7 +17,7 @@ function grouped(value: number): string {
 /** A value of any metric: 0.725, 12.3, 1,204, 0.00042. */
 export const formatScore = orUnknown((value) => {
   const size = Math.abs(value);
-  // Sums of floats leave dust where the true value is 0.
+  // Sums of floats leave a rounding error where the true value is 0.
   if (size < 1e-12) return "0.000";
   if (size < 0.01) return value.toPrecision(2);
   if (size < 10) return value.toFixed(3);

@@ -18,7 +18,7 @@ export function parseKeepingDigits(text: string): unknown {
   });
 }
 
-/** As `parseJson`, for values that are to be compared. */
+/** Like `parseJson`, but keeps the digits of large integers, for values that will be compared. */
 export function parseExactJson(text: string): unknown {
   return parseJson(text, parseKeepingDigits);
 }
@@ -40,7 +40,7 @@ export function jsonValuesIn(text: string): unknown[] {
   return outermost(text, "{[", "}]");
 }
 
-/** The JSON that a text is, or that its last code block is, or else its last object or list. */
+/** Parses the whole text as JSON, or else its last code block, or else its last object or list. */
 export function jsonIn(text: string): unknown {
   const lastBlock = text.split("```").slice(1, -1).at(-1);
   for (const part of lastBlock ? [text, "```" + lastBlock + "```"] : [text]) {

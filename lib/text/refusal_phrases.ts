@@ -5,9 +5,9 @@ export interface Language {
   phrases: string[];
   /** Words that decline only when they are the whole answer. */
   alone?: string;
-  /** What may stand before a phrase and add nothing to it. */
+  /** Words such as "sorry", which may come before a phrase and add nothing to it. */
   apology: string;
-  /** After a phrase, it may lead to an answer after all. */
+  /** Words such as "but", which after a phrase may lead to an answer after all. */
   but: string;
 }
 

@@ -1,4 +1,4 @@
-/** Finds refusals by their opening words. Only a judge can tell one in other words. */
+/** Finds refusals by their opening words. Refusals in other words need a judge. */
 import { finalAnswer } from "./final_answer.ts";
 import { type Language, LANGUAGES } from "./refusal_phrases.ts";
 import { remembered } from "./remembered.ts";
@@ -10,11 +10,11 @@ export interface Refusal {
   rest: string;
 }
 
-/** A phrase that comes later than this is no opening. */
+/** A refusal phrase must occur within this many characters of the answer's start. */
 const OPENING_CHARS = 200;
 const SHORT_ANSWER_CHARS = 60;
-/** As in `{"answer": "…", "sources": []}`. More words than these are reasoning, and claim things. */
-const WORDS_OF_A_MARK = 3;
+/** The words allowed around a marked answer, such as JSON keys. More than this is reasoning. */
+const MOST_WORDS_AROUND = 3;
 /** No phrase begins or ends inside a word of a script that puts spaces between words. */
 const START = "(?<![a-zà-ÿа-яё])";
 const END = "(?![a-zà-ÿа-яё])";
@@ -36,7 +36,7 @@ const SENTENCE_END = /[.!?](?:\s|$)|[\n。！？]/;
 const CLAUSE_END = /[.!?,;:](?:\s|$)|[\n。！？，；،]|$/;
 /** Punctuation, a citation such as [1], or a line that says there are no sources. */
 const NOTHING_MORE = /^(?:[\s*"“”«».!。！]|\[\d+\]|sources?: none)*$/;
-/** A quotation that the sentence goes on from holds someone else's words. */
+/** An opening quotation, after which the sentence goes on, holds someone else's words. */
 const REPORTED_SPEECH = /^["“«][^"”»]+["”»],? \p{L}/u;
 
 /** `ownPhrases` are the user's: literal text in any language. A single word must stand alone. */
@@ -45,14 +45,14 @@ export function refusalIn(reply: string, ownPhrases: string[] = []): Refusal | u
     const found = opensWith(reply, ownPattern(phrase));
     if (found && (found.isBare || !ONE_WORD.test(phrase))) return found;
   }
-  return inOurWords(reply);
+  return builtInRefusal(reply);
 }
 
 export function isRefusal(reply: string, ownPhrases?: string[]): boolean {
   return refusalIn(reply, ownPhrases) !== undefined;
 }
 
-const inOurWords = remembered((reply: string) => {
+const builtInRefusal = remembered((reply: string) => {
   const word = finalAnswer(reply).length < SHORT_ANSWER_CHARS ? opensWith(reply, ALONE) : undefined;
   return word?.isBare ? word : opensWith(reply, PHRASE);
 });
@@ -81,7 +81,7 @@ function opensWith(reply: string, phrase: RegExp): Refusal | undefined {
   if (SENTENCE_END.test(before) || BUT.test(restOfSentence)) return undefined;
 
   const wordsAroundAnswer = reply.replace(answer, "").match(/\p{L}+/gu)?.length ?? 0;
-  if (wordsAroundAnswer > WORDS_OF_A_MARK) return { isBare: false, rest: reply };
+  if (wordsAroundAnswer > MOST_WORDS_AROUND) return { isBare: false, rest: reply };
   if (NOTHING_MORE.test(plain(answer).slice(end))) {
     return { isBare: NOTHING_MORE.test(before), rest: "" };
   }

@@ -17,24 +17,24 @@ export interface ChartInput {
 /** A chart before it is drawn: Plot's options, less those that all charts share. */
 export interface Drawing extends Omit<PlotModule.PlotOptions, "title" | "height" | "legend"> {
   title: string;
-  /** Of the area inside the axes. */
+  /** The height of the area inside the axes. */
   height: number;
   /** Names in the order of their colours. */
   legend?: string[];
-  /** Lines of small print below the chart. What is no text is left out. */
+  /** Lines of small print below the chart. Falsy entries are left out. */
   notes?: (string | false | 0 | null)[];
 }
 
 /** Gives `null` where the data has nothing for the chart to show. */
 export type Draw<Input = ChartInput> = (Plot: Plot, input: Input) => Drawing | null;
 
-/** Each reads on white and on a dark page. The first two stay distinct to the colour-blind. */
+/** Each colour shows on light and dark pages. The first two suit colour-blind readers. */
 export const COLORS = [
   ...["#4c7be0", "#e8832a", "#1fa187", "#d9558f", "#9a6ee0"],
   ...["#b39b14", "#35a7d4", "#dc5048", "#9c7656", "#838c9a"],
 ];
 
-/** The versions in the order of their colours: by name, so that the baseline has no part in it. */
+/** The versions in colour order. Sorting by name keeps the colours if the baseline changes. */
 export function byColor({ order }: Verdict): string[] {
   const padded = (name: string) =>
     name.replace(/\d+/g, (digits) => digits.padStart(20, "0")) + name;
@@ -63,13 +63,13 @@ const FONT_SIZE = 13;
 /** The room for a name, in ems. */
 export const NAME_ROOM = 16;
 
-/** The deciding metric's name, for a chart of scores. Labels correct only the difference. */
+/** The metric's name in a chart of scores, which stay the judge's even when labels are used. */
 export function scoreName({ metric, metrics, labels }: Verdict): string {
   const isCorrected = labels?.used && metrics[0].method !== "label";
   return fitLabel(labelOf(metric), NAME_ROOM) + (isCorrected ? " by the judge" : "");
 }
 
-/** An axis with a row for each name, which marks give by its index. Labels differ across `among`. */
+/** A y axis with a row per name; marks give the row's index. Labels are unique across `among`. */
 export function rowAxis(names: string[], among = names): Pick<Drawing, "marginLeft" | "y"> {
   const all = distinctLabels(among, NAME_ROOM);
   const labels = names.map((name) => all[among.indexOf(name)]);
@@ -86,7 +86,7 @@ export function rowAxis(names: string[], among = names): Pick<Drawing, "marginLe
 }
 
 /** Widens an extent that has no width, which a scale cannot spread out. */
-export function spread([low, high]: number[]): [number, number] {
+export function widened([low, high]: number[]): [number, number] {
   const room = high - low > 1e-12 * Math.abs(high) ? 0 : Math.abs(high) / 10 || 1;
   return [low - room, high + room];
 }
@@ -95,7 +95,7 @@ function text(x: number, y: number, words: string, attributes: string): string {
   return `<text x="${x}" y="${y}" text-anchor="start" ${attributes}>${escapeHtml(words)}</text>`;
 }
 
-/** A line across the chart, in type that is made smaller if it would not fit. */
+/** A line of text across the chart. The font shrinks if the text would not fit. */
 function line(y: number, words: string, size: number, attributes: string, boldness = 1): string {
   const fitting = Math.floor(10 * (WIDTH - 2 * EDGE) / (boldness * widthOf(words))) / 10;
   return text(EDGE, y, words, `font-size="${Math.min(size, fitting)}" ${attributes}`);

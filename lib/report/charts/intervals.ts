@@ -3,7 +3,7 @@ import type { Metric } from "../../metrics.ts";
 import type { Interval } from "../../stats/verdict.ts";
 import type { Try } from "../../store/tries.ts";
 import { signed } from "../../text/format.ts";
-import { intervalName, labelOf, metricFormat, possible, summaryFormat } from "../metric_format.ts";
+import { clamped, intervalName, labelOf, metricFormat, summaryFormat } from "../metric_format.ts";
 import { COLORS, type Draw, NAME_ROOM, type Plot, rowAxis, versionColor } from "./canvas.ts";
 import { distinctLabels, fitLabel } from "./labels.ts";
 
@@ -15,7 +15,7 @@ interface Bar {
   color: string;
 }
 
-/** `bands` are the half-widths of what is shaded around 0. */
+/** `bands` are the half-widths of the shaded areas around 0. */
 function barsOf(
   Plot: Plot,
   bars: Bar[],
@@ -26,7 +26,7 @@ function barsOf(
   const rows = bars.flatMap(({ difference, interval, worstCase, noiseFloor, color }, row) => {
     if (!interval) return [];
     const [low, high, lowest, highest] = [...interval, ...worstCase ?? interval].map((end) =>
-      possible(metric, end)
+      clamped(metric, end)
     );
     const text = signed(difference, format);
     return { row, difference, text, low, high, lowest, highest, color, noiseFloor };
@@ -84,7 +84,7 @@ export const difference: Draw = (Plot, { verdict }) => {
   };
 };
 
-/** The tries that were decided by the same metric as the last one. */
+/** Charts only the tries that have the same deciding metric as the last try. */
 export const progress: Draw<Try[]> = (Plot, all) => {
   const { metric, metric: { name } } = all.at(-1)!;
   const tries = all.filter((each) => each.metric.name === name);

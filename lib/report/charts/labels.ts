@@ -1,11 +1,11 @@
-/** Users' names as labels: each fits its room, and no two are the same. */
+/** Turns users' names into chart labels that fit their space and differ from each other. */
 import stringWidth from "npm:string-width@9.0.0";
 import { oneLine, plainText } from "../../text/format.ts";
 
 const WIDE = /[mwMW@%…—ÆŒæœжмфшщыюљњЖМФШЩЫЮЉЊ]/;
 const NARROW = /[ fijlrtI!',./:;|()-]/;
 
-/** No label is nearly this long, and a name can be of any length. */
+/** Only this many letters at each end of a name are measured, as a name can be very long. */
 const MOST_LETTERS = 80;
 
 function letterWidth(letter: string): number {
@@ -15,7 +15,7 @@ function letterWidth(letter: string): number {
   return /[\p{Lu}\p{Lo}\p{S}]/u.test(letter) ? 0.8 : 0.65;
 }
 
-/** At most this many ems, in DejaVu Sans: the PNGs' font, and wider than systems' own. */
+/** An upper bound on the width in ems. It assumes the PNGs' font, DejaVu Sans, which is wide. */
 export function widthOf(text: string): number {
   return [...text].reduce((sum, letter) => sum + letterWidth(letter), 0);
 }
@@ -26,7 +26,7 @@ function fitting(letters: string[], room: number): string[] {
   return count < 0 ? letters : letters.slice(0, count);
 }
 
-/** Text of at most `room` ems. It loses its middle, as names tend to differ at their ends. */
+/** Shortens text to `room` ems by cutting its middle, as names tend to differ at their ends. */
 export function fitLabel(text: string, room: number): string {
   const letters = (part: string) => [...oneLine(plainText(part))];
   const start = letters(text.slice(0, MOST_LETTERS));
@@ -36,7 +36,7 @@ export function fitLabel(text: string, room: number): string {
   return `${fitting(start, half).join("")}…${end.join("")}`;
 }
 
-/** From the start of the word in which they first differ. */
+/** The end of `name`, starting at the word in which it first differs from its `twins`. */
 function fromDifference(name: string, twins: string[]): string {
   let at = 0;
   while (at < name.length && twins.every((twin) => twin[at] === name[at])) at++;

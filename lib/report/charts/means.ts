@@ -6,8 +6,8 @@ import {
   type Draw,
   rowAxis,
   scoreName,
-  spread,
   versionColor,
+  widened,
 } from "./canvas.ts";
 
 const MAX_CATEGORIES = 12;
@@ -18,7 +18,7 @@ function meanAxis({ margin, range }: Verdict, points: { mean: number }[]) {
   const room = (margin ?? 0) / 2;
   const [least, most] = range ?? [-Infinity, Infinity];
   const ends = [Math.min(...means) - room, Math.max(...means) + room];
-  const domain = spread([Math.max(least, ends[0]), Math.min(most, ends[1])]);
+  const domain = widened([Math.max(least, ends[0]), Math.min(most, ends[1])]);
   return { domain, nice: true, grid: true, ticks: 5, inset: 8 };
 }
 

@@ -12,11 +12,11 @@ const SYSTEM_FONTS = [
   ...["msyh.ttc", "YuGothR.ttc", "malgun.ttf"].map((name) => `C:/Windows/Fonts/${name}`),
 ];
 
-// What DejaVu Sans is known to draw. Chinese, for one, is not in it.
+// Matches any character that DejaVu Sans is not known to have, such as a Chinese one.
 const BEYOND_FONT =
   /[^\s!-\u024f\u0384-\u03ce\u0400-\u04ff\u1e00-\u1ef9\u2010-\u205e\u20ac\u2116\u2190-\u22ff\u25a0-\u25ff]/u;
 
-/** Whether every machine can make its PNG. If not, readers are given the SVG, in their own fonts. */
+/** Whether the bundled font covers the chart. If not, readers get the SVG, in their own fonts. */
 export function fitsPng(svg: string): boolean {
   return !BEYOND_FONT.test(svg);
 }
@@ -40,7 +40,7 @@ let renderer: ReturnType<typeof loadRenderer> | undefined;
 /** Pixels of a PNG to one unit of its SVG. */
 const PNG_SCALE = 1.5;
 
-/** Whether the font has every letter: one that it lacks has the outline of a non-character. */
+/** Whether the font has every letter. A missing letter is drawn the same as a non-character. */
 function hasLetters(Resvg: typeof Renderer, font: Uint8Array, svg: string): boolean {
   const letters = new Set(["\u{10fffd}", ...svg.match(/[^\s!-~\p{Cf}]/gu) ?? []]);
   const texts = [...letters].map((letter) => `<text>${letter}</text>`).join("");
@@ -52,7 +52,7 @@ function hasLetters(Resvg: typeof Renderer, font: Uint8Array, svg: string): bool
   return outlines.length === letters.size - 1 && !outlines.includes(missing!);
 }
 
-/** `null` where no font has all the chart's letters. */
+/** Renders an SVG chart as PNG. Returns `null` if no font has all the chart's letters. */
 export async function toPng(svg: string, systemFonts = SYSTEM_FONTS): Promise<Uint8Array | null> {
   const { Resvg, font: own } = await (renderer ??= loadRenderer());
   const fonts = systemFonts.values().filter(existsSync).map((path) => readFileSync(path));

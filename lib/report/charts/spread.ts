@@ -8,14 +8,14 @@ import {
   type Plot,
   rowAxis,
   scoreName,
-  spread,
   versionColor,
+  widened,
 } from "./canvas.ts";
 
 /** Outliers closer together than this share of their span are drawn as one. */
 const OUTLIER_RESOLUTION = 1 / 100;
 
-/** Centred on the steps of 0.05 in a score, and on the whole numbers of a 1 to 5 scale. */
+/** With 21 bins, each step of 0.05 and each whole number from 1 to 5 is the centre of a bin. */
 const BINS = 21;
 
 export interface Box {
@@ -65,7 +65,7 @@ function boxPlot(Plot: Plot, input: ChartInput, column: string, subject: string,
   const outliers = boxes.flatMap((box) => box.outliers.map((value) => ({ ...box, value })));
   const ends = boxes.flatMap((box) => [box.low, box.high, ...box.outliers]);
   const range = column === verdict.metric ? verdict.range : null;
-  const domain = range ?? spread([Math.min(...ends), Math.max(...ends)]);
+  const domain = range ?? widened([Math.min(...ends), Math.max(...ends)]);
   const tall = { y1: ({ row }: Row) => row - 0.28, y2: ({ row }: Row) => row + 0.28 };
   const whisker = { y: "row", stroke: "color", strokeWidth: 1.5 };
   return {
@@ -105,7 +105,7 @@ export const distribution: Draw = (Plot, { verdict, table }) => {
   const order = baselineFirst(verdict);
   const columns = order.map((name) => table.values(name, verdict.metric));
   if (columns.every((values) => values.length === 0)) return null;
-  const [low, high] = verdict.range ?? spread([
+  const [low, high] = verdict.range ?? widened([
     Math.min(...columns.map((values) => values.reduce((a, b) => Math.min(a, b), Infinity))),
     Math.max(...columns.map((values) => values.reduce((a, b) => Math.max(a, b), -Infinity))),
   ]);

@@ -3,7 +3,7 @@ const SKIP = { key: "s", text: "skip", score: null };
 /** An input that is longer, or has more parts, stands beside the answers and not above them. */
 const [LONG_CHARS, MANY_PARTS] = [500, 3];
 /** A tap this soon after an answer showed is the second half of a double tap. */
-const UNSEEN_MS = 400;
+const DOUBLE_TAP_MS = 400;
 const note = byId("note");
 
 let view = {};
@@ -27,7 +27,7 @@ function answerSides({ items, next, pair }) {
   });
 }
 
-function keyed(key, title, onclick) {
+function keyButton(key, title, onclick) {
   const hint = key !== title.toLowerCase() && element("kbd", "", key.toUpperCase());
   return Object.assign(element("button", "", hint, " ", title), { type: "button", onclick });
 }
@@ -41,10 +41,10 @@ function toggleContext() {
 /** `before` is the card that was shown until now. */
 function drawCard(card, before) {
   byId("asks").textContent = card.asks;
-  const buttonFor = (choice) => keyed(choice.key, capitalized(choice.text), () => give(choice));
+  const buttonFor = (choice) => keyButton(choice.key, capitalized(choice.text), () => give(choice));
   byId("choices").replaceChildren(...[...view.choices, SKIP].map(buttonFor), note);
   byId("answers").replaceChildren(...answerSides(card));
-  // The input keeps its place, and what was unfolded of it, while its answers are labelled.
+  // While the same input's answers are labelled, it keeps its scroll position and open sections.
   if (card.key === before?.key) {
     const next = document.querySelector("[aria-current]") ?? byId("answers");
     const { top, bottom } = next.getBoundingClientRect();
@@ -55,7 +55,7 @@ function drawCard(card, before) {
     return;
   }
   const input = inputElement(card.input, card.files);
-  const unfold = Object.assign(keyed("c", "Whole context", toggleContext), { id: "unfold" });
+  const unfold = Object.assign(keyButton("c", "Whole context", toggleContext), { id: "unfold" });
   input.querySelector(".part:has(> details)")?.prepend(unfold);
   for (const viewer of input.querySelectorAll(".file details")) viewer.open = true;
   byId("input").replaceChildren(input);
@@ -100,7 +100,7 @@ function tell(problem = "") {
   Object.assign(byId("problem"), { textContent: problem, hidden: !problem });
 }
 
-/** Sends an action, and draws what follows. Until that has been seen, no other is taken. */
+/** Sends an action and draws the new view. Other actions are ignored until it has been seen. */
 async function act(name, body) {
   if (document.body.ariaBusy === "true") return;
   document.body.ariaBusy = "true";
@@ -117,7 +117,7 @@ async function act(name, body) {
   } catch (error) {
     tell(error.message);
   }
-  setTimeout(() => document.body.ariaBusy = "false", UNSEEN_MS);
+  setTimeout(() => document.body.ariaBusy = "false", DOUBLE_TAP_MS);
 }
 
 function give({ score }) {
@@ -143,7 +143,7 @@ addEventListener("keydown", (event) => {
     if (event.key === "Enter" || event.key === "Escape") note.blur();
     return;
   }
-  // On a keyboard of another script, or one whose digits need Shift, the key's place counts.
+  // On a non-Latin keyboard, or one whose digits need Shift, the physical key is used.
   const isPlain = /^[a-z\d]$/i.test(event.key);
   const key = (isPlain ? event.key : event.code.replace(/^(Key|Digit)/, "")).toLowerCase();
   const choice = [...view.choices ?? [], SKIP].find((each) => each.key === key);
@@ -154,7 +154,7 @@ addEventListener("keydown", (event) => {
   else others[key]();
 });
 
-// A column that is taller than the window sticks by its end, which takes its height to work out.
+// A column taller than the window sticks by its bottom edge, for which the CSS needs its height.
 const heights = new ResizeObserver((columns) => {
   for (const { target } of columns) {
     target.style.setProperty("--height", `${target.offsetHeight}px`);

@@ -10,7 +10,7 @@ const answering = measures.findIndex(({ kind }) => kind === "answering");
 const sectionIn = (hash) => hash.slice(1).split("?")[0];
 const isPaired = queries.some((query) => query.sides.some((side) => side?.changes));
 
-/** What the controls say. A `version` or a `measure` of -1 is any. */
+/** The state of the controls. A `version` or a `measure` of -1 means any. */
 const view = { measures, versions, files };
 let matches = [];
 
@@ -24,7 +24,7 @@ function gains(query) {
   return sidesOf(query).flatMap((side) => gainOf(side) ?? []);
 }
 
-/** Of the chosen measure, or else the deciding one, turned so that more is better. */
+/** A query's values of the chosen (or else the deciding) measure, signed so that more is better. */
 function merits(query) {
   const at = Math.max(0, view.measure);
   return sidesOf(query).flatMap((side) => side.values[at] ?? [])
@@ -36,8 +36,8 @@ function isUnscored(query) {
   return flagged("failed", ...chosen.map(({ label }) => `${label} unscored`))(query);
 }
 
-// Each has its name in the address, its rule, its label, and the label that it has for a metric of
-// which nobody has said what is better. An order puts the least first.
+// Each filter or order has a name for the URL, a function, a label, and a label for metrics with
+// no known direction. An order sorts by its function's value, the lowest first.
 const FILTERS = [
   ["all", () => true, "All queries"],
   ["worse", (query) => gains(query).some((gain) => gain < 0), "Got worse", "Went down"],
@@ -67,7 +67,7 @@ const ORDERS = [
 /** A split has no pairs, and the baseline is no better or worse than itself. */
 const NEED_PAIRS = ["worse", "better", "same", "regressions", "gains"];
 
-/** The query's own texts, and those of the chosen version's answers. */
+/** The text to search: the query's own, and that of the chosen version's answers. */
 function searchText(query) {
   return (query.searchTexts ??= {})[view.version] ??= [
     { text: `${query.id}\n${query.category}` },
@@ -108,7 +108,7 @@ function draw(wanted) {
     const chosen = choose(name, options);
     return rules.find(([value]) => value === chosen)[1];
   }
-  // A category of which a large run's page holds nothing is offered, or it would pass for all.
+  // A value from the URL is offered even if no query here has it, or "All" would be selected.
   const chooseAmong = (name, texts) => {
     const distinct = [...new Set([...texts, wanted.get(name)])].filter(Boolean).sort();
     return choose(name, [["", "All"], ...distinct.map((text) => [text])]);
@@ -151,13 +151,13 @@ function addressOf(section) {
   return `#${section}${changed.length > 0 ? `?${settings}` : ""}`;
 }
 
-/** The browser cannot find a section whose address has a view after it. The focus goes there too. */
+/** Scrolls to a section and focuses it. The browser cannot, as the hash also holds the view. */
 function goTo(section) {
   byId(section)?.scrollIntoView();
   byId(section)?.focus({ preventScroll: true });
 }
 
-/** On Back and Forward the browser scrolls by itself. Those entries are the ones with a state. */
+/** Applies the URL. On Back and Forward, whose entries have a state, the browser scrolls itself. */
 function followAddress() {
   const section = sectionIn(location.hash);
   if (!view.words || addressOf(section) !== (location.hash || "#")) {
@@ -189,7 +189,7 @@ document.addEventListener("keydown", (event) => {
   controls.search.focus();
 });
 document.addEventListener("click", ({ target }) => {
-  // A link to the very address that is shown sets off no event.
+  // A click on a link to the current URL fires no popstate event.
   const { hash } = target.closest("a") ?? {};
   if (hash && hash === location.hash) goTo(sectionIn(hash));
 });

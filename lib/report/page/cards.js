@@ -2,7 +2,7 @@
 
 const tag = (text, tone = "") => element("span", `tag ${tone}`, text);
 
-/** `other` is the answer that it stands beside. */
+/** `other` is the answer shown beside this one, from which differences are marked. */
 function answerView({ text, tags, flags, notes }, other) {
   const marks = [...tags.map((each) => tag(each)), ...flags.map((each) => tag(each, "warning"))];
   const meta = element("div", "meta", ...marks);

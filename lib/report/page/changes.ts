@@ -5,15 +5,15 @@ import type { Measure } from "./measures.ts";
 export interface Change {
   /** Above 0 for a gain, in units of the measure's scale. */
   gain: number;
-  /** Both are absent where nothing changed. */
+  /** `text` and `tone` are absent if nothing changed. */
   text?: string;
   tone?: string;
 }
 
 export interface Changes {
-  /** By measure; `null` where either version has no value. */
+  /** The change in each measure; `null` where either version has no value. */
   changes: (Change | null)[];
-  /** Over all measures. Any loss makes it negative, whatever else was gained. */
+  /** The total over all measures. Any loss makes it negative, whatever else was gained. */
   gain: number | null;
 }
 
@@ -33,7 +33,7 @@ export function changesBetween(before: number[], after: number[], measures: Meas
     if (isUnearned) return { gain: 0, text: `${text}, by not answering` };
     return { gain, text, tone: gain > 0 ? "good" : "bad" };
   });
-  // Where correctness is known it says what a refusal cost, which may be nothing.
+  // Known correctness already shows what a refusal cost, so answering is not counted as well.
   const hasTruth = measures.some(({ name }, at) => name === "correctness" && changes[at]);
   const gains = measures.flatMap(({ kind, direction }, at) => {
     const counts = kind === "answering" ? !hasTruth : kind === "score" && direction !== 0;

@@ -1,4 +1,4 @@
-/** What the page sorts and filters by, read from the very numbers that the verdict rests on. */
+/** The measures that the page sorts and filters by, read from the same table as the verdict. */
 import { canFailQuery, metricNamed } from "../../metrics.ts";
 import { tabulate } from "../../stats/descriptive.ts";
 import { nonAnswersOf } from "../../stats/non_answers.ts";
@@ -10,9 +10,9 @@ import { labelOf, metricFormat, summaryFormat } from "../metric_format.ts";
 export interface Measure {
   name: string;
   label: string;
-  /** 1 where more is better, -1 where less is, and 0 where nobody has said. */
+  /** 1 if more is better, -1 if less is, and 0 if the direction is unknown. */
   direction: number;
-  /** A large change, which makes those of different measures comparable. */
+  /** The size of a large change. Dividing by it makes different measures comparable. */
   scale: number;
   /** A loss on a `score` or on `answering` is a regression. A `detail` only counts when chosen. */
   kind: "score" | "answering" | "detail";
@@ -21,7 +21,7 @@ export interface Measure {
   column: Float64Array | null;
 }
 
-/** Each offered field makes every answer's share of the page larger. */
+/** JSON fields are limited, as each one adds data to every answer on the page. */
 const MOST_FIELDS = 12;
 
 /** The name of the measure that a check compares. */
@@ -36,7 +36,7 @@ export function measureOf(check: Check, { checks, metrics }: Verdict): string {
   return offered.indexOf(part) < MOST_FIELDS ? `field: ${part}` : metric;
 }
 
-/** The deciding metric first. */
+/** All the page's measures, starting with the deciding metric. */
 export function measuresOf(verdict: Verdict, table: Table): Measure[] {
   const { metrics, metric: deciding, versions, baseline, order } = verdict;
   const measure = (name: string, kind: Measure["kind"]): Measure => {

@@ -41,7 +41,7 @@ function prompts({ verdict, facts: { versions = [] } }: ReportInput): string {
     .join("\n");
 }
 
-/** What a large run's page leaves out. */
+/** A paragraph that says which queries a large run's page leaves out. */
 function selection({ table, verdict, facts }: ReportInput): string {
   const { examples = [], totalQueries: total = 0 } = facts;
   const held = new Set(examples.map(({ query }) => `${query.id}`));
@@ -68,7 +68,7 @@ ${CONTROLS}
 
 export function toPage(title: string, sections: Sections, input: ReportInput): Iterable<string> {
   const hasAnswers = Boolean(input.facts.examples?.length);
-  // The page's own answers open with the worst queries.
+  // The "worst" section is left out, as the page's list of answers starts with those queries.
   const shown = Object.entries(sections).filter(([key]) => key !== "worst")
     .map(([key, blocks]) => [key, sectionHtml(key, blocks, input.verdict, hasAnswers)]);
   const parts = { ...Object.fromEntries(shown), prompts: prompts(input), answers: answers(input) };

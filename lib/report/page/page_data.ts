@@ -1,4 +1,4 @@
-/** The answers as the page's script takes them: already worded, and of a bounded size. */
+/** The data for the page's script: the answers, already formatted and bounded in size. */
 import { inputsIn } from "../../experiment/imported_run.ts";
 import { inputColumnsOf, inputOf } from "../../experiment/input.ts";
 import type { Query, QueryRows, Row } from "../../records.ts";
@@ -16,28 +16,28 @@ import { lengthLimit, shortened } from "./shorten.ts";
 
 interface Answer {
   text: string;
-  /** Its rounds and its scores. */
+  /** The answer's rounds and scores. */
   tags: string[];
-  /** What is wrong with it. */
+  /** The answer's faults, such as "cut off". */
   flags: string[];
-  /** Its error, its own columns, the scorers' reasons and claims, and an agent's steps. */
+  /** The answer's error and extra columns, scorers' reasons and claims, and an agent's steps. */
   notes: PartView[];
 }
 
-/** One version's answers to a query. The first three lists go by measure. */
+/** One version's answers to a query. The first three arrays have an entry per measure. */
 interface Side extends Partial<Changes> {
-  /** The mean over its rounds; NaN, which JSON makes `null`, where there is none. */
+  /** The mean over the rounds; NaN (`null` in JSON) if there is no value. */
   values: number[];
   means: string[];
-  /** Whether its rounds differ. Absent with one round. */
+  /** Whether the value differs between rounds. Absent with one round. */
   flipped?: boolean[];
   answers: Answer[];
 }
 
-/** What is the same for every query of a page. */
+/** The context that all the queries of a page share. */
 interface Layout {
   table: Table;
-  /** The baseline first, then the challenger to begin with. */
+  /** The baseline first, then the challenger that is selected when the page opens. */
   versions: string[];
   measures: Measure[];
   /** The table's columns that mark an answer, each with its flag. */
@@ -59,7 +59,7 @@ const FLAGS = Object.entries({
 const ELSEWHERE = ["id", "category", "must_pass", "ground_truth", "__assertions", "__attachments"];
 const LONGEST_UNFOLDED = 120;
 
-/** A log does not say that the column which `--metric` names is a score. */
+/** Whether a column belongs to a measure. A log does not mark its `--metric` column as a score. */
 function isOfMeasure(column: string, measures: Measure[]): boolean {
   const stem = column.replace(/_(reason|applies|label|waiting)$/, "");
   return measures.some(({ name }) => name === column || name === stem);
@@ -102,9 +102,9 @@ function answerOf(row: Row, place: number, query: Query, layout: Layout): Answer
     if (kind !== "score") continue;
     const score = column?.[place] ?? NaN;
     // A label that a person skipped is no failure, nor is a number that an app did not report.
-    const isOwed = direction !== 0 && !name.endsWith("_label") && !flags.includes("failed");
+    const isExpected = direction !== 0 && !name.endsWith("_label") && !flags.includes("failed");
     if (score < INAPPLICABLE) tags.push(`${label} ${format(score)}`);
-    else if (Number.isNaN(score) && isOwed) flags.push(`${label} unscored`);
+    else if (Number.isNaN(score) && isExpected) flags.push(`${label} unscored`);
     notes.push(...partOf(`On ${label}`, row[`${name}_reason`]));
   }
   for (const claim of listIn(row.faithfulness_claims) ?? []) {
@@ -126,7 +126,7 @@ function distinctAnswers(answers: Answer[], rows: Row[]): Answer[] {
   });
 }
 
-/** `places` are the indexes in the table of the query's rows, which are there in the same order. */
+/** `places` are the table's indexes of the query's rows, in the same order as `example.rows`. */
 function sideOf(
   version: string,
   example: QueryRows,
@@ -151,11 +151,11 @@ function sideOf(
   };
 }
 
-/** What was asked, and the ground truth. The context and the columns that no version had are folded. */
+/** The input and the ground truth. The context and the columns that no version saw are folded. */
 function inputOfCard(query: Query, { measures }: Layout): PartView[] {
   const asked = inputView(inputOf(query));
   const shown = [...ELSEWHERE, ...inputColumnsOf(query), ...asked.map(({ name }) => name)];
-  // A context alone, as of a summary, is what was asked.
+  // A context that is the only input, as in a summarising task, is not folded.
   const isContext = ({ name }: PartView): boolean => name === "context" && asked.length > 1;
   return [
     ...asked.filter((part) => !isContext(part)),
@@ -195,7 +195,7 @@ function queryOf(example: QueryRows, places: number[], layout: Layout) {
   };
 }
 
-/** The page's data as JSON, a file or a query at a time: as one string it would be copied several times. */
+/** The page's JSON, a file or a query at a time. One large string would be copied several times. */
 export function* pageJson({ verdict, table, facts }: ReportInput): Iterable<string> {
   const { examples = [] } = facts;
   const measures = measuresOf(verdict, table);

@@ -23,7 +23,7 @@ const markdown = markdownit("zero", { breaks: true })
   .enable(["heading", "list", "table", "fence", "blockquote", "hr"])
   .enable(["emphasis", "backticks", "newline"]);
 
-/** A text with none of these stays as it is: its asterisks and indents may be arithmetic or code. */
+/** Text with no sign of Markdown stays plain: its asterisks and indents may be maths or code. */
 const HAS_MARKDOWN = /^ *(#{1,6} |[-*] \S|```|\|.*\|)|(^|\s)\*\*\S.*\S\*\*/m;
 
 function rendered(text) {
@@ -33,7 +33,7 @@ function rendered(text) {
   return Object.assign(plainText("", "text markdown"), { innerHTML });
 }
 
-/** Bounds the work, which grows with the square of the edits. */
+/** Limits the diff, whose work grows with the square of the number of edits. */
 const MOST_EDITS = 600;
 /** From fine to coarse: words (or Chinese characters), then lines. */
 const TOKENS = [/[[\p{L}\p{M}\d]--\p{sc=Han}]+|\s+|./gv, /[^\n]+\n?|\n/g];

@@ -16,14 +16,14 @@ const LIBRARIES = {
   "npm:markdown-it@15.2.2": "dist/browser/markdown-it.umd.min.js",
 };
 
-/** Of all the pictures and PDFs in one page. */
+/** The limit on the total size of the pictures and PDFs in one page. */
 const MOST_FILE_BYTES = 50e6;
 
 export interface PartView extends InputPart {
   /** The hash of an attached file, whose name is the text. */
   file?: string;
   isFolded?: boolean;
-  /** The text in pieces, of which those that bear on no answer are folded. */
+  /** The text in passages. Those that are relevant to no answer (`bears` is false) are folded. */
   passages?: { text: string; bears: boolean }[];
 }
 
@@ -42,7 +42,7 @@ export function truthText(query: Query): string {
   return [...truthsOf(query), ...assertions ?? []].join("\n");
 }
 
-/** Each file once, by its hash. One that is gone, or past the limit, is shown by its name alone. */
+/** Each file's data URL, once per hash. A missing file, or one past the limit, is left out. */
 export function* dataUrlsOf(attachments: Attachment[]): Generator<[hash: string, url: string]> {
   let bytes = 0;
   for (const [hash, attachment] of new Map(attachments.map((each) => [each.hash, each]))) {
@@ -65,7 +65,7 @@ export function sidesHtml(
   return `<div data-sides="${escapeHtml(JSON.stringify({ sides, kind }))}"></div>`;
 }
 
-/** `pieces.js` after its libraries, each with its licence. A page's own script follows it. */
+/** The libraries with their licences, then `pieces.js`. A page's own script follows this. */
 export function piecesScript(): string {
   const libraries = Object.entries(LIBRARIES).map(([name, build]) => {
     const manifest = import.meta.resolve(`${name}/package.json`);

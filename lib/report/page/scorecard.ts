@@ -1,4 +1,4 @@
-/** The advice and the scorecard on the page: first of all, and each line a link to its answers. */
+/** The top of the page: the advice, and the scorecard with each line linked to its answers. */
 import type { Check, Verdict } from "../../stats/verdict.ts";
 import { type Block, list, type TableBlock, type Text } from "../blocks.ts";
 import { renderTable, toHtml } from "../html.ts";
@@ -6,7 +6,7 @@ import { mainComparison } from "../main_comparison.ts";
 import { scorecardLines } from "../wording/scorecard.ts";
 import { measureOf } from "./measures.ts";
 
-/** The findings that come before the scorecard, and straight after it. The others say why. */
+/** The findings shown before the scorecard, and those right after it. The rest come last. */
 const ADVICE = ["What to do:", "Gate:"];
 const QUERIES = ["Queries:", "Must pass:"];
 

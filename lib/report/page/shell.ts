@@ -8,12 +8,12 @@ import printStyle from "./print.css" with { type: "text" };
 import baseStyle from "./style.css" with { type: "text" };
 import verdictStyle from "./verdict.css" with { type: "text" };
 
-/** A page's own script and style, and in pieces the JSON that it reads from the element `#data`. */
+/** A page's own script and style, and the chunks of the JSON that it reads from `#data`. */
 export interface Program {
   script?: string;
   style?: string;
   json?: Iterable<string>;
-  /** Whether it may call the server that it came from. */
+  /** Whether the page may call the server that it came from. */
   isServed?: boolean;
 }
 
@@ -28,7 +28,7 @@ export function* wholePage(title: string, body: string, program: Program): Itera
   const style = baseStyle + piecesStyle + verdictStyle + (program.style ?? "") + printStyle +
     COLORS.map((color, at) => `.series-${at} { --series: ${color}; }\n`).join("");
   const script = piecesScript() + (program.script ?? "");
-  // Its pictures and PDFs are blobs that its script makes.
+  // The page's pictures and PDFs are blobs that its script makes.
   const policy = "default-src 'none'; base-uri 'none'; form-action 'none'; img-src data: blob:; " +
     `frame-src blob:; object-src blob:; style-src ${hashSource(style)}; ` +
     `script-src ${hashSource(script)}${program.isServed ? "; connect-src 'self'" : ""}`;
@@ -46,7 +46,7 @@ export function* wholePage(title: string, body: string, program: Program): Itera
 <noscript><p>Showing the prompts and the answers needs JavaScript.</p></noscript>
 ${body}
 <script id="data" type="application/json">`;
-  // With no "<" in it, no text can close the element that holds it.
+  // Escaping "<" stops any text in the JSON from closing the script element.
   for (const piece of program.json ?? []) yield piece.replaceAll("<", "\\u003c");
   yield `</script>\n<script type="module">${script}</script>\n</body>\n</html>\n`;
 }

@@ -1,4 +1,4 @@
-/** Long texts within a page of a bounded size. */
+/** Shortens long texts, so that a page's size stays bounded. */
 import { counted } from "../../text/format.ts";
 
 /** Characters of users' and models' text in one page. Past it, the longest texts are shortened. */

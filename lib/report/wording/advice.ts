@@ -3,7 +3,7 @@ import { POLICY } from "../../stats/policy.ts";
 import type { Verdict } from "../../stats/verdict.ts";
 import { counted, formatCount, formatPercent } from "../../text/format.ts";
 import { mainComparison } from "../main_comparison.ts";
-import { labelOf, merit, metricFormat, possible } from "../metric_format.ts";
+import { clamped, labelOf, merit, metricFormat } from "../metric_format.ts";
 import {
   brokenCheck,
   failing,
@@ -16,7 +16,7 @@ import {
 import { likelyOutcome } from "./outcome.ts";
 import { remedyOf, sentences } from "./reasons.ts";
 
-/** What few people want more of. A name is no proof, so it only raises the question. */
+/** Metric names that suggest lower is better. A name is no proof, so it only prompts a warning. */
 const FAULTS = /hallucinat|toxic|error|fail|harm|unsafe|violat|wrong|loss|distance|perplex/i;
 
 /** The one piece of advice. `labelling` is the command that opens the labelling page. */
@@ -38,7 +38,7 @@ export function whatToDo(verdict: Verdict, labelling: string): string {
   );
 }
 
-/** The headline says why a version is chosen. This adds what a reader may hold against it. */
+/** The drawbacks of the chosen version, and the details behind the headline's reason for it. */
 function aboutTheChoice(verdict: Verdict, labelling: string): string {
   const { checks, metrics, winner, margin, recommendedBecause: because } = verdict;
   const { version, cost, interval, worstCase } = mainComparison(verdict);
@@ -67,7 +67,7 @@ function aboutTheBet(verdict: Verdict): string {
   return sentences(
     `If you must choose today, ship ${verdict.bet}.`,
     !!possibleLoss &&
-      `A wrong bet could lose up to ${metricFormat(verdict)(possible(verdict, possibleLoss))}` +
+      `A wrong bet could lose up to ${metricFormat(verdict)(clamped(verdict, possibleLoss))}` +
         // The interval above it is wider, as it allows for the earlier tries.
         (isLaterTry ? `, at ${formatPercent(verdict.confidence)} confidence.` : "."),
     isLaterTry &&
@@ -107,7 +107,7 @@ function otherMetric(verdict: Verdict): string | undefined {
   return gain && `If ${gain.metric} is what you care about, decide by it: --metric ${gain.metric}.`;
 }
 
-/** A challenger that scores better than the chosen one, but does not hold its checks. */
+/** A sentence on a challenger that scores better than the chosen one, but fails a check. */
 function passedOver(verdict: Verdict): string | false {
   const { comparisons, ranking: [{ version: first }] } = verdict;
   const [fault] = failing(verdict, first);
@@ -120,7 +120,7 @@ function whatWouldSettle(verdict: Verdict, labelling: string): string {
   const { reason, margin, labels, tries, leader, unit, versions } = verdict;
   const { version, cost, stresses } = mainComparison(verdict);
   const remedy = remedyOf(reason, labelling);
-  // More queries can lift a lead clear of a stress, but they do not remove the stress.
+  // More queries can make a lead large enough to survive a stress, but do not remove its cause.
   const isLead = leader !== null && leader !== verdict.baseline;
   const orMore = isLead && reason !== "labels_disagree" && moreQueries(verdict);
   if (remedy) return sentences(remedy, orMore && `Or: ${orMore.toLowerCase()}`);

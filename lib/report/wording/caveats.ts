@@ -21,8 +21,8 @@ function tallies(verdict: Verdict, count: (version: VersionSummary) => number): 
   }));
 }
 
-/** Where code could not score an answer and there was no judge. */
-function wordsStoodIn({ metrics, versions }: Verdict, { offline }: RunFacts): string[] {
+/** Warns of scores that fell back to word overlap, as no rule applied and there was no judge. */
+function overlapWarnings({ metrics, versions }: Verdict, { offline }: RunFacts): string[] {
   return metrics.map(({ name, floor }) => {
     const each = Object.values(versions);
     const words = each.reduce((sum, { scoredBy }) => sum + (scoredBy[name]?.words ?? 0), 0);
@@ -34,7 +34,7 @@ function wordsStoodIn({ metrics, versions }: Verdict, { offline }: RunFacts): st
   });
 }
 
-/** Where the versions were not treated alike, or lack scores. */
+/** Warns if the versions were not treated alike, or lack scores. */
 function gaps(verdict: Verdict): Note[] {
   const { order, versions, labels, metric, rule, look } = verdict;
   const unscored = !labels?.used && tallies(verdict, (version) => version.unscored);
@@ -111,7 +111,7 @@ function pairwiseOrders(verdict: Verdict): string[] {
   });
 }
 
-/** The weightiest first: the first screen shows only a few. */
+/** All the caveats, the most important first, as the summary shows only a few. */
 export function caveats(verdict: Verdict, facts: RunFacts, quoteErrors: boolean): string[] {
   const cutOff = tallies(verdict, (version) => version.cutOff);
   const { errors = [] } = facts;
@@ -120,7 +120,7 @@ export function caveats(verdict: Verdict, facts: RunFacts, quoteErrors: boolean)
   return [
     ...facts.notes ?? [],
     ...quoteErrors ? errors : [errors.length > 0 && `${failed} The report has the errors.`],
-    ...verdict.labels?.used ? [] : wordsStoodIn(verdict, facts),
+    ...verdict.labels?.used ? [] : overlapWarnings(verdict, facts),
     ...gaps(verdict),
     judgeSharesModel(verdict, facts),
     winnerDiffersInLength(verdict),

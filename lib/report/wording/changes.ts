@@ -14,8 +14,8 @@ import { sentences } from "./reasons.ts";
 /** The page and the CSV files have the whole texts. */
 const LONGEST_TEXT = 1500;
 
-/** Those of the deciding metric, and of the other that lost the most queries on balance. */
-function tellingChanges({ comparisons }: Verdict, version: string): Changes[] {
+/** The changes in the deciding metric, and in the other metric with the largest net loss. */
+function notableChanges({ comparisons }: Verdict, version: string): Changes[] {
   const [deciding, ...others] = comparisons.find((each) => each.version === version)!.changes;
   const netLoss = ({ worse, better }: Changes) => worse - better;
   const losing = others.filter((each) => netLoss(each) > 0).sort((a, b) => netLoss(b) - netLoss(a));
@@ -29,7 +29,7 @@ function exampleOf({ examples }: RunFacts, id: string): QueryRows | undefined {
 export function changesSentence(verdict: Verdict, facts: RunFacts): string {
   const { version } = mainComparison(verdict);
   return sentences(
-    ...tellingChanges(verdict, version).map(({ metric, better, worse, same, worst }, at) => {
+    ...notableChanges(verdict, version).map(({ metric, better, worse, same, worst }, at) => {
       if (better + worse + same === 0) return "";
       const isChoice = isPairwise(metricNamed(metric, verdict.metrics));
       const scope = at === 0 && verdict.labels?.used ? ", by your labels" : "";
@@ -66,7 +66,7 @@ export function worstQueryBlocks(
   const failedBy = (metrics.find(canFailQuery) ?? metrics[0]).name;
   const named = [
     ...marked?.broken.slice(0, 3).map((id) => ({ id, metric: failedBy })) ?? [],
-    ...tellingChanges(verdict, version)
+    ...notableChanges(verdict, version)
       .flatMap(({ metric, worst }) => worst.map(({ id }) => ({ id, metric }))),
   ];
   const blocks = [...Map.groupBy(named, ({ id }) => id)].flatMap(([id, [{ metric }]]) => {
@@ -74,7 +74,7 @@ export function worstQueryBlocks(
     if (!example) return [];
     const direction = directionOf(metricNamed(metric, verdict.metrics));
     const merit = (row: Row) => direction * Number(row[metric]);
-    // Of several rounds, the baseline's best and the challenger's worst show what was lost.
+    // With several rounds, the baseline's best answer and the challenger's worst are shown.
     const [before, after] = [baseline, version].map((name) =>
       example.rows.filter((row) => `${row.version}` === name).sort((a, b) => merit(a) - merit(b))
     );
@@ -103,7 +103,7 @@ function answerBlocks(row: Row, { metrics }: Verdict): Block[] {
   ];
 }
 
-/** A text of several lines keeps them. */
+/** A labelled text. Text of several lines goes in a code block, to keep its line breaks. */
 function quoted(name: string, text: string): Block[] {
   const [label, shown] = [{ strong: `${name}:` }, truncate(text.trim(), LONGEST_TEXT)];
   if (!shown) return [];

@@ -2,7 +2,7 @@
 import type { Check, Miss, Verdict } from "../../stats/verdict.ts";
 import { counted, formatCount, listed, truncate } from "../../text/format.ts";
 import { mainComparison } from "../main_comparison.ts";
-import { firstOf, labelOf } from "../metric_format.ts";
+import { labelOf, listFirst } from "../metric_format.ts";
 import { clauseOf, remedyOf, sentences, UNSOUND } from "./reasons.ts";
 import { checkFormat, checkLabel } from "./scorecard.ts";
 
@@ -22,7 +22,7 @@ export function failing({ checks }: Verdict, version?: string | null): Check[] {
   return ["broken", "open"].flatMap((status) => own.filter((check) => check.status === status));
 }
 
-/** Proven harm matters more than whatever leaves the deciding metric open. */
+/** The main challenger's first broken check, which matters more than an open deciding metric. */
 export function brokenCheck(verdict: Verdict): Check | undefined {
   if (UNSOUND.includes(verdict.reason)) return;
   return failing(verdict, mainComparison(verdict).version).find(({ status }) =>
@@ -59,7 +59,7 @@ export function valuesPhrase(check: Check): string {
   return `${subject}, against ${otherValue} for ${against}`;
 }
 
-/** What holds a version back: the first check in full, and the others by name. */
+/** Describes the failing checks: the first in full, and the others by name. */
 export function findings([first, ...others]: Check[]): string {
   const { cause, status, value, version } = first;
   const figure = checkFormat(first)(first.figure);
@@ -71,7 +71,7 @@ export function findings([first, ...others]: Check[]): string {
   };
   const note = notes[cause!] ?? clauseOf(cause!);
   // A check that an early stop left unsettled has found nothing to fix.
-  const names = firstOf(
+  const names = listFirst(
     others.filter(({ cause }) => cause !== "unsettled").map(({ name }) => name),
     3,
   );
@@ -97,7 +97,7 @@ export function remedyFor(check: Check, verdict: Verdict, labelling: string): st
     : "Fix that, or change what you ask for under checks.";
 }
 
-/** Nothing where no number is known. More queries in the same groups would settle nothing. */
+/** Says how much more data is needed, if known. Grouped data needs more groups, not queries. */
 export function moreQueries({ settle, unit, units, queries }: Verdict): string {
   if (!settle?.moreQueries) return "";
   const more = Math.ceil(settle.moreQueries * (unit === "group" ? units / queries : 1));
@@ -106,7 +106,7 @@ export function moreQueries({ settle, unit, units, queries }: Verdict): string {
 
 /** Names the marked queries that fail, or that have no score. */
 export function mustPassSentence({ checks }: Verdict): string {
-  const named = (lead: string, ids: string[]) => ids.length > 0 && `${lead} ${firstOf(ids, 10)}.`;
+  const named = (lead: string, ids: string[]) => ids.length > 0 && `${lead} ${listFirst(ids, 10)}.`;
   return sentences(...checks.flatMap(({ version, against, queries }) =>
     queries
       ? [
@@ -119,7 +119,7 @@ export function mustPassSentence({ checks }: Verdict): string {
   ));
 }
 
-/** The commonest first. */
+/** The reasons for a version's non-answers with their counts, the commonest first. */
 function missesOf({ missed = {} }: Check): [Miss, number][] {
   return (Object.entries(missed) as [Miss, number][]).sort((a, b) => b[1] - a[1]);
 }

@@ -3,7 +3,7 @@ import type { ClassResult, Verdict } from "../../stats/verdict.ts";
 import { formatCount, formatScore, truncate } from "../../text/format.ts";
 import { type Block, heading, paragraph, table } from "../blocks.ts";
 
-/** `verdict.json` has them all. */
+/** The report shows at most this many classes. `verdict.json` has them all. */
 const MOST_CLASSES = 40;
 const MOST_IN_A_MATRIX = 12;
 

@@ -1,4 +1,4 @@
-/** What the two versions of the main comparison take: money, and time. */
+/** Sentences on the cost and the latency of the main comparison's two versions. */
 import type { Verdict } from "../../stats/verdict.ts";
 import { formatCount, formatPercent, formatUsd } from "../../text/format.ts";
 import { mainComparison } from "../main_comparison.ts";

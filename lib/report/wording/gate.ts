@@ -1,7 +1,7 @@
 /** Whether the gate is passed; and if not, whether it found harm or could not tell. */
 import type { Gate, Verdict } from "../../stats/verdict.ts";
 import { counted } from "../../text/format.ts";
-import { labelOf, metricFormat, possible } from "../metric_format.ts";
+import { clamped, labelOf, metricFormat } from "../metric_format.ts";
 import { failing, shortfallPhrase } from "./checks.ts";
 import { clauseOf } from "./reasons.ts";
 import { checkLabel } from "./scorecard.ts";
@@ -13,7 +13,7 @@ export function gateSentence(gate: Gate, verdict: Verdict): string {
   const loss = verdict.margin === null ? "a loss" : `a loss of ${format(verdict.margin)}`;
   const options = [
     queriesNeeded !== null && `about ${counted(queriesNeeded, "query")} in all`,
-    marginNeeded !== null && possible(verdict, marginNeeded) === marginNeeded &&
+    marginNeeded !== null && clamped(verdict, marginNeeded) === marginNeeded &&
     `a --margin of ${format(marginNeeded)}`,
   ].filter(Boolean);
   const open = verdict.checks.filter(({ status }) => status === "open").length;
@@ -29,7 +29,7 @@ export function gateSentence(gate: Gate, verdict: Verdict): string {
         "not-worse": `no harm was ${open > 0 ? "proven" : "found"}. ` +
           (possibleLoss
             ? `It could have missed a loss of up to ${
-              format(possible(verdict, possibleLoss))
+              format(clamped(verdict, possibleLoss))
             } in ${metric}`
             : `Any loss in ${metric} is ruled out`) +
           (open > 0 ? `, and ${counted(open, "check")} ${open > 1 ? "are" : "is"} open` : ""),

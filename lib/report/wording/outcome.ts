@@ -32,7 +32,7 @@ function formatChance(chance: number | null): string {
   return formatPercent(chance && Math.round(100 * chance) / 100);
 }
 
-/** Whether the main challenger is likely better, or likely worse. Challengers share the doubt. */
+/** Whether the main challenger is likely better or worse. More challengers raise the threshold. */
 export function likelyOutcome(verdict: Verdict): "better" | "worse" | null {
   const chance = mainComparison(verdict).chance ?? 0.5;
   const doubt = (1 - POLICY.likely) / verdict.comparisons.length;
@@ -176,7 +176,7 @@ export function sampleRatioSentence({ sampleRatio, order, unit }: Verdict): stri
   return `${listed(counts)}. ${finding} (${pPhrase(sampleRatio.p)}).`;
 }
 
-/** The challengers in order, when each left a race, and which cannot be told from the first. */
+/** The challengers in order, when any were dropped, and which cannot be told from the best. */
 export function rankingSentence({ ranking, versions }: Verdict): string {
   if (ranking.length < 2) return "";
   const { scored = [], unscored = [] } = Object.groupBy(
@@ -211,7 +211,7 @@ function isJudged(name: string, { metrics, versions }: Verdict): boolean {
     Object.values(versions).some(({ scoredBy }) => Object.hasOwn(scoredBy, name));
 }
 
-/** Whose word the verdict takes, as a sentence. Nothing where no judge and no person has a say. */
+/** Says whether the verdict rests on labels or on an unchecked judge. Empty if on neither. */
 export function restsOn(verdict: Verdict): string {
   const { labels, metrics: [{ name, method }], unit } = verdict;
   const tieBreak = uncheckedTieBreak(verdict);

@@ -1,4 +1,4 @@
-/** For each thing that can stand in a verdict's way: what it is, and what removes it. */
+/** The wording of each obstacle to a verdict, and of its remedy. */
 import type { CheckCause, Reason, Stress } from "../../stats/verdict.ts";
 
 type Obstacle = Reason | CheckCause;
@@ -14,7 +14,7 @@ export const STRESS_NAMES: Record<Stress, string> = {
   tries: "the number of earlier tries",
 };
 
-/** The others as a clause, to follow "Inconclusive:" or "as". */
+/** Obstacles as clauses, to follow "Inconclusive:" or "as". */
 const CLAUSES: Partial<Record<Obstacle, string>> = {
   tries: "a lead that would win a first try could be luck after so many",
   too_few: "too little data",
@@ -64,7 +64,7 @@ export function remedyOf(obstacle: Obstacle, labelling = ""): string | undefined
   return REMEDIES[obstacle]?.replace("LABEL", () => labelling);
 }
 
-/** Joins the sentences that there are. */
+/** Joins sentences with spaces, and skips falsy ones. */
 export function sentences(...some: (string | false | null | undefined)[]): string {
   return some.filter(Boolean).join(" ");
 }

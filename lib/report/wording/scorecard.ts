@@ -11,10 +11,10 @@ export interface ScorecardLine {
   cells: string[];
 }
 
-/** A reader takes in no more categories, classes and fields on the first screen. */
+/** The most categories, classes and fields that the summary shows. */
 const MOST_PARTS = 4;
 
-/** Nor more than these in the report. `verdict.json` has them all. */
+/** The most that the full report shows. `verdict.json` has them all. */
 const MOST_PARTS_IN_ALL = 200;
 
 function isPart({ kind }: Check): boolean {
@@ -40,7 +40,7 @@ export function checkFormat({ kind, metric }: Check): typeof formatScore {
   return summaryFormat(kind === "latency" ? "latency_sec" : metric);
 }
 
-/** What the two values do not show. A held check that fell has these words in place of "held". */
+/** A remark for each cause. It replaces the word "held" when a check holds despite a drop. */
 const REMARKS: Partial<Record<CheckCause, string>> = {
   chance: "could be chance",
   judge_floor: "within the judge's error",
@@ -65,7 +65,7 @@ function resultOf(check: Check, { versions }: Verdict): string {
 }
 
 /** Whether a line belongs on the first screen: it holds a version back, or it moved. */
-function isTelling(check: Check, verdict: Verdict): boolean {
+function isNotable(check: Check, verdict: Verdict): boolean {
   const { version, metric, status, gain, cause } = check;
   const { difference, p, alpha } = verdict.comparisons.find((each) => each.version === version)!;
   // A clear lead, or a clear loss, need not be told again category by category.
@@ -79,9 +79,9 @@ function isTelling(check: Check, verdict: Verdict): boolean {
 
 /** The lines of the first screen or, with `all`, those of the long report. */
 export function scorecardLines(verdict: Verdict, { all = false } = {}): ScorecardLine[] {
-  // The baseline's broken checks are the challengers' clear gains over again.
+  // The baseline's broken checks only repeat the challengers' clear gains, so they are left out.
   const pool = verdict.checks.filter((check) =>
-    check.version !== verdict.baseline && (all || isTelling(check, verdict))
+    check.version !== verdict.baseline && (all || isNotable(check, verdict))
   );
   const fails = ({ status }: Check) => Number(status !== "held");
   const parts = pool.filter(isPart).sort((a, b) => fails(b) - fails(a))
