@@ -39,7 +39,7 @@ export function splitter({ salt, weights, versions }) {
   };
 }
 
-/** The quicker `hash` came with Node 20.12. */
+/** `crypto.hash` is quicker, but exists only from Node 20.12 on. */
 function md5(text) {
   return crypto.hash?.("md5", text, "hex") ?? crypto.createHash("md5").update(text).digest("hex");
 }

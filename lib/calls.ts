@@ -1,6 +1,6 @@
 import type { Message, Query } from "./records.ts";
 
-/** A logical request, which a transport words in the form that its server takes. */
+/** A provider-neutral request. A transport converts it to its server's format. */
 export interface ChatRequest {
   model: string;
   messages: Message[];
@@ -13,9 +13,9 @@ export interface ChatRequest {
   params?: Record<string, unknown>;
 }
 
-/** What a version says of how its app is to answer, and the round. */
+/** The settings that a version passes to the user's app, and the round. */
 export interface AppSettings {
-  /** Absent when none is named. */
+  /** Absent when the version names no model. */
   model?: string;
   params: Record<string, unknown>;
   temperature: number;
@@ -24,7 +24,7 @@ export interface AppSettings {
 
 /** A request to the user's own function. */
 export interface FunctionRequest {
-  /** A hash of its code, so that an edit asks afresh. */
+  /** A hash of the function's code, so that an edit invalidates its stored replies. */
   revision: string;
   query: Query;
   /** Whether the function is a scorer, and `query` holds an answer too. */
@@ -36,7 +36,7 @@ export interface FunctionRequest {
 
 /** A request to the user's own service. */
 export interface ServiceRequest {
-  /** The user's word for the deployment or, with none, one that only this try has. */
+  /** The user's name for the deployment, or else an id that is unique to this try. */
   revision: string;
   body: unknown;
 }
@@ -54,7 +54,7 @@ export interface Usage {
 
 /** What came back from a model. It is stored in the journal as JSON. */
 export interface Reply {
-  /** As it arrived, with any thinking that the server left in it. */
+  /** The raw text, with any thinking that the server left in it. */
   text: string;
   /** `length` when the reply was cut off. */
   finishReason: string | null;
@@ -75,9 +75,9 @@ export interface Reply {
   context?: string;
   /** The model that an app says it used. */
   appModel?: string;
-  /** What an agent did on the way, as the JSON of a list. */
+  /** An agent's intermediate steps, as a JSON list. */
   steps?: string;
-  /** An app's own numbers. */
+  /** The metrics that an app reports itself. */
   metrics?: Record<string, number>;
 }
 
@@ -102,7 +102,7 @@ export function callId({ key, generation, attempt }: CallIdParts): string {
   return `${key}-${generation}-${attempt}`;
 }
 
-/** A queue puts a prefix of its own before an id. */
+/** Parses from the end, because a queue adds its own prefix to an id. */
 export function partsOfCallId(id: string): CallIdParts {
   const [key, generation, attempt] = id.split("-").slice(-3);
   return { key, generation: Number(generation), attempt: Number(attempt) };

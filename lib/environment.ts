@@ -10,11 +10,11 @@ const PLAIN_VALUE = /^(.{0,5}|[a-z]{0,15}|[\d.]{0,9})$/i;
 /** What stands before the `@` of an address: `user:password`, or a long token alone. */
 const LOGIN = /(?<=:\/\/)(?:[^\s/:@"\\]*:(?!\d+[?#,])([^\s/"\\]+)|[\w-]{16,})(?=@)/g;
 
-/** In an answer that explains an address, as `user:password@` and `user:<secret>@` do. */
+/** A dummy password in an example URL, as in `user:password@` or `user:<secret>@`. */
 const PLACEHOLDER = /^(your|my)?[_-]?(pass(word|wd)?|pwd|secret|token|\*+|x+|[<[{$].*)$/i;
 
 const MASK = "[key]";
-/** A shorter plain value of a secret's name is likely to be a setting, such as `KEY_FORMAT=json`. */
+/** A shorter plain value is likely a setting, even with a secret's name: `KEY_FORMAT=json`. */
 const SHORTEST_SECRET = 8;
 /** A value of `.env` of this length may be a secret, whatever its name. */
 const LONG_VALUE = 16;
@@ -27,7 +27,7 @@ export class Environment {
   #inAnswers: Masks = [];
   #elsewhere: Masks = [];
 
-  /** What the process has wins over `fromFiles`, even where it is empty. */
+  /** The process's variables override `fromFiles`, even when they are empty. */
   constructor(fromFiles: Record<string, string> = {}) {
     this.#variables = { ...fromFiles, ...Deno.env.toObject() };
     // An app may read `.env` for itself, and so may know a value that the process overrides.
@@ -55,7 +55,7 @@ export class Environment {
     return value;
   }
 
-  /** For a subprocess. */
+  /** All the variables, unmasked, to pass to a subprocess. */
   toObject(): Record<string, string> {
     return { ...this.#variables };
   }
@@ -82,7 +82,7 @@ function isSetting(value: string): boolean {
   return value.length < SHORTEST_SECRET && PLAIN_VALUE.test(value);
 }
 
-/** A value may be quoted in JSON or in an address, and one of many lines is printed line by line. */
+/** Also masks the value as escaped in JSON or a URL, and each long line of it separately. */
 function addMasks(masks: Masks, value: string, mask: string): void {
   const spellings = new Set([
     value.trim(),

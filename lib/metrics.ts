@@ -15,18 +15,18 @@ export const SOURCES = {
   function: "rule",
   label: "person",
   measurement: "measurement",
-  /** A column of results made elsewhere. */
+  /** A column of imported results. */
   column: "unknown",
 } as const satisfies Record<Method, string>;
 
 export const UNIT: Range = [0, 1];
 
-/** A metric from 0 to 1, of which more is better. */
+/** A metric from 0 to 1, where higher is better. */
 export function scoreMetric(name: string, method: Metric["method"]): Metric {
   return { name, range: UNIT, better: "higher", method };
 }
 
-/** Whether its scores come from the judge's model. */
+/** Whether the metric's scores come from the judge's model. */
 export function asksModel({ method }: Metric): boolean {
   return SOURCES[method] === "judge" && method !== "lexical";
 }
@@ -41,7 +41,7 @@ function expense(name: string): Metric {
   return { name, range: null, better: "lower", method: "measurement" };
 }
 
-/** What is known of every answer without scoring it. No scorer may take these names. */
+/** The metrics that every answer has without a scorer. No scorer may take these names. */
 export const MEASUREMENTS: Metric[] = [
   ...["cost", "uncached_cost", "judge_cost", "latency_sec"].map(expense),
   ...["prompt_tokens", "completion_tokens", "tokens"].map(expense),
@@ -49,7 +49,7 @@ export const MEASUREMENTS: Metric[] = [
   { ...expense("abstained"), range: UNIT },
 ];
 
-/** The columns that results made elsewhere need not describe, the likeliest to decide first. */
+/** Score columns that imported results need not describe, the likeliest to decide first. */
 const USUAL_SCORES: Metric[] = [
   scoreMetric("faithfulness", "column"),
   scoreMetric("correctness", "column"),
@@ -73,7 +73,7 @@ export function declared(metric: Metric, { range, lowerIsBetter }: Declaration =
   };
 }
 
-/** The one of `metrics` with this name, else one of ours, else a column that nobody has described. */
+/** Looks a name up in `metrics`, then in the built-in ones. Any other is a plain column. */
 export function metricNamed(name: string, metrics: Metric[] = []): Metric {
   return [...metrics, ...MEASUREMENTS, ...USUAL_SCORES, ...USUAL_EXPENSES]
     .find((metric) => metric.name === name) ?? { ...scoreMetric(name, "column"), better: null };
@@ -118,7 +118,7 @@ export function describedIn(row: Partial<Row>): Metric[] {
   });
 }
 
-/** The scores that rows with no description may hold. */
+/** The names of the score columns that are recognised without a `_scale` column. */
 export function usualScores(): string[] {
   return USUAL_SCORES.map(({ name }) => name);
 }

@@ -1,6 +1,6 @@
 /**
- * The records that flow between the stages. Their field names are the files' column names. It imports
- * nothing, as the Node library's types reach it.
+ * The records that flow between the stages. Their field names are the files' column names. This
+ * module imports nothing, because the Node library's types depend on it.
  */
 
 /** One row of a query file. A blank cell of a named column is absent. */
@@ -14,9 +14,9 @@ export interface Query {
   /** Queries of one group count as one unit in the statistics. */
   group?: string;
   category?: string;
-  /** A challenger may not fail it where the baseline passes. */
+  /** A challenger may not fail this query if the baseline passes it. */
   must_pass?: true;
-  /** From promptfoo's tests. They all must hold, and take the place of `--match`. */
+  /** Assertions from promptfoo's tests. All must hold, and they replace `--match`. */
   __assertions?: Assertion[];
   /** The files that the columns of `attach:` name. */
   __attachments?: FileReference[];
@@ -53,12 +53,12 @@ export interface FileReference {
   /** Its path from the query file's folder. */
   name: string;
   mediaType: string;
-  /** Of its content. */
+  /** The hash of the file's content. */
   hash: string;
 }
 
 export interface Attachment extends FileReference {
-  /** Where it can be read. */
+  /** The path to read the file from. */
   file: string;
 }
 
@@ -88,7 +88,7 @@ export interface Row {
   prompt_tokens?: number | null;
   /** Includes reasoning tokens. */
   completion_tokens?: number | null;
-  /** USD as billed, judge apart. */
+  /** USD as billed, without the judge's cost. */
   cost?: number | null;
   latency_sec?: number | null;
   round?: number;
@@ -97,29 +97,29 @@ export interface Row {
   output_chars?: number | null;
   /** `length` marks an answer that was cut off. */
   finish_reason?: string | null;
-  /** 1 when it was cut off at the default token limit, which the user never chose. */
+  /** 1 when the answer was cut off at the default token limit, which the user never chose. */
   cut_by_default?: number | null;
   error?: string | null;
   model?: string | null;
   /** ISO 8601, UTC. */
   answered_at?: string | null;
   group?: string | null;
-  /** The id of the first query with the very same inputs, if that is another. */
+  /** The id of the first earlier query with identical inputs, if there is one. */
   same_as?: string | null;
   category?: string | null;
   /** 1 on a query that a challenger may not fail where the baseline passes. */
   must_pass?: number | null;
   question?: string | null;
   ground_truth?: string | string[] | null;
-  /** The one that a function retrieved, or else the query's. */
+  /** The context that a function retrieved, or else the query's. */
   context?: string | null;
-  /** What an agent did on the way, as the JSON of a list. */
+  /** An agent's intermediate steps, as a JSON list. */
   steps?: string | null;
   /** 1 when the answer is a refusal, such as "I don't know". */
   abstained?: number | null;
-  /** 1 when a model judge saw it talk of something else than the question. */
+  /** 1 when a model judge found that the answer does not address the question. */
   evaded?: number | null;
-  /** 1 when it is a bare copy of a long context. */
+  /** 1 when the answer only copies a long context. */
   copied?: number | null;
   /** 0 when the ground truth is itself a refusal; `null` with no ground truth. */
   answerable?: number | null;
@@ -166,7 +166,7 @@ export interface Metric {
   floor?: number;
 }
 
-/** What the user says of a metric. */
+/** A metric's range and direction, as the user declares them. */
 export interface Declaration {
   /** `[1, 5]` or `"1:5"`; `"none"` or `null` for an unbounded metric. */
   range?: Range | string | null;

@@ -6,7 +6,7 @@ const STOP_SIGNALS: Deno.Signal[] = Deno.build.os === "windows"
 /** One Ctrl-C arrives twice when a launcher passes on what the terminal sent to both. */
 const DUPLICATE_MS = 250;
 
-/** Until it is disposed of, a signal does not end the process: it calls `first`, or later `again`. */
+/** Traps stop signals until disposed of. The first calls `first`, and later ones `again`. */
 export function onStopSignals(first: () => void, again: () => void): Disposable {
   let firstAt: number | undefined;
   function listener(): void {

@@ -25,7 +25,7 @@ export interface Agreement {
   auc: Estimate;
   balancedAccuracy: Estimate;
   kappa: Estimate;
-  /** Rank correlation with the answer's length. A judge is biased as far as the two differ. */
+  /** Rank correlations with answer length. The gap between the two is the judge's bias. */
   lengthBias: { judge: number | null; labels: number | null };
   /** Up to four bands of about equal size, shortest answers first. */
   lengthBands: { minChars: number; maxChars: number; answers: number; auc: number | null }[];

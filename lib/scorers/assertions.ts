@@ -53,7 +53,7 @@ export async function assertionScorer(
 
   return async (sample, ask) => {
     const rubrics = rubricsOf(sample.query);
-    // Code goes first, as an answer that it fails needs no call.
+    // Check the code assertions first: an answer that fails one needs no judge call.
     const failed = sample.query.__assertions!
       .find((each) => !rubrics.includes(each) && holds(each, sample.answer) === Boolean(each.not));
     if (failed) {

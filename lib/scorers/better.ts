@@ -1,4 +1,4 @@
-/** The metric `better`: the pairwise judge, for work that needs no set-up. */
+/** The metric `better`: a pairwise judge that needs no context, ground truth or rubric. */
 import { InputError } from "../errors.ts";
 import { modelNameOf } from "../experiment/choose_models.ts";
 import { BETTER, GENERAL_CRITERION } from "../experiment/criteria.ts";
@@ -11,7 +11,7 @@ import type { Score, Scorer } from "./scorer.ts";
 
 const HAS_CONTEXT: Score = { value: null, applies: false, reason: "faithfulness decides" };
 
-/** Where the user asks for it, or where none of the `others` would score the answers. */
+/** The `better` scorer, if the user asks for it or none of `others` would score the answers. */
 export function betterScorer(
   settings: Settings,
   queries: Query[],
@@ -20,7 +20,7 @@ export function betterScorer(
   const isAskedFor = settings.criterion ||
     (settings.metric === BETTER && !settings.scorers?.[BETTER]);
   if (isAskedFor) return byCriterion(settings);
-  // An app has faithfulness only if it brings a context, which shows once it runs.
+  // An app has faithfulness only if it returns a context, which is unknown until it runs.
   const isUnscored = others.every(({ metric }) => metric.name === "faithfulness") &&
     !queries.some((query) => query.context);
   if (!isUnscored || settings.metric || settings.design !== "paired" || !queries.some(hasInput)) {

@@ -17,13 +17,13 @@ export function faithfulnessBy(
   return (sample, ask) => {
     const { answer, context, query } = sample;
     if (!context?.trim()) return { value: null, applies: false, reason: "no context" };
-    // Silence claims nothing either, but a prompt must not win by it.
+    // An empty answer claims nothing either, but a prompt must not win by giving none.
     if (!answer.trim()) return { value: 0, reason: "the answer is empty" };
     const refusal = refusalIn(answer, abstentions);
     if (refusal?.isBare) return CLAIMS_NOTHING;
     if (!refusal || judge !== "lexical") return JUDGES[judge](sample, ask);
 
-    // A refusal's own words are in no context. They count only if they bring a number or a name.
+    // No context holds a refusal's wording, so it counts only if it adds a number or a name.
     if (examine(answer, context, query.question).signs.newSpecifics > 0) {
       return lexicalFaithfulness(sample);
     }

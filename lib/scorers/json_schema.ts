@@ -22,10 +22,10 @@ const BARE_JSON: Scorer = {
   },
 };
 
-/** Gives what is wrong with an answer, or nothing. */
+/** Returns what is wrong with an answer, or `undefined` if it is valid. */
 export type JsonCheck = (answer: string) => string | undefined;
 
-/** `where` names the schema, should it be no valid one. */
+/** Compiles a schema. `where` names it in the error if it is invalid. */
 export async function jsonCheck(schema: object, where: string): Promise<JsonCheck> {
   // The two drafts differ in how they spell a tuple.
   const isNewDraft = /"prefixItems"|draft\/20/.test(JSON.stringify(schema));
@@ -45,7 +45,7 @@ export async function jsonCheck(schema: object, where: string): Promise<JsonChec
   }
 }
 
-/** The metric `valid_json`: by the schemas of `response_format`, or else where a ground truth is JSON. */
+/** The metric `valid_json`: for a schema in `response_format`, or else a JSON ground truth. */
 export async function validJsonScorer(
   { params, versions = {} }: Settings,
   hasJsonTruths: boolean,

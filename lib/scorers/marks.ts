@@ -1,4 +1,4 @@
-/** What is noted of every answer beside its scores: whether it answers at all. */
+/** Marks: columns beside the scores that say whether an answer answers at all. */
 import type { Row } from "../records.ts";
 import { copiesContext } from "../text/copies.ts";
 import { isRefusal, refusalIn } from "../text/refusals.ts";
@@ -12,7 +12,7 @@ export const MARKS = ["abstained", "evaded", "copied", "answerable"] as const;
 export type Marks = Pick<Row, typeof MARKS[number]>;
 
 /**
- * The marks that the row has, and those that its wording shows. `isChoice` knows the labels and
+ * The row's own marks, with missing ones inferred from its text. `isChoice` recognises labels and
  * options, among which "unknown" is no refusal.
  */
 export function marksOf(
@@ -36,7 +36,7 @@ export function marksOf(
 export interface Marking {
   abstentions?: string[];
   correctness: Correctness | null;
-  /** Whether the run calls a model that is good enough to overturn the wording. */
+  /** Whether the run has a judge that is good enough to overrule the refusal patterns. */
   hasJudge: boolean;
 }
 
@@ -67,13 +67,13 @@ export function markAnswer(
   return hasJudge && !stance && row.abstained === 1;
 }
 
-/** A judge knows a refusal in any words. */
+/** Applies the judge's stance, which recognises a refusal however it is worded. */
 export function takeStance(row: Row, stance: Score["stance"]): void {
   const declines = stance === "declines" && !isRightAnswer(row);
   const overturnsWording = declines !== Boolean(row.abstained);
   row.abstained = Number(declines);
   row.evaded = Number(stance === "evades" && !isRightAnswer(row));
-  // A comparison of words went by the wording in telling whether the answer refuses.
+  // Word overlap relied on the refusal patterns, so its score changes if they are overruled.
   const isByWords = (row.correctness_by ?? "words") === "words" &&
     typeof row.correctness === "number";
   if (!overturnsWording || !isByWords || (!declines && row.answerable)) return;
@@ -81,7 +81,7 @@ export function takeStance(row: Row, stance: Score["stance"]): void {
   row.correctness_reason = `the judge found that it ${stance}`;
 }
 
-/** A right answer to a question that has one is no refusal, however it opens. */
+/** A right answer to an answerable question is no refusal, however it opens. */
 function isRightAnswer({ correctness, answerable }: Row): boolean {
   return Number(correctness) >= 0.5 && answerable === 1;
 }

@@ -28,15 +28,15 @@ export interface Scoring {
   correctness: Correctness | null;
   /** `null` when no scorer calls a model. */
   model: Model | null;
-  /** In the order in which their metrics would decide. */
+  /** In order of priority: the first one's metric decides by default. */
   scorers: Scorer[];
   metrics: Metric[];
 }
 
 export interface ScoringOptions {
-  /** Whether some version is an app, which may bring a context and numbers of its own. */
+  /** Whether some version is an app, which may return its own context and metrics. */
   retrieves?: boolean;
-  /** Of function scorers that will not be called, by name. */
+  /** The stored revisions of function scorers that will not be called, by name. */
   revisions?: Record<string, string>;
 }
 
@@ -89,7 +89,7 @@ export async function chooseScoring(
   const deciding = scorers.find(({ metric }) => metric.name === (settings.metric ?? metric.name));
   if (deciding) deciding.metric = withFlags(deciding.metric, settings);
   const metrics = scorers.map(({ metric }) => metric);
-  // Whether an app returns the number that is to decide shows only once it runs.
+  // Whether an app returns the deciding metric is unknown until it runs.
   if (retrieves && settings.metric && !isTaken(settings.metric, { scorers })) {
     metrics.push(declared(appMetric(settings.metric), settings));
   }
@@ -99,7 +99,7 @@ export async function chooseScoring(
   return { judge, correctness, model, scorers, metrics };
 }
 
-/** Whether a model that can judge was named, or serves the run already. A key alone is neither. */
+/** Whether a model that can judge was named or already answers. An API key alone is not enough. */
 export function hasJudge(settings: FullSettings): boolean {
   if (namesJudge(settings)) return true;
   const { judge, model, baseUrl, versions, scorers = {}, environment } = settings;
@@ -110,7 +110,7 @@ export function hasJudge(settings: FullSettings): boolean {
   );
   const isAskedFor = judge === "llm" || judge === "claims" ||
     Object.values(scorers).some(({ rubric, pairwise }) => rubric || pairwise);
-  // An experiment stores the shell's address as if it were given, so only a log's tells.
+  // An experiment stores OPENAI_BASE_URL as if it were given, so trust `baseUrl` only for a log.
   const namesServer = !versions && baseUrl && baseUrl !== environment.get("OPENAI_BASE_URL");
   return Boolean(model || isServing || isAskedFor || namesServer) &&
     !isLocal(modelNameOf(choice, settings));
@@ -120,12 +120,12 @@ function namesJudge({ judgeModel, judgeBaseUrl }: FullSettings): boolean {
   return Boolean(judgeModel || judgeBaseUrl);
 }
 
-/** A number that an app returns. Only the user can say what is good. */
+/** A metric that an app returns. Only the user can say which direction is better. */
 export function appMetric(name: string): Metric {
   return { name, range: null, better: null, method: "measurement" };
 }
 
-/** Whether a number of an app's under this name would mix with a column or a check of ours. */
+/** Whether an app's metric of this name would clash with a built-in column or check. */
 export function isTaken(name: string, { scorers }: Pick<Scoring, "scorers">): boolean {
   const others = ["valid_json", TOOL_USE, "preference", "id", ...CHECK_NAMES];
   return TAKEN.includes(name) || others.includes(name) || name in Object.prototype ||
@@ -171,7 +171,7 @@ function faithfulness(
   };
 }
 
-/** The metric of one of the user's own scorers. Of an unbounded number, only the user can say. */
+/** The metric of a user's scorer. An unbounded one has no direction until the user gives it. */
 export function ownMetric(name: string, scorer: ScorerSettings): Metric {
   const method = scorer.rubric ? "rubric" : scorer.pairwise ? "pairwise" : "function";
   const better = scorer.range === null ? null : "higher";
@@ -201,7 +201,7 @@ function ownScorer(
   };
 }
 
-/** Throws unless there will be a metric to decide on. `hint` says what the queries may offer. */
+/** Throws unless there will be a metric to decide on. `hint` is added to the message. */
 export function checkMetric(metric: string | undefined, metrics: Metric[], hint = ""): void {
   const names = metrics.map(({ name }) => name);
   if (metric ? [...names, ...MEASURES].includes(metric) : names.length > 0) return;

@@ -10,7 +10,7 @@ export const TOOL_USE = "tool_use";
 
 const SPEAKER = /^(user|human|assistant|ai|model|system|developer|chat)$/;
 
-/** `undefined` where the query does not say. A cell holds a list, or names with commas between. */
+/** The query's expected tools, if it names any: a list, or names separated by commas. */
 export function toolsExpectedBy(query: Query): string[] | undefined {
   const columns = Object.keys(query).filter((column) => /tool/i.test(column));
   const cell =
@@ -20,7 +20,7 @@ export function toolsExpectedBy(query: Query): string[] | undefined {
   return toolsIn(typeof tools === "string" ? tools.split(/[,;|\n]/) : tools);
 }
 
-/** The names in steps as agents' libraries keep them: texts, calls, or messages that hold calls. */
+/** The tool names in an agent's steps, which may be strings, calls or messages with calls. */
 function toolsIn(step: unknown): string[] {
   if (typeof step === "string") return step.trim() ? [step.trim()] : [];
   if (Array.isArray(step)) {

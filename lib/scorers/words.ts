@@ -5,10 +5,10 @@ import { canonicalNumber, NUMBER } from "./numbers.ts";
 /** What a token does in a sentence. */
 export type Role = "content" | "function" | "negation" | "pause" | "stop";
 
-/** A token, with what is known of it apart from its place. */
+/** A token, with the properties that do not depend on its position. */
 export interface Token {
   text: string;
-  /** What its forms and spellings share. */
+  /** The stem that all its inflections and spellings share. */
   stem: string;
   role: Role;
   isNumber: boolean;
@@ -19,7 +19,7 @@ const UNSPACED = "[\\p{sc=Han}\\p{sc=Hiragana}\\p{sc=Katakana}]";
 // Intl.Segmenter is far slower, so a character of a script without spaces stands for a word.
 const WORD = `${NUMBER}|${UNSPACED}|[[\\p{L}\\p{M}]--${UNSPACED}]+`;
 const WORDS = new RegExp(WORD, "gv");
-// The first choice changes no match, and spares most English words the slower ones.
+// The first alternative changes no match. It is a fast path for most English words.
 const WORDS_AND_MARKS = new RegExp(`[A-Za-z]+(?= )|[.!?。\\n,;:]|${WORD}`, "gv");
 const CONTRACTED_NOT = /n ?['’] ?t\b|[Cc]annot\b/g;
 const LONGEST_STEMMED = 40;
@@ -87,7 +87,7 @@ function stem(word: string): string {
   return /[а-я]/.test(word) ? stemRussian(stemRussian(word)) : stemEnglish(word);
 }
 
-/** A content word in its place. */
+/** A content word, with the properties that depend on its position. */
 export interface Term {
   text: string;
   stem: string;

@@ -1,4 +1,4 @@
-/** A judge against labels. */
+/** Measures how well a judge agrees with people's labels. */
 import { join } from "node:path";
 import { InputError, RunError } from "../errors.ts";
 import { importedRun } from "../experiment/imported_run.ts";
@@ -51,7 +51,7 @@ export async function calibrateJudge(start: Start): Promise<Calibration> {
   }));
   const { confidence = 0.95, seed = DEFAULTS.seed } = start.settings;
   const judge = scoring ? judgeOf(described, scoring) : "the scores in the results";
-  // These judges give the share of statements that are supported, and one that is not makes a no.
+  // These judges score the share of supported statements, so anything under 1 is unfaithful.
   const threshold = method === "llm" || method === "claims" ? 1 : 0.5;
   const calibration = { metric, judge, ...agreement(scores, { confidence, seed, threshold }) };
   const blocks = [

@@ -1,4 +1,4 @@
-/** The stages as the library has them: each takes options, or what the one before it gave. */
+/** The library's stage functions: each takes options, or the previous stage's result. */
 import { InputError, RunError } from "../errors.ts";
 import { type Options, settingsOf } from "../experiment/experiment.ts";
 import { overlay } from "../experiment/load_settings.ts";
@@ -30,7 +30,7 @@ import {
 /** Rows in the order of the query file, which know where they came from. */
 export type Results = Row[] & {
   out: string;
-  /** Why the run is not whole, as a sentence; `null` when it is. */
+  /** Why the run is incomplete, as a sentence; `null` when it is complete. */
   incomplete: string | null;
   /** The experiment that made them, how far it got, and how many rows that was. */
   made?: StageEnd["made"] & { rows: number };
@@ -98,7 +98,7 @@ export async function history(
   });
 }
 
-/** Beside its work, a call words its errors for the library and guards a notebook's later cells. */
+/** Runs a stage, rewords its errors for the library, and guards a notebook's later cells. */
 async function call<T extends object>(
   input: Input,
   changes: Options,
@@ -115,7 +115,7 @@ async function call<T extends object>(
   }
 }
 
-/** The stack is written when it is first read, and so has the new words too. */
+/** The stack is formatted when it is first read, so it gets the new message too. */
 function reword(error: Error): void {
   const folder = /no such file|there is no file/.test(error.message)
     ? ` Paths start from ${Deno.cwd()}, and those in a settings file from its own folder.`
@@ -130,7 +130,7 @@ async function startFrom(input: Input, changes: Options): Promise<Start> {
   if ("scoring" in input) return await goOnWith(input, changes);
   if (!Array.isArray(input)) return { settings: await settingsOf({ ...input, ...changes }) };
   const { made } = input as Results;
-  // Rows that were added to, taken from or renamed are no longer that run's, but results made elsewhere.
+  // If the caller added, removed or renamed rows, treat them as imported results.
   if (!made || !areStillOf(made, input)) {
     return { settings: await settingsOf({ results: input, ...changes }) };
   }

@@ -19,7 +19,7 @@ import { runExperiment } from "./run/experiment_run.ts";
 import { finishedQueries } from "./run/order.ts";
 import type { Start } from "./stages.ts";
 
-/** Also for a greedy local model: that its floor is 0 is worth seeing, not assuming. */
+/** Even a greedy local model gets several rounds, so that its floor of 0 is measured. */
 const DEFAULT_ROUNDS = 3;
 
 export async function measureNoise({ settings: given }: Start): Promise<NoiseReport> {

@@ -1,4 +1,4 @@
-/** Simulated experiments to learn from: their truth is known, and they call no model. */
+/** Simulated experiments to learn from: the true gain is known, and they call no model. */
 import { InputError } from "../errors.ts";
 import { metricNamed } from "../metrics.ts";
 import type { Row } from "../records.ts";

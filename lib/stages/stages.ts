@@ -30,11 +30,11 @@ export interface Start {
   settings: Settings;
   /** The experiment that an earlier stage read. */
   origin?: Prepared;
-  /** The rows that the caller holds, edits included, whatever the folder has had since. */
+  /** The caller's own rows, with any edits. They take precedence over the folder's. */
   held?: RowSource;
 }
 
-/** The end of `run` or `judge`. Its rows are read only by a caller who wants them. */
+/** The result of `run` or `judge`. Its rows are read only if the caller asks for them. */
 export interface StageEnd {
   out: string;
   incomplete: string | null;
@@ -82,7 +82,7 @@ export async function analyzeStage(start: Start): Promise<Analysis> {
   return await analyzeScored(opened, start.settings);
 }
 
-/** The verdict under the stored labels. `given` holds the settings that the folder does not. */
+/** Analyses a run with its stored labels. `given` holds the settings not stored in the folder. */
 export async function analyzeScored(
   scored: Omit<Scored, typeof Symbol.dispose>,
   given: Settings,
@@ -111,7 +111,7 @@ export interface Scored extends Subject, Disposable {
   background?: Background;
 }
 
-/** `--results`, what `judge --results` left in the folder, or the experiment's own rows. */
+/** Opens `--results`, or what `judge --results` left in the folder, or the experiment's rows. */
 export async function openScored(
   { settings, origin, held }: Start,
   purpose?: "to label",

@@ -18,7 +18,7 @@ export type Purpose = "answer" | "judge";
 
 /** One finished call. With both a reply and an error, it was paid for and then rejected. */
 export interface Entry {
-  /** Who asked for it. A reply that is reused keeps these. */
+  /** The query, round and version that first made the call. A reused reply keeps them. */
   query: string;
   round: number;
   version?: string;
@@ -42,24 +42,24 @@ export interface TryKeys {
   try: string;
 }
 
-/** Where a call is filed. */
+/** The keys under which a call is stored. */
 export interface Filing {
   key: string;
   purpose: Purpose;
-  /** What a series knows it by. */
+  /** The cache key by which other tries in the series find the call. */
   request: string;
 }
 
 /** What the journal has under one key. */
 export interface Found {
   generation: number;
-  /** The calls of every try, whether accepted or not. */
+  /** The number of calls in all tries, whether accepted or not. */
   attempts: number;
-  /** That of the current versions. With no `request`, it was stored by release 0.1.0. */
+  /** The current versions' accepted call. With no `request`, release 0.1.0 stored it. */
   accepted?: { id: number; entry: Entry; request: string | null; reused: number };
 }
 
-/** By generation and key: how many calls there are, and the row of these versions' last if it was accepted. */
+/** By generation and key: the number of calls, and the id of these versions' last if accepted. */
 type CallIndex = Map<string, { attempts: number; acceptedId?: number }>;
 type IndexedCall = Record<"id" | "generation" | "accepted" | "isOwn", number> & { key: string };
 
@@ -81,7 +81,7 @@ export function wasWrittenWithin(days: number, folder: string): boolean {
   );
 }
 
-/** For what can be done without. A journal that is damaged, too new or locked has nothing to offer. */
+/** For optional reads: gives `undefined` if the journal is damaged, too new or locked. */
 export function ifReadable<T>(read: () => T): T | undefined {
   try {
     return read();
@@ -141,7 +141,7 @@ export class Journal {
     };
   }
 
-  /** A damaged entry is none: it costs one call, and not the run. */
+  /** A damaged entry counts as missing, so it costs one call and does not end the run. */
   acceptedCall(id: number): Found["accepted"] {
     const [call] = this.#file.query<{ json: string; request: string | null; reused: number }>(
       "SELECT entry AS json, request, reused FROM calls WHERE id = ?",
@@ -205,7 +205,7 @@ export class Journal {
     return committed;
   }
 
-  /** USD that a try was charged: in all, since its last `--fresh`, and of that for nothing usable. */
+  /** USD charged to a try: in all, since its last `--fresh`, and the wasted part of the latter. */
   charges(keys: TryKeys = this.#keys): Record<"ever" | "current" | "wasted", number> {
     return this.#file.query<ReturnType<Journal["charges"]>>(
       `SELECT total(charge) AS ever, total(charge * isCurrent) AS current,
@@ -236,7 +236,7 @@ export class Journal {
     );
   }
 
-  /** Stores documents together or not at all; `ifChanged` too, when any of them is new. */
+  /** Stores the documents atomically. If any of them changed, it stores `ifChanged` too. */
   write(documents: Iterable<Document>, ifChanged?: Document): void {
     this.#commitCalls?.();
     this.#file.change("BEGIN");

@@ -1,4 +1,4 @@
-/** A journal's SQLite file: opening it, bringing its format up to date, and saying what is wrong with it. */
+/** A journal's SQLite file: opening it, migrating its format, and explaining its errors. */
 import { existsSync } from "node:fs";
 import { dirname, join } from "node:path";
 import {
@@ -33,7 +33,7 @@ const SCHEMA = `
   PRAGMA user_version = 1;
 `;
 
-/** One writer at a time, and a kill frees its lock. `read` sees the file as it is then; `follow`, as it grows. */
+/** `write` takes a lock, which a kill frees. `read` sees a snapshot; `follow` sees new commits. */
 export type Access = "write" | "read" | "follow";
 
 export class JournalFile {
@@ -85,7 +85,7 @@ export class JournalFile {
     }, CHECKPOINT_MS);
   }
 
-  /** 0 for a new file. */
+  /** The file's format version, or 0 for a new file. */
   #format(): number {
     const [{ application, version, tables }] = this.query<Record<string, number>>(
       `SELECT application_id AS application, user_version AS version,

@@ -19,16 +19,16 @@ const FORMAT = 2;
 const CONFLICT_MARKER = /^([<=>|])\1{6}/;
 
 const LABEL = z.object({
-  /** On the metric's scale; of two answers, the first one's share. `null` is a skip. */
+  /** On the metric's scale. For a pair, it is the first answer's share. `null` is a skip. */
   score: z.number().nullable(),
   note: z.string().optional(),
 });
 
 /** What a label is about. It names no version and no query's id. */
 const TARGET = z.object({
-  /** The question asked, by its kind and the user's own words. Ours may improve, and are left out. */
+  /** The question's kind and the user's words. Built-in wording may change, so it is left out. */
   criterion: z.array(z.unknown()),
-  /** The cells that the person had to go by. An attached file stands there as its hash. */
+  /** The query's cells that the person saw. An attached file is stored as its hash. */
   query: z.record(z.string(), z.string()),
   answers: z.array(z.string()).min(1).max(2),
 });
@@ -77,13 +77,13 @@ export function labelsIn(lines: LabelLine[]): StoredLabel[] {
   return lines.filter((line) => "score" in line).filter(({ id }) => !undone.has(id));
 }
 
-/** The id and the time of a new line. It is later than all `lines`, whatever another's clock said. */
+/** The id and the time of a new line. The time is after all `lines`, even if clocks disagree. */
 export function stampAfter(lines: LabelLine[]): { id: string; at: string } {
   const latest = lines.length > 0 ? Date.parse(lines.at(-1)!.at) : 0;
   return { id: crypto.randomUUID(), at: new Date(Math.max(Date.now(), latest + 1)).toISOString() };
 }
 
-/** Returns once they are on the disk. It is one append, so many processes may share the file. */
+/** Returns once the lines are on disk. It is one append, so many processes may share the file. */
 export function addLabelLines(path: string, lines: LabelLine[]): void {
   if (lines.length === 0) return;
   try {

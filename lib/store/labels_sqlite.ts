@@ -1,4 +1,4 @@
-/** Reads the labels of format 1, which knew what they were about only by a hash. */
+/** Reads the labels of format 1, which identified an answer only by a hash. */
 import { DatabaseSync } from "node:sqlite";
 import { InputError, messageOf } from "../errors.ts";
 import type { Label } from "./labels.ts";

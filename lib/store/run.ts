@@ -7,11 +7,11 @@ import type { Document, Journal } from "./journal.ts";
 /** Rows to judge or analyse: a journal's, a file's or an array's. They describe their metrics. */
 export interface Run {
   name: string;
-  /** The folder for what is made of it. */
+  /** The folder for its outputs. */
   out: string;
-  /** What messages call it. */
+  /** The run's name in messages. */
   shown: string;
-  /** The baseline first. Absent where only the rows name them. */
+  /** The version names, the baseline first. Absent where only the rows name them. */
   versions?: string[];
   /** Streams the rows, and gives their columns. */
   eachRow(visit: (row: Row) => void): Promise<string[]>;
@@ -44,7 +44,7 @@ export interface Progress {
   /** Whether some answer lacks a score, so that a rerun may ask the judge again. */
   lacksScores?: boolean;
   look: Look | null;
-  /** Why the run is not whole, as a sentence. */
+  /** Why the run is incomplete, as a sentence. */
   incomplete: string | null;
   /** The names of the numbers that apps returned. */
   appMetrics?: string[];
@@ -63,14 +63,14 @@ export interface RowSource {
 }
 
 const QUERIES_A_COMMIT = 200;
-/** The rows that stay in memory, since the exports, the verdict and the page all want them. */
+/** How many rows are cached in memory, since the exports, verdict and page all read them. */
 const MOST_KEPT_ROWS = 20_000;
 
 /** Marks a row with the call that answered. A symbol, so that no scorer takes it for a column. */
 export const CALL = Symbol("call");
 export type AnsweredRow = Row & { [CALL]?: { id: number; reply: Reply } };
 
-/** `__call` stands for the answer, the steps and a retrieved context, which the journal has already. */
+/** `__call` points to the call that holds the answer, steps and context, to store them once. */
 type StoredRow = Row & { __call?: [id: number, answerStart: number, answerEnd: number] };
 
 /** A journal's rows. A change to them voids the progress until that is stored anew. */

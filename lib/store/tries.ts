@@ -13,20 +13,20 @@ import { writeAtomically } from "../tables/write.ts";
 import { parseJson } from "../text/json.ts";
 
 const FORMAT = 2;
-/** A try's number when it was recorded, that of its analysis, and from format 2 on a hash. */
+/** A record's file name: the try's number, the analysis's number and, from format 2, a hash. */
 const RECORD = /^\d+-\d+(-[\da-f]+)?\.json$/;
 /** All that `history` makes in the folder can be made again, and would only conflict. */
 const GIT_IGNORES = ".lock\nhistory.html\n*/\n";
 
 export interface TriedVersion {
   name: string;
-  /** Of all that decides its answers, whatever it is called. */
+  /** A hash of everything that decides the version's answers. Its name is left out. */
   hash: string;
   model: string | null;
   prompt: string | null;
   temperature: number | null;
   mean: number | null;
-  /** Against the baseline, which has none of these. The difference is `mean` less `baselineMean`. */
+  /** The comparison with the baseline, for challengers. `difference` is `mean - baselineMean`. */
   baselineMean?: number | null;
   difference?: number | null;
   interval?: [number, number] | null;
@@ -37,7 +37,7 @@ export interface TriedVersion {
 export interface Findings {
   /** ISO 8601: when its last answer came. */
   at: string;
-  /** ISO 8601: when it was first analysed, which is its place in the count. */
+  /** ISO 8601: when it was first analysed. Earlier tries are counted in this order. */
   recordedAt: string;
   /** The name of its folder. */
   folder: string;
@@ -46,7 +46,7 @@ export interface Findings {
   /** How many comparisons were made on these queries before it. */
   earlierTries: number;
   metric: Metric;
-  /** The other scores that its checks hold it to. */
+  /** The other metrics that its guardrails check. */
   checked: Metric[];
   /** Hashes of how it was scored, and of what people's labels said. */
   scoresOf: string | null;
@@ -54,7 +54,7 @@ export interface Findings {
   outcome: VerdictOutcome;
   winner: string | null;
   recommended: string | null;
-  /** Format 1 has none. */
+  /** Absent in records of format 1. */
   bet?: string;
   noiseFloor: number | null;
   /** The baseline, then the challenger that the verdict is about, then any others. */

@@ -14,7 +14,7 @@ import { booleanOf, labelKey } from "./values.ts";
 
 /** How one set of queries is scored against its ground truths. */
 export interface Correctness {
-  /** Only a judge's score is a promise. */
+  /** Returns a promise only when it has to call the judge. */
   score(sample: Sample, ask: AskJudge): Score | Promise<Score>;
   /** Whether a judge reads what code cannot prove. */
   asksJudge: boolean;
@@ -22,7 +22,7 @@ export interface Correctness {
   needsJudge(sample: Sample): boolean;
   /** Whether a text gives one of the set's labels or options, so that "unknown" is no refusal. */
   isChoice(text: string, query: Query): boolean;
-  /** The keys that its scores' `details` may have. */
+  /** The keys that a score's `details` may have. */
   details: string[];
   /** How the answers are compared, for the plan and the report. */
   description: string;
@@ -101,7 +101,7 @@ export function correctnessFor(
     return { value, reason: `took ${quoted(taken)}, compared with ${quoted(truth)} (${how})` };
   }
 
-  /** Adds who scored, and what the checks of classes and of fields go by. */
+  /** Adds the details: what gave the score, and the data for the per-class and per-field checks. */
   function withDetails(score: Score, by: string, { answer }: Sample, [truth]: string[]): Score {
     const details = { ...score.details };
     if (isCascade) details.by = by;
@@ -139,7 +139,7 @@ export function correctnessFor(
   };
 }
 
-/** The class that a wrong answer gives, where it is one or names just one. */
+/** The class that a wrong answer equals, or the only one that it mentions; else `NO_CLASS`. */
 function otherClassIn(answer: string, expected: string, { classes }: TruthSet): string {
   const [given, names] = [givenValue(answer), [...classes.values()]];
   const isSame = (name: string): boolean =>

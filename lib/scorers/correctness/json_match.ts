@@ -10,7 +10,7 @@ import type { Score } from "../scorer.ts";
 
 const FIELDS_NAMED = 5;
 
-/** The object or list that a truth is. */
+/** Parses a ground truth that is a JSON object or list. */
 export function asJson(truth: string): object | undefined {
   const text = withoutCodeFence(truth);
   return JSON_START.test(text) ? parseExactJson(text) as object | undefined : undefined;
@@ -27,8 +27,8 @@ export function jsonMatch(answer: string, truth: string): Score {
 }
 
 /**
- * As `jsonMatch`, where the answer has one JSON value of the truth's shape. Tool calls may come in
- * any order, and are right only if all of them are. So is a list with no named fields.
+ * Like `jsonMatch`, but only for an answer with one JSON value of the truth's shape. Tool calls may
+ * come in any order. They score all or nothing, as does a list with no named fields.
  */
 export function proveJson(answer: string, expected: object): Score | undefined {
   const whole = parseExactJson(withoutCodeFence(answer));
@@ -46,7 +46,7 @@ export function proveJson(answer: string, expected: object): Score | undefined {
   if (Array.isArray(actual) !== Array.isArray(expected)) return undefined;
   const score = compareJson(actual, expected);
   if (JSON.stringify(expected).includes("{")) {
-    // With none of the truth's fields, it may hold the answer under other names.
+    // JSON with none of the truth's fields may hold the right answer under other names.
     const fields = fieldsOf(actual);
     return fieldsOf(expected).keys().some((path) => fields.has(path)) ? score : undefined;
   }
@@ -59,7 +59,7 @@ export function proveJson(answer: string, expected: object): Score | undefined {
   return said === truth || truth.includes('"') ? undefined : { ...score, value: 0 };
 }
 
-/** The marked answer if it is JSON. Other marks may be words inside the JSON of the reply. */
+/** The marked final answer if it is JSON, else the reply: a marker may be text inside JSON. */
 function markedText(answer: string): string {
   const marked = markedAnswer(answer)?.text;
   return marked && asJson(marked) ? marked : answer;
@@ -96,7 +96,7 @@ function compareJson(actual: unknown, expected: unknown): Score {
 
 type Call = { name: string; arguments: unknown };
 
-/** The tool calls that a value is, in one shape and without their ids. */
+/** Reads a value as tool calls, normalised to one shape and without their ids. */
 function callsIn(value: unknown): Call[] | undefined {
   const calls = [(value as { tool_calls?: unknown } | null)?.tool_calls ?? value].flat().map(
     (item) => {
@@ -112,7 +112,7 @@ function callsIn(value: unknown): Call[] | undefined {
   return calls.length > 0 && calls.every(isCall) ? calls : undefined;
 }
 
-/** Each given call at the place of its equal, and the others by name in the places left. */
+/** Aligns `given` with `wanted`: equal calls first, then by name. Extra calls go last. */
 function inOrderOf(wanted: Call[], given: Call[]): (Call | undefined)[] {
   const left = new Set(given);
   const placed: (Call | undefined)[] = wanted.map(() => undefined);
@@ -125,7 +125,7 @@ function inOrderOf(wanted: Call[], given: Call[]): (Call | undefined)[] {
   return [...placed, ...left];
 }
 
-/** Each innermost value as JSON, by its path. A queue, since a model can nest deeper than the stack. */
+/** Each leaf as JSON, by its path. It does not recurse: a model can nest past the stack. */
 function fieldsOf(root: unknown): Map<string, string> {
   const fields = new Map<string, string>();
   const queue: [string, unknown][] = [["$", root]];

@@ -30,7 +30,7 @@ export function partFor(truth: string, answer: string): string {
   return (truth.length < SHORT ? markedAnswer(answer)?.text : undefined) ?? finalAnswer(answer);
 }
 
-/** As `keywordMatch`, of a text that is all answer. Keywords with a stem in `given` do not count. */
+/** Like `keywordMatch`, but on the whole text. Keywords with a stem in `given` do not count. */
 export function keywordShare(answer: string, truth: string, given?: Set<string>): number {
   if (isExactly(answer, truth)) return 1;
   const truthWords = words(truth);
@@ -55,7 +55,7 @@ export function keywordShare(answer: string, truth: string, given?: Set<string>)
   return wanted.filter(isSaid).length / wanted.length;
 }
 
-/** Chinese goes by pairs of characters, since 北京 is not half of 南京. */
+/** Chinese is matched by pairs of characters, since 北京 is not half of 南京. */
 function keywordsOf(all: Term[]): Term[] {
   return all.flatMap((term, i) => {
     if (!HAN.test(term.stem)) return term;
@@ -64,7 +64,7 @@ function keywordsOf(all: Term[]): Term[] {
   });
 }
 
-/** Whether an answer has a keyword. "Fees don't apply" has the negated one of "no fees". */
+/** Returns a test of whether the answer has a keyword. "Fees don't apply" matches "no fees". */
 function finderIn(answer: string, wanted: Map<string, Term>): (keyword: Term) => boolean {
   const all = terms(tokens(sentencesThatMayHold([...wanted.keys()], answer)));
   const negative = new Set(all.filter((term) => term.negated).map((term) => term.sentence));
@@ -79,7 +79,7 @@ function finderIn(answer: string, wanted: Map<string, Term>): (keyword: Term) =>
   return ({ stem, negated }) => (negated ? denied : affirmed).has(stem);
 }
 
-/** Splitting into words is slow, and most sentences of a long answer hold no keyword's beginning. */
+/** Drops the sentences that cannot hold any of `stems`, because tokenising is slow. */
 export function sentencesThatMayHold(stems: string[], answer: string): string {
   // A number has spellings with nothing in common, and a stemmer changes at most the last letter.
   if (!stems.every((stem) => PLAIN_WORD.test(stem))) return answer;
@@ -129,7 +129,7 @@ export function rougeL(answer: string, truth: string): number {
   return 2 * commonSubsequence(said, wanted) / (said.length + wanted.length);
 }
 
-/** The length of the longest one, with a row of the usual table held in the bits of one integer. */
+/** The length of the longest common subsequence. One integer's bits hold a row of the table. */
 function commonSubsequence(a: string[], b: string[]): number {
   const places = new Map<string, bigint>();
   b.forEach((word, i) => places.set(word, (places.get(word) ?? 0n) | (1n << BigInt(i))));

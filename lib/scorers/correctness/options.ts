@@ -11,7 +11,7 @@ const LETTERS = /^[A-Z](?:(?:, ?| and )[A-Z])+$/;
 
 const letterAt = (index: number): string => String.fromCharCode(65 + index);
 
-/** From a column of choices, from columns A, B and so on, or else from the question's text. */
+/** Reads the options from a column of choices, from columns A, B…, or from the question. */
 export function optionsOf(query: Query): OptionTexts {
   const column = query.choices ?? query.options ?? query.endings;
   const list = (column as { text?: unknown } | undefined)?.text ?? column;
@@ -68,7 +68,7 @@ export function optionOf(text: string, options: OptionTexts): string | undefined
     : undefined;
 }
 
-/** With no options to go by, a small letter may be a value that differs from its capital. */
+/** Whether a truth is an option. With none listed, a bare lower-case letter is a plain value. */
 export function isOption(truth: string, options: OptionTexts): boolean {
   return options.size > 0
     ? optionOf(truth, options) !== undefined

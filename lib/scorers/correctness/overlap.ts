@@ -1,4 +1,4 @@
-/** Stands in for a judge: how many of the truth's words an answer has. It cannot read meaning. */
+/** Word overlap, the fallback when there is no judge. It cannot read meaning. */
 import type { Query } from "../../records.ts";
 import { remembered } from "../../text/remembered.ts";
 import { terms, tokens, words } from "../words.ts";
@@ -21,8 +21,8 @@ const SIGNS = /!?\p{Sm}+|\p{Sc}|(?<=\S )[-*/](?= )/gu;
 const stemsOf = remembered((text: string) => new Set(terms(tokens(text)).map(({ stem }) => stem)));
 
 /**
- * The share of the truth's keywords in a final answer, or `null` where words cannot tell. That is
- * so of an answer that names several options or labels: to pick one of them would be a guess.
+ * The share of the truth's keywords in a final answer, or `null` where words cannot tell, as when
+ * the answer names several options or labels: to pick one of them would be a guess.
  */
 export function wordOverlap(
   answer: string,
@@ -40,12 +40,12 @@ export function wordOverlap(
 
   const wanted = stemsOf(truth);
   const asked = stemsOf(sentencesThatMayHold([...wanted], query.question ?? ""));
-  // To repeat the question earns nothing. Where it has every word, as in sorting, the order tells.
+  // Words from the question earn nothing. If it has them all, as in sorting, the order counts.
   const share = wanted.size > 1 && wanted.isSubsetOf(asked)
     ? Number(containsPhrase(words(answer), words(truth)))
     : keywordShare(answer, truth, wanted.size > 1 ? asked : undefined);
   if (share === 0) return 0;
-  // One list of every name would answer every query, so the truths that it holds share the score.
+  // A list of every name would match every query, so divide by the number of truths it holds.
   const [said, given] = [answer.toLowerCase(), `${query.question} ${truth}`.toLowerCase()];
   const others = set.otherTruths.filter((other) => said.includes(other) && !given.includes(other));
   return share / (1 + others.length);
@@ -59,7 +59,7 @@ function hasOtherSigns(answer: string, truth: string): boolean {
   return !wanted.isSubsetOf(given) && !given.isSubsetOf(wanted);
 }
 
-/** Where the truth is one of some options or labels: that one, and those that the answer names. */
+/** For a truth that is an option or a label: the right one, and those that the answer names. */
 function choiceIn(
   answer: string,
   truth: string,

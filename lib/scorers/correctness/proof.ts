@@ -43,7 +43,7 @@ export function prove(
       value: Number(same),
       reason: `took ${quoted(given)}, compared as ${as} with ${quoted(truth)}`,
     };
-  // An option comes as its text and its letter, and that text may be another option's letter.
+  // The truths may be an option's text and letter, and that text may be another option's letter.
   const letter = truths.length === 2 ? truths[1] : undefined;
   if (letter?.length === 1 && optionsOf(query).get(letter) === truths[0]) {
     return scored(compareOptions(given, letter, query), letter);
@@ -62,14 +62,14 @@ export function prove(
   return bestOf(truths.map((truth) => scored(compare(given, truth, query, classes), truth)));
 }
 
-/** To match one truth is enough. Any lower score is sure only if it is sure for every truth. */
+/** One matching truth is enough. A lower score is certain only if it is for every truth. */
 function bestOf(scores: (Score | undefined)[]): Score | undefined {
   const right = scores.find((score) => score?.value === 1);
   if (right || scores.includes(undefined)) return right;
   return scores.reduce((best, next) => next!.value! > best!.value! ? next : best);
 }
 
-/** A mark brings its own bold type and full stop, and code its fence. A bare text is as it is. */
+/** The texts to compare with a truth: with no code fence and, if marked, no bold or full stop. */
 function spellingsOf(reply: string, given: string): string[] {
   if (given === reply) return [reply, withoutCodeFence(reply)];
   const unstopped = given.replace(/[.。]$/, "");

@@ -1,4 +1,4 @@
-/** What a set's ground truths are, apart from any answer. */
+/** Classifies a query set's ground truths, before any answer is seen. */
 import { type Query, truthsOf } from "../../records.ts";
 import { total } from "../../stats/descriptive.ts";
 import { markedAnswer } from "../../text/final_answer.ts";
@@ -12,15 +12,15 @@ export type Kind = "options" | "labels" | "numbers" | "dates" | "JSON" | "free t
 export interface TruthSet {
   /** The number of queries of each kind, among those that were read. */
   kinds: Map<Kind, number>;
-  /** The spelling of each class of a classifier or step of a rating, by its key. Else empty. */
+  /** Each class or rating step as it is spelt, by its `labelKey`. Empty for other sets. */
   classes: Map<string, string>;
-  /** Some of the set's free texts, in lower case. An answer that holds many of them picks none. */
+  /** A sample of the free-text truths, in lower case, to catch an answer that lists many. */
   otherTruths: string[];
 }
 
 /** The names that tools give to the field around a plain truth. */
 const WRAPPER = /^(?:answer|output|text|response|content|reference|expected\w*|ground_truth)$/i;
-/** Other marks, such as "Category:", may be one field of a truth that has several. */
+/** Marks a worked solution. Other markers, such as "Category:", may be one field of several. */
 const WORKED = /\\boxed|^####|answer/im;
 /** "I don't know" is never a class, though "unknown" may be. */
 const FIRST_PERSON = /\bknow\b|\bi\b|знаю|知道/;
@@ -30,7 +30,7 @@ const MOST_RATING_STEPS = 5;
 const MOST_OTHER_TRUTHS = 16;
 /** A set is a classifier's when this share of its truths recur. */
 const RECURRING = 0.6;
-/** Of a larger set, about this many queries show the kinds. */
+/** The size of the sample from which a larger set's kinds are counted. */
 const MOST_READ = 2000;
 
 /** A query's truths, each without its working or its wrapper. */
@@ -48,7 +48,7 @@ export function finalTruths(query: Query): string[] {
   });
 }
 
-/** The kind of a query's truths. A label is known only by the set, and is free text here. */
+/** The kind of a query's truths. Only the whole set reveals labels, so here they are free text. */
 function kindOf(truths: string[], query: Query): Kind {
   const truth = truths.at(-1)!;
   if (asJson(truth)) return "JSON";
@@ -88,7 +88,7 @@ export function surveyTruths(all: Query[], isRefusal: (truth: string) => boolean
   return { kinds, classes, otherTruths: [...texts] };
 }
 
-/** Steps of the golden ratio fall in with no period that a file may have. */
+/** Samples at steps of the golden ratio, which cannot align with a period in the file. */
 function spreadOver(queries: Query[]): Query[] {
   if (queries.length <= MOST_READ) return queries;
   const placeOf = (i: number): number =>

@@ -13,7 +13,7 @@ export function undecorated(text: string): string {
   return text.replace(DECORATION, "");
 }
 
-/** What the spellings of a label share: `Not_Spam.` and "not spam". */
+/** Normalises a label, so that `Not_Spam.` equals "not spam". */
 export function labelKey(label: string): string {
   return undecorated(label.normalize("NFKC")).replace(QUOTES, "").toLowerCase()
     .replace(/_|(?<=\p{L})-(?=\p{L})/gu, " ");
@@ -27,7 +27,7 @@ export function booleanOf(text: string): boolean | undefined {
 
 export interface Quantity {
   value: number;
-  /** One spelling for equal numbers. Long ids differ in it, where their floats do not. */
+  /** The number in canonical form. It tells apart long ids that round to the same float. */
   digits: string;
   /** The value of the last decimal place that was written: 0.01 for 3.14, and 0 for a fraction. */
   precision: number;

@@ -21,7 +21,7 @@ const VERDICTS = objectSchema({ verdicts: { type: "array", items: VERDICT } });
 /** Faithfulness as the supported share of an answer's statements, in two calls. */
 export async function claimsFaithfulness(sample: Sample, ask: AskJudge): Promise<Score> {
   const { query, context, answer } = sample;
-  // With the context in sight, the judge would mend the statements as it split them.
+  // Hide the context, or the judge would correct the statements as it split them.
   const { columns: { context: _, ...columns }, chat } = inputOf(query);
   const input = { chat, columns, attachments: [] };
   const field = stanceField(input);

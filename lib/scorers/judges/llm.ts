@@ -40,7 +40,7 @@ export function llmFaithfulness({ query, context, answer }: Sample, ask: AskJudg
   return askForScore(ask, FAITHFULNESS, inputOf(query, context), { answer });
 }
 
-/** How far an answer meets a criterion in the user's words. One that speaks of steps gets them. */
+/** Scores an answer by the user's rubric. A rubric that mentions steps or tools is shown them. */
 export function rubricScore(
   rubric: string,
   sample: Sample,

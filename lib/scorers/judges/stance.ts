@@ -27,7 +27,7 @@ export function stanceField({ columns, chat }: Input, opening = "Apart from that
   };
 }
 
-/** The stance alone, of an answer that opens like a refusal and that no other call has read. */
+/** Asks only for the stance, when an answer opens like a refusal and no other call read it. */
 export function judgeStance(
   { query, answer }: Sample,
   ask: AskJudge,

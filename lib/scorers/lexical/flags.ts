@@ -10,7 +10,7 @@ const DENIALS = stemsOf(
 const CONTRASTS = stemsOf("but while whereas although though however но а 但");
 const JOINERS = stemsOf(", and with so that which и");
 
-/** What each flag says, by the number of its sentence. */
+/** Each flag's value, by the number of its sentence. */
 export function flagsOf(all: Token[]): Map<number, boolean> {
   const flags = new Map<number, boolean>();
   for (let end = 0, start = 0, sentence = 0; end <= all.length; end++) {
@@ -25,8 +25,8 @@ export function flagsOf(all: Token[]): Map<number, boolean> {
 }
 
 /**
- * Those of `content`, the terms of `all`, that say the opposite of their flag. In doubt a word
- * agrees: a denial reaches over a whole list to meet a no, but only over its phrase to meet a yes.
+ * The terms that contradict their flag. `content` holds the terms of `all`. Doubt favours the
+ * answer: a negation covers its whole clause for a false flag, but only its phrase for a true one.
  */
 export function againstFlags(all: Token[], content: Term[], flagged: Map<string, boolean>): Term[] {
   if (flagged.size === 0) return [];

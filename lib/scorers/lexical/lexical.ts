@@ -2,7 +2,7 @@ import { examine, type Signs } from "./signs.ts";
 import type { Sample, Score } from "../scorer.ts";
 import type { Term } from "../words.ts";
 
-/** What each sign weighs. `bench/lexical.ts` fits and cross-validates all but the last. */
+/** The weight of each sign. `bench/lexical.ts` fits and cross-validates all but the last. */
 export const WEIGHTS: Signs = {
   newWords: 2.13,
   looseSentences: 0.33,

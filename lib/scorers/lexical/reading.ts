@@ -6,7 +6,7 @@ const FIELD =
   /(["'])(?<=(?:^|[{,\n`])[ \t]*.)([\p{L}_][\p{L}\d_ .-]{0,60})\1 ?:(?: *(["']?)(true|false|null|none|yes|no)\3(?=\s*(?:[,}`]|$)))?/giu;
 const HAS_FIELDS = /["'] ?:/;
 const BETWEEN_WORDS = /[_.]|(?<=\p{Ll})(?=\p{Lu})|(?<=\p{Lu})(?=\p{Lu}\p{Ll}{2})/gu;
-// A list of texts, or a piece cut from one.
+// Detects backslash escapes: a serialised list of strings, or a piece cut from one.
 const LOOKS_ESCAPED = /^\s*\[\s*["']|\\u[\da-f]{4}|\\n\\n/;
 const ESCAPE = /\\(?:u([\da-fA-F]{4})|[nrt\\"'/])/g;
 const ISO_DATE = /\b\d{4}-(0[1-9]|1[0-2])-\d\d(?!\d)/g;

@@ -7,7 +7,7 @@ import { compoundOf, functionWordsOf, type Source, sourceOf } from "./source.ts"
 export interface Signs {
   /** The share of content words that the context lacks. */
   newWords: number;
-  /** The count of sentences made largely of such words, the question's apart. */
+  /** The count of sentences made largely of words in neither the context nor the question. */
   looseSentences: number;
   /** The count of numbers and names that neither the context nor the question has. */
   newSpecifics: number;
@@ -26,11 +26,11 @@ export interface Signs {
 }
 
 const NEARBY = 5;
-/** A word with more places is too common to tell anything. This keeps the time linear. */
+/** A word with more occurrences is too common to tell anything. This keeps the time linear. */
 const MOST_PLACES = 200;
 /** The share of new or repeated words that it takes to put data into sentences. */
 const WORDING_OF_DATA = 0.4;
-/** In a shorter answer, a new word is likelier to be the claim itself. */
+/** A shorter answer gets less of that allowance: its new words are likelier to be the claim. */
 const FULL_WORDING_FROM = 10;
 const LOOSE_FROM = 0.4;
 
@@ -162,7 +162,7 @@ function opposedTerms(said: Term[], source: Source): Term[] {
   });
 }
 
-/** `found` holds the places of each of `present`. */
+/** Numbers that the context has far from their neighbours. `found` locates each of `present`. */
 function movedNumbers(present: Term[], found: number[][]): Term[] {
   return present.filter(({ stem, sentence, isSpecific }, i) => {
     if (!isSpecific || !/^-?\d/.test(stem)) return false;

@@ -9,15 +9,15 @@ export interface Source {
   /** Where each stem stands among `terms`, under each of its spellings. */
   places: Map<string, number[]>;
   functionWords: Set<string>;
-  /** What the sentences that are flags say. */
+  /** The value of each sentence that is a flag, by the sentence's number. */
   flags: Map<number, boolean>;
-  /** The same for the stems that stand only in flags, and only in ones that agree. */
+  /** The flag value of each stem that occurs only in flags, all with the same value. */
   flagged: Map<string, boolean>;
   /** Fields' values such as "CA", which an answer may spell out. */
   codes: Set<string>;
   /** "UN" for "United Nations", and the like. */
   acronyms: Set<string>;
-  /** How far it is data and not prose, from 0 to 1. */
+  /** How much of the context is data and not prose, from 0 to 1. */
   terseness: number;
 }
 

@@ -22,7 +22,7 @@ export interface Analysis {
   verdict: Verdict;
   /** The folder with the reports. */
   out: string;
-  /** Why the run is not whole, as a sentence; `null` when it is. */
+  /** Why the run is incomplete, as a sentence; `null` when it is complete. */
   incomplete: string | null;
   table: Table;
   facts: RunFacts;
@@ -32,7 +32,7 @@ export interface Analysis {
 export interface Background extends RunOptions {
   incomplete: string | null;
   facts(rowFacts: RowFacts, verdict: Verdict): Promise<Partial<RunFacts>>;
-  /** Puts it in the history. */
+  /** Records the analysis in the history. */
   record(analysis: Analysis, run: Run): Promise<void>;
   /** The tries already spent on these queries, which depends on the metric that decides. */
   triesBefore?(metric: string): number;
@@ -43,7 +43,7 @@ export type AboutLabels =
   & Pick<RunFacts, "labelCommand" | "notes">
   & Pick<RunOptions, "labelsInLooks">;
 
-/** `--results`, as a run to analyse. `needed` names columns that it must have. */
+/** Opens `--results` as a run to analyse. `needed` names columns that it must have. */
 export function scoresElsewhere(settings: Settings, needed = [settings.metric ?? []].flat()): Run {
   const require = ["query_id", "version", ...needed];
   return importedRun(settings, { numeric: scoresNamedBy(settings), require });

@@ -38,7 +38,7 @@ export function backgroundOf(
         temperature: version.kind === "chat" ? version.temperature : null,
       })),
       judge: {
-        // Whether an app brings a context, and so has a faithfulness, shows only in its rows.
+        // Only an app's rows show whether it returns a context, and so has a faithfulness score.
         description: describeScoring(
           verdict.metrics.some(({ name }) => name === "faithfulness")
             ? scoring
@@ -58,7 +58,7 @@ async function recipeOf({ name, settings, versions, rounds, scoring }: Prepared)
   const [{ model }] = versions.filter(({ name }) => !settings.versions![name].model).concat(
     versions,
   );
-  // A default that comes with fields of its own is repeated by leaving it out.
+  // A default model with parameters of its own is left out, so that a rerun gets them too.
   const defaulted = model?.params?.reasoning_effort
     ? undefined
     : model?.endpoint
@@ -87,7 +87,7 @@ async function recipeOf({ name, settings, versions, rounds, scoring }: Prepared)
         ? [key, mapValues(value as object, (each) => withDashes(each as object))]
         : [key, value]
     );
-  // The texts stand in full, so the files that they were read from are left out.
+  // The prompts are written in full, so the files that they were read from are left out.
   const withoutFiles = (key: string, value: unknown) =>
     /^(prompt|system|content)-?file$/i.test(key) ? undefined : value;
   return stringify(withDashes(Object.fromEntries(entries)), withoutFiles, { lineWidth: 0 });

@@ -11,7 +11,7 @@ import type { TrialOptions, Verdict } from "../../stats/verdict.ts";
 import { LABEL_CALL } from "../label/command.ts";
 import { RowSurvey } from "./survey.ts";
 
-/** The settings that bear on a verdict. `range` and `lowerIsBetter` speak of `metric`. */
+/** The settings that affect a verdict. `range` and `lowerIsBetter` describe `metric`. */
 export type DecideOptions =
   & Omit<TrialOptions, "metrics" | "checks">
   & Declaration

@@ -88,7 +88,7 @@ export function runNotes(
   ].filter((note) => typeof note === "string");
 }
 
-/** What must be said of versions that are the user's own apps. */
+/** Warnings about versions that are the user's own apps. */
 function appNotes(
   { versions }: Prepared,
   { resumedFrom }: Progress,

@@ -1,4 +1,4 @@
-/** Finds the identical queries in results made elsewhere, which have no `same_as`. */
+/** Finds the identical queries in imported results, which have no `same_as`. */
 import { inputsIn } from "../../experiment/imported_run.ts";
 import { hashOf } from "../../hash.ts";
 import type { Row } from "../../records.ts";
@@ -13,8 +13,8 @@ export class Repeats {
   constructor(private readonly metrics: string[]) {}
 
   /**
-   * Only a query that several versions were asked comes from a set. In a live log, the same
-   * question from two users is two draws from the traffic.
+   * Counts only queries that several versions answered, as those come from a test set. In a live
+   * log, the same question from two users is two independent samples.
    */
   add(query: number, row: Row): void {
     if ((this.#firstVersions[query] ??= row.version) === row.version) return;
@@ -27,7 +27,7 @@ export class Repeats {
 
   mark({ queries }: Table): void {
     const alike = Map.groupBy(this.#inputs.keys(), (query) => this.#inputs.get(query));
-    // One instruction throughout, such as "Summarise this", with its inputs left out of the file.
+    // Not repeats: one instruction, such as "Summarise this", whose inputs the file leaves out.
     if (alike.size === 1 && !this.#hasMoreThanQuestion) return;
     for (const [first, ...copies] of alike.values()) {
       for (const copy of copies) queries.markRepeat(copy, queries.ids[first]);

@@ -1,9 +1,9 @@
-/** What rows tell in passing, beside their numbers. */
+/** Collects what rows say beside their scores: models, errors and times. */
 import type { Row } from "../../records.ts";
 import type { VersionFacts } from "../../report/facts.ts";
 import { listed } from "../../text/format.ts";
 
-/** Causes may hold an id or a time, and so be all different. */
+/** Caps the causes counted, since each may hold an id or a time and so be unique. */
 const MOST_DISTINCT = 100;
 
 type Counts = Map<string, number>;
@@ -11,7 +11,7 @@ type Counts = Map<string, number>;
 export class RowFacts {
   /** By version: how many answers each model gave. */
   readonly models: Map<string, Counts> = new Map();
-  /** By what went wrong, "failed" or "got no <metric>": how often each cause did so. */
+  /** How often each cause occurred, by kind of fault: "failed" or "got no <metric>". */
   readonly faults: Map<string, Counts> = new Map();
   /** Versions with an answer at no known temperature. */
   readonly ownTemperature: Set<string> = new Set();
@@ -42,7 +42,7 @@ export class RowFacts {
 
 function count(all: Map<string, Counts>, key: string, text: string): void {
   const counts = all.getOrInsertComputed(key, () => new Map());
-  // What a cause quotes differs from row to row, and is in the row itself.
+  // Drop the quoted part of a cause: it differs from row to row, and the row still has it.
   const [kind] = text.split(': "', 1);
   const name = counts.has(kind) || counts.size < MOST_DISTINCT ? kind : "various others";
   counts.set(name, (counts.get(name) ?? 0) + 1);

@@ -1,4 +1,4 @@
-/** The one way from rows to the statistics: for a run, a log, a look and `decide` alike. */
+/** Turns rows into the statistics' input, for runs, logs, interim analyses and `decide`. */
 import { InputError } from "../../errors.ts";
 import { SETTING_GROUPS, type Settings } from "../../experiment/settings.ts";
 import {
@@ -20,13 +20,13 @@ import type { TrialOptions } from "../../stats/verdict.ts";
 import { Repeats } from "./repeats.ts";
 import { RowFacts } from "./row_facts.ts";
 
-/** What a run knows of itself, and its rows do not. */
+/** The options that come from the run, because its rows do not hold them. */
 export type RunOptions = Pick<
   TrialOptions,
   "versions" | "promptLengths" | "look" | "labelsInLooks" | "earlierTries" | "incomplete"
 >;
 
-/** The scores that rows may hold without describing them, given what the user has named. */
+/** The score columns to read even with no `_scale`: the usual ones, and those the user names. */
 export function scoresNamedBy({ metric, scorers, checks }: Settings): string[] {
   const namesScore = metric !== undefined && metricNamed(metric).method !== "measurement";
   const usual = usualScores().filter((name) => name !== "score" || !namesScore);
@@ -34,7 +34,7 @@ export function scoresNamedBy({ metric, scorers, checks }: Settings): string[] {
   return [...new Set([usual, Object.keys(scorers ?? {}), checked, metric ?? []].flat())];
 }
 
-/** Throws if `checks:` names what is none of `metrics`, or asks of a check what it cannot do. */
+/** Throws if `checks:` names an unknown metric, or gives a check bounds that it cannot have. */
 export function checkCheckNames(checks: Settings["checks"], metrics: string[]): void {
   const known = [...new Set([...metrics, ...CHECK_NAMES, ...MEASUREMENTS.map(({ name }) => name)])];
   for (const [name, { off, atLeast, atMost }] of Object.entries(checks ?? {})) {
@@ -50,7 +50,7 @@ export function checkCheckNames(checks: Settings["checks"], metrics: string[]): 
   }
 }
 
-/** Rows that promptab has scored bring their marks, and only others need their text read. */
+/** Whether marks must be inferred from the row's text. Rows that promptab scored have them. */
 function lacksMarks(
   { answer, context, ground_truth, abstained, copied, answerable }: Row,
 ): boolean {
@@ -65,7 +65,7 @@ export class RowSurvey {
   #described: Metric[] = [];
   #names: string[] = [];
   #repeats = new Repeats([]);
-  /** It decides where no score is known at all. */
+  /** The first score column, which decides if no metric has any score. */
   #firstColumn?: string;
 
   constructor(settings: Settings) {
@@ -109,7 +109,7 @@ export class RowSurvey {
       checkCheckNames(settings.checks, [...known, ...this.#described.map(({ name }) => name)]);
     }
     const others = present.filter((metric) => metric.name !== name).map((metric) =>
-      // What would have decided, and so with higher as better, still guards a cost that does.
+      // If another metric decides, `score` becomes a guardrail, where higher is still better.
       this.#withinRange(
         metric === first && metric.name === "score"
           ? { ...metric, better: metric.better ?? "higher" }
@@ -136,7 +136,7 @@ export class RowSurvey {
     return new Table([...this.#names, ...pairwise.map((name) => `${name}_disagreed`)]);
   }
 
-  /** As the rows describe it, under what the settings say of it. */
+  /** The metric as the rows describe it, with the settings' declarations on top. */
   #metric(name: string): Metric {
     const scorer = this.#settings.scorers?.[name];
     const own = scorer ? [ownMetric(name, scorer)] : [];
@@ -161,8 +161,8 @@ export class RowSurvey {
   }
 
   /**
-   * A described metric counts although its scorer always failed, but not where it never applies to
-   * some version, as faithfulness to a function that brings no context. Any other needs a score.
+   * Whether a metric takes part. One that the rows describe does even if its scorer always failed,
+   * unless it never applies to some version (faithfulness with no context). Others need a score.
    */
   #isPresent = ({ name, method }: Metric): boolean => {
     const { table } = this;
@@ -175,7 +175,7 @@ export class RowSurvey {
     return !column.includes(Infinity) || versions.every((v) => table.values(v, name).length > 0);
   };
 
-  /** Of a log's column that is not from 0 to 1 after all, only its name says anything. */
+  /** Drops a range that the values exceed. Only a log's column then keeps its direction. */
   #withinRange = (metric: Metric): Metric => {
     const fits = !metric.range || firstOutside(this.table.column(metric.name)!, metric.range) < 0;
     if (fits) return metric;

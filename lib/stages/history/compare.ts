@@ -83,7 +83,7 @@ function sideOf(choice: string, { tries }: Series): Side {
   };
 }
 
-/** Refuses two tries that were scored unlike. Shares against one baseline become plain scores. */
+/** Refuses tries that were scored differently. Win rates against one baseline become scores. */
 function makeComparable(before: Side, after: Side, name: string, shared: QueryRows[]): void {
   const { rows } = shared[0];
   const [was, is] = [rows[0], rows.at(-1)!].map((row) => describedIn(row));

@@ -14,7 +14,7 @@ export function isRelative({ name, method }: Metric): boolean {
   return method === "pairwise" || (method === "label" && name === PREFERENCE);
 }
 
-/** The challengers' edits, the main one first; then the baseline's, if it is another than before. */
+/** The challengers' edits, the main one first; then the baseline's, if the baseline changed. */
 export async function editsIn(tried: Try, before: Try[]): Promise<Edit[]> {
   const [baseline, ...challengers] = tried.versions;
   const queries = new Set(tried.queries);
@@ -43,7 +43,7 @@ export async function editsIn(tried: Try, before: Try[]): Promise<Edit[]> {
   return edits;
 }
 
-/** The source that differs from the version in the fewest words, and of equals the first. */
+/** The source that differs from the version in the fewest words. The first one wins a tie. */
 function nearest(version: TriedVersion, sources: Source[]): Source {
   const wordsOf = ({ prompt, model, temperature }: TriedVersion): Set<unknown> =>
     new Set([...prompt?.match(/\p{sc=Han}|[^\s\p{sc=Han}]+/gu) ?? [], model, temperature]);
@@ -54,7 +54,7 @@ function nearest(version: TriedVersion, sources: Source[]): Source {
   return sources[distances.indexOf(Math.min(...distances))];
 }
 
-/** Empty where nothing differs. */
+/** Describes the edit between two versions. It is empty if nothing differs. */
 function changeIn(before: TriedVersion, after: TriedVersion): string {
   const unseen = after.prompt === null ? "other code or settings" : "other settings";
   return editBetween(before, after) || (before.hash === after.hash ? "" : unseen);

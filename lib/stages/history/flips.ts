@@ -25,7 +25,7 @@ export function flipsAmong(shared: QueryRows[], tried: Try): Flips {
   const columns = metrics.map(({ name }, at) =>
     table.column(byLabels && !at ? `${name}_label` : name)
   );
-  // One field of five moves a record's score by too little, so each is a metric of its own here.
+  // One wrong field barely moves a JSON record's score, so each field is its own metric here.
   const fields = byLabels ? [] : [...table.fields].sort().map((path) => `field: ${path}`);
   const answered = nonAnswersOf(table, SIDES, metrics)?.all.map((missed) => 1 - missed) ?? null;
   const means = [answered, ...columns, ...fields.map((name) => table.column(name))].map((column) =>
@@ -42,7 +42,7 @@ export function flipsAmong(shared: QueryRows[], tried: Try): Flips {
     const [answering, ...moves] = measured.map((metric, at): Move => (
       { metric, scores: means[at].map((side) => side[place]) }
     ));
-    // The judge has been overruled, so a query that nobody labelled says nothing.
+    // Labels overrule the judge here, so skip a query that nobody labelled.
     if (byLabels && moves[0].scores.some(Number.isNaN)) continue;
     flips.compared++;
     // To refuse in place of a wrong answer breaks nothing, and the reverse fixes nothing.

@@ -24,7 +24,7 @@ export interface Series {
   tries: Try[];
 }
 
-/** That of `--out`, of the experiment's name or its query file, or else the one tried last. */
+/** Finds the series by `--out`, the experiment's name or its query file, or else the latest. */
 export function findSeries({ out, name, queriesFile }: Settings): Series {
   name ??= queriesFile && stemOf(queriesFile);
   const folder = out || name ? triesFolder(out ?? defaultOut(name!, null)) : latestSeries();
@@ -38,7 +38,7 @@ export function findSeries({ out, name, queriesFile }: Settings): Series {
   return { name: basename(folder) === "tries" ? basename(out!) : stemOf(folder), folder, tries };
 }
 
-/** By the records' own times, as a look at a history changes the time of its folder. */
+/** Goes by the records' modification times, because `history` changes their folder's. */
 function latestSeries(): string | undefined {
   const records = globSync(join("outputs", "*.tries", "*.json"), { cwd: projectFolder() })
     .map((path) => join(projectFolder(), path));

@@ -1,4 +1,4 @@
-/** `history.csv`: a line a try, beside the experiments' folders. */
+/** `history.csv`: one line for each try, beside the experiments' folders. */
 import { existsSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
 import { isDefaultFolder } from "../../experiment/series.ts";
@@ -15,13 +15,13 @@ const COLUMNS = [
   "recommended",
 ];
 
-/** ISO 8601. Results made elsewhere may not say, and are then of today. */
+/** The time of the last answer, in ISO 8601. It is now for imported results with no times. */
 export function lastAnsweredAt({ versions = [] }: RunFacts): string {
   return versions.flatMap((version) => version.lastAnsweredAt ?? []).sort().at(-1) ??
     new Date().toISOString();
 }
 
-/** Adds the line of this name, or renews it. */
+/** Adds the experiment's line, or replaces the one with the same name. */
 export async function writeHistoryLine(
   { out, verdict, facts }: { out: string; verdict: Verdict; facts: RunFacts },
   name = basename(out),
@@ -45,7 +45,7 @@ export async function writeHistoryLine(
   // Experiments in other folders share the file, and may finish at the same moment.
   using lock = await Deno.open(join(dirname(out), ".history.lock"), { write: true, create: true });
   await lock.lock(true);
-  // A folder that the user chose may lie among their own files, where git's rules are theirs to set.
+  // Leave .gitattributes alone in a folder that the user chose, as it may be among their files.
   if (isDefaultFolder(out)) mergeByUnion(dirname(out), "history.csv");
   const before = existsSync(path) ? await Deno.readTextFile(path) : header;
   const lines = before.replace(/^\uFEFF/, "").split(/\r?\n/).filter(Boolean)

@@ -16,7 +16,7 @@ import { keysOf, placeInCount } from "../run/tries.ts";
 import { lastAnsweredAt, writeHistoryLine } from "./line.ts";
 import { writeTryRows } from "./rows.ts";
 
-/** What an analysis needs to know of its run as a try. */
+/** What an analysis needs to know about the run's place in its series. */
 export interface TryInSeries {
   /** USD that went to calls which gave nothing usable. */
   wasted: number;
@@ -24,7 +24,7 @@ export interface TryInSeries {
   record(analysis: Analysis, run: Run): Promise<void>;
 }
 
-/** Held from counting the earlier tries to recording this one, so that two at once count each other. */
+/** Held from counting earlier tries to recording this one, so concurrent tries miss none. */
 export async function lockTries(out: string): Promise<Disposable> {
   const path = triesLockFile(out);
   await Deno.mkdir(dirname(path), { recursive: true });
@@ -59,7 +59,7 @@ export function tryInSeries(
     const [metric, ...others] = verdict.metrics;
     const { comparisonIds, triesBefore } = place();
     const same = readTries(triesFolder(out)).find((each) => isSameTry(each, { comparisonIds }));
-    // A look at a try by another metric leaves its record as it is.
+    // Analysing a try again by another metric leaves its record as it is.
     if (same && settings.metric !== runFor && metric.name !== same.metric.name) return;
 
     const isPriced = Object.values(verdict.versions).every(({ cost, judgeCost }) =>
@@ -85,7 +85,7 @@ export function tryInSeries(
       bet: verdict.bet,
       noiseFloor: verdict.noiseFloor,
       versions: [...names].map((name) => triedVersion(name, analysis, experiment)),
-      // With its versions renamed or swapped it is the same try, and was paid for then.
+      // A rerun with versions renamed or swapped is the same try, so keep what was paid before.
       paid: isPriced ? Math.max(same?.paid ?? 0, tidy(charged)!) : null,
       queries: queries.map(gistOf).sort(),
     }, (path) => writeTryRows(path, run, experiment));

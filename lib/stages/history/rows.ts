@@ -1,4 +1,4 @@
-/** A recorded try's rows: a line of JSON for each query, with its scores and the labels that count. */
+/** A recorded try's rows: a line of JSON for each query, with its scores and counted labels. */
 import { existsSync, writeFileSync } from "node:fs";
 import { open, readFile } from "node:fs/promises";
 import { dirname } from "node:path";
@@ -18,7 +18,7 @@ import { judgedColumns } from "../run/experiment_rows.ts";
 
 const QUERIES_AT_ONCE = 1000;
 
-/** The record is meant to be shared, so it has none of the columns that nothing was shown. */
+/** The record is meant to be shared, so it omits the columns that no version or judge saw. */
 export async function writeTryRows(path: string, run: Run, experiment: Prepared): Promise<void> {
   const { queries } = experiment;
   const kept = [...NOT_INPUT, "question", "context", "__attachments", ...judgedColumns(experiment)];
@@ -56,7 +56,7 @@ export async function sharedQueries(before: Side, after: Side): Promise<QueryRow
   });
 }
 
-/** By query id. A try whose rows were removed still counts, and has none. */
+/** A try's rows by query id. A try whose file was removed still counts, and has no rows. */
 async function readTryRows({ rows: path }: Try): Promise<Map<string, QueryRows>> {
   if (!existsSync(path)) return new Map();
   const read = await (path.endsWith(".csv") ? readCsv(path) : readLines(path));
@@ -90,13 +90,13 @@ async function readCsv(path: string): Promise<QueryRows[]> {
   ));
 }
 
-/** Whether scores on the two can be compared: an id may stand for another query by now. */
+/** Whether two queries' scores can be compared: the same id may now mean another query. */
 function isUnchanged(earlier: Query, later: Query): boolean {
   if (earlier === later) return true;
   const standardOf = ({ ground_truth, criteria, __assertions }: Query): string =>
     hashOf(ground_truth, criteria, __assertions);
   const [was, is] = [earlier, later].map(contentOf);
-  // Each try keeps only the columns that it used, so only those of both can be held together.
+  // Each try keeps only the columns that it used, so compare only those that both have.
   return Object.keys(was).every((column) => was[column] === (is[column] ?? was[column])) &&
     standardOf(earlier) === standardOf(later);
 }

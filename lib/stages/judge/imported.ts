@@ -40,7 +40,7 @@ export async function judgeImported(run: Run, given: Settings): Promise<Judged> 
   const settings = await withDefaults(given);
   const rows: Row[] = [];
   const columns = await run.eachRow((row) => rows.push(row));
-  // Who scored a row before says nothing of the score that it gets now.
+  // The old `correctness_by` does not describe the new score.
   if (columns.includes("correctness_by")) { for (const row of rows) row.correctness_by = null; }
   const answered = byQuery(rows);
   const known = await knownQueries(settings);
@@ -80,7 +80,7 @@ export async function judgeImported(run: Run, given: Settings): Promise<Judged> 
     answers: () => (query) => unscored.get(query.id)!,
     onQuery: ({ query }) => unscored.delete(query.id),
   });
-  // An answer that the budget did not reach is kept, but not with a score that it came with.
+  // Keep an answer that the budget did not reach, but clear any score that it came with.
   for (const row of [...unscored.values()].flat()) {
     for (const { name } of scoring.metrics) {
       [row[name], row[`${name}_reason`]] = [null, "over budget"];
@@ -100,7 +100,7 @@ export async function judgeImported(run: Run, given: Settings): Promise<Judged> 
   return { rows, scoring, incomplete };
 }
 
-/** With a query file too, each answer takes what it lacks from the query of its id. */
+/** The query file's queries by id, if there is one. They fill in columns that answers lack. */
 async function knownQueries(
   { queries, queriesFile, match }: Settings,
 ): Promise<Map<string, Query>> {
@@ -109,7 +109,7 @@ async function knownQueries(
   return new Map(read.map((query) => [query.id, query]));
 }
 
-/** What a later `analyze` of the CSV needs. Its columns have our own names. */
+/** The settings for a later `analyze` of the CSV, whose columns need no mapping. */
 function settingsToKeep({ versions: _, columns: __, ...settings }: Settings, run: Run): Settings {
   return { ...settings, name: run.name, baseline: settings.baseline ?? run.versions?.[0] };
 }

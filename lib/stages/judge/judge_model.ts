@@ -7,14 +7,14 @@ import type { JudgeQuestion } from "../../scorers/scorer.ts";
 import { afterThinking } from "../../text/thinking.ts";
 import type { Runner } from "../run/runner.ts";
 
-/** A judge that was cut off gets four times the room, up to this. */
+/** A judge that was cut off is asked again with four times the token limit, up to this. */
 const MOST_JUDGE_TOKENS = 16_384;
 const REMINDER = "Reply with the JSON object alone, in exactly the form that was asked for.";
 
 export function judgeAsker(model: Model, route: Route<ChatRequest>, { caller, settings }: Runner) {
-  /** The room that this judge's thinking has turned out to need. */
+  /** The token limit that this judge's thinking has turned out to need. */
   let thinkingRoom = 0;
-  // The user's own limit and temperature are worded for the server as ours are.
+  // Take the user's limit and temperature out of the params, so the transport translates them.
   const { max_tokens, max_completion_tokens, temperature, ...others } = {
     ...model.params,
     ...settings.judgeParams,

@@ -1,4 +1,4 @@
-/** One query's answers in; the same with their scores out. */
+/** Scores all the answers to one query. */
 import { CallFailed } from "../../calls.ts";
 import { queryOfRow } from "../../experiment/imported_run.ts";
 import type { Answer } from "../../models/caller.ts";
@@ -16,7 +16,7 @@ import { scorerAskers } from "./own_scorers.ts";
 
 const AS_GOOD_AS_ITSELF: Score = { value: 0.5, reason: "each challenger is compared with this" };
 
-/** A query's calls, by what they ask. Each is made once, and is counted with the first row. */
+/** A query's calls, by their request. Each is made once, and charged to its first row. */
 type Calls = Map<string, { answer: Promise<Answer<unknown>>; firstRow: number }>;
 
 /**
@@ -131,7 +131,7 @@ function asMissing(error: unknown, scorer?: Scorer): Score {
   };
 }
 
-/** The other version's row of the same round: among more than two versions, the yardstick's. */
+/** The row to compare with, in the same round: the baseline's, if there are over two versions. */
 function rivalOf({ round, version }: Row, rows: Row[], yardstick?: string): Row | undefined {
   return rows.find((other) =>
     other.round === round && other.version !== version &&

@@ -1,4 +1,4 @@
-/** Asks the user's function scorers as a model is asked: the journal, the budget, then the call. */
+/** Calls the user's function scorers like a model: through the journal and the budget. */
 import type { Answer } from "../../models/caller.ts";
 import type { Query } from "../../records.ts";
 import type { Scorer } from "../../scorers/scorer.ts";
@@ -6,7 +6,7 @@ import type { Runner } from "../run/runner.ts";
 
 type AskScorer = (input: Query, round: number) => Promise<Answer<string>>;
 
-/** By the metric's name. A file that cannot be loaded stops the run here, before any call. */
+/** A caller for each function scorer, by metric. A file that cannot load stops the run here. */
 export async function scorerAskers(
   scorers: Scorer[],
   { routes, caller, budget }: Runner,

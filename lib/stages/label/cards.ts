@@ -10,18 +10,18 @@ import { afterThinking } from "../../text/thinking.ts";
 import type { Criterion } from "./criterion.ts";
 import { normalized, textsToHash } from "./order.ts";
 
-/** What takes one label: an answer, or two that are compared. */
+/** The thing that gets one label: an answer, or a pair of answers to compare. */
 export interface Item {
   key: string;
   target: LabelTarget;
   asks: string;
-  /** The query as these answers had it, which for an app includes the context it retrieved. */
+  /** The query that these answers were given, with any context that an app retrieved. */
   query: Query;
   /** For each answer, the rows that gave it. */
   rows: Row[][];
-  /** What needs no person: two equal answers tie, and a failed call is a missing score. */
+  /** A label that needs no person: two equal answers tie, and a failed call has no score. */
   preset?: Label;
-  /** The person's latest, with the id of its line. */
+  /** The person's latest label, with the id of its line. */
   label?: Label & { id: string };
 }
 

@@ -12,7 +12,7 @@ const RESULTS_SETTINGS = ["columns", "match", "design", "salt", "name", "criteri
 /** No command can reach rows that are only in memory. */
 export const LABEL_CALL = "label()";
 
-/** `given` holds the settings that the folder does not. */
+/** Builds the command. `given` holds the settings that are not stored in the folder. */
 export function labelCommand({ out }: Run, given: Settings): string {
   const paths = [given.results ?? []].flat();
   if (paths.some((path) => typeof path !== "string")) return LABEL_CALL;

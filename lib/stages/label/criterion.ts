@@ -7,7 +7,7 @@ import type { Metric, Range } from "../../metrics.ts";
 export const PREFERENCE = "preference";
 
 export interface Choice {
-  /** The key that gives it. */
+  /** The keyboard key that picks this choice. */
   key: string;
   text: string;
   score: number;
@@ -15,7 +15,7 @@ export interface Choice {
 
 export interface Criterion {
   metric: Metric & { range: Range };
-  /** Labels are stored under the kind and the user's words. Our own wording may improve. */
+  /** Labels are stored under this and the user's words, so that `asks` can be reworded. */
   kind: unknown[];
   /** The user's words, which are a template to fill for each query. */
   template?: string;
@@ -46,7 +46,7 @@ export function canBeUnscored({ metric, scorers = {} }: Settings): boolean {
     ["faithfulness", "correctness", PREFERENCE, BETTER, ...Object.keys(scorers)].includes(metric);
 }
 
-/** None for what a person cannot score: a measurement, or a number with no bounds. */
+/** `undefined` for a metric that a person cannot score: a measurement, or an unbounded one. */
 export function criterionOf(metric: Metric, settings: Settings): Criterion | undefined {
   const { range, method } = metric;
   if (!range || method === "measurement") return undefined;
@@ -88,7 +88,7 @@ export function wordFor({ choices }: Criterion, score: number | null): string {
   return choices.find((choice) => choice.score === score)?.text ?? `${score}`;
 }
 
-/** Each whole number where a digit can stand for it; otherwise five even steps. */
+/** One choice for each whole number if both ends are digits; otherwise five even steps. */
 function stepsOver([low, high]: Range): Choice[] {
   const areDigits = [low, high].every((end) => /^\d$/.test(`${end}`));
   const count = areDigits ? high - low + 1 : 5;

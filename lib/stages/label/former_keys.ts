@@ -1,4 +1,4 @@
-/** `labels.sqlite`, and the sheets exported beside it, know an item only by the key it had then. */
+/** The label keys of earlier releases, which `labels.sqlite` and old exported sheets use. */
 import { inputColumns } from "../../experiment/identity.ts";
 import { hashOf } from "../../hash.ts";
 import type { QueryRows } from "../../records.ts";
@@ -10,14 +10,14 @@ import type { Criterion } from "./criterion.ts";
 
 const NOT_IN_KEYS = ["id", "group", "category", "ground_truth", "__assertions"];
 
-/** The columns that the order was drawn from. Results made elsewhere have no experiment. */
+/** The columns that the old labelling order hashed. Imported results have no experiment. */
 export function formerOrder(experiment?: Prepared): string[] {
   if (!experiment) return ["question", "context"];
   return inputColumns(experiment.versions, experiment.columns)
     .filter((name) => !NOT_IN_KEYS.includes(name));
 }
 
-/** Those of the keys. Of results with no question or context, all in which the versions agreed. */
+/** The columns in the old keys. With no question or context, those equal in all versions. */
 export function formerColumns(queries: QueryRows[], experiment?: Prepared): string[] {
   const order = formerOrder(experiment);
   if (experiment || queries.some(({ rows }) => rows[0].question || rows[0].context)) return order;
@@ -30,13 +30,13 @@ export function formerColumns(queries: QueryRows[], experiment?: Prepared): stri
 
 interface FormerKey {
   key: string;
-  /** With the answers in the order in which they were shown then. */
+  /** The target, with its answers in the order in which they were shown then. */
   target: LabelTarget;
   /** A column that the key was made without. */
   addedSince?: string;
 }
 
-/** The keys that an item had, also if one of `columns` has come since. */
+/** An item's possible old keys: with all of `columns`, and without each, in case it is newer. */
 export function formerKeys(
   { target, query }: Item,
   { kind, template, about }: Criterion,
@@ -44,7 +44,7 @@ export function formerKeys(
 ): FormerKey[] {
   const criterion = template ? [...kind, template] : kind;
   const usual = ["question", "context", ...about === "context" ? [] : ["ground_truth"]];
-  // With none of its cells, a key would fit every query that has the same answer.
+  // Never drop the only filled column: the key would fit every query with the same answer.
   const filled = columns.filter((name) => query[name] !== undefined);
   return [undefined, ...filled.length > 1 ? filled : []].map((addedSince) => {
     const without = (names: string[]): string[] => names.filter((name) => name !== addedSince);
@@ -55,7 +55,7 @@ export function formerKeys(
   });
 }
 
-/** The lines for those labels of a `labels.sqlite` that have one of `keys`, and no line yet. */
+/** Converts the labels in a `labels.sqlite` that match one of `keys` and have no line yet. */
 export function migratedLabels(
   path: string,
   keys: FormerKey[],

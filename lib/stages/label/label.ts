@@ -24,7 +24,7 @@ export interface Labelling extends AsyncDisposable {
   /** The queries (or groups) whose labels count so far, and those that can be labelled. */
   readonly labelled: number;
   readonly total: number;
-  /** Resolves when the page is closed: to the analysis, if the labels have settled it. */
+  /** Resolves when the page is closed, to the analysis if the labels have settled the verdict. */
   finished: Promise<Analysis | null>;
   /** Closes the page, and gives `finished`. */
   close(): Promise<Analysis | null>;
@@ -79,7 +79,7 @@ async function toSheet(path: string, start: Start): Promise<string> {
     "the top, leaving no gap, and give the file to --import. You need not reach the end.";
 }
 
-/** Takes the labels of a sheet, or of another's `labels.jsonl` or `labels.sqlite`, and counts them. */
+/** Imports labels from a sheet, a `labels.jsonl` or a `labels.sqlite`, and says how many. */
 async function fromFile(path: string, start: Start): Promise<string> {
   if (!await isFile(path)) {
     throw new InputError(`${shownPath(path)}: no such file. Check the path.`);

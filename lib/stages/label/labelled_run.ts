@@ -20,9 +20,9 @@ import {
 
 export interface Labelled {
   run: Run;
-  /** They name the deciding metric where the rows alone would not. */
+  /** The settings, which name the deciding metric where the rows alone would not. */
   settings: Settings;
-  /** Labels from the store come in order, until they settle it. A column of them does not. */
+  /** Whether labelling is sequential: true for stored labels, but not for a column of them. */
   labelsInLooks?: boolean;
   notes?: string[];
 }
@@ -36,7 +36,7 @@ export async function withStoredLabels(subject: Subject): Promise<Labelled> {
 async function goesByPreference({ run, settings, experiment }: Subject): Promise<boolean> {
   if (settings.metric || !experiment) return settings.metric === PREFERENCE;
   if (experiment.scoring.metrics.some(({ name }) => name !== "faithfulness")) return false;
-  // Whether apps bring a context to be faithful to is known only from their answers.
+  // Only the apps' answers show whether they return a context.
   let hasContext = experiment.queries.some(({ context }) => context);
   if (!hasContext) await run.eachRow((row) => hasContext ||= Boolean(row.context));
   return experiment.scoring.metrics.length === 0 || !hasContext;
@@ -95,7 +95,7 @@ function labelColumns(list: Worklist): [Row, object][] {
   );
 }
 
-/** Says why stored labels do not count, so that none is set aside without a word. */
+/** Explains why any stored labels do not count, so that none is ignored silently. */
 export function notesOnLabels({ lists, decides, stored }: Worklists): string[] {
   if (stored > 0 && !lists.some(hasLabels)) {
     const cause = "the queries, the answers or the question asked have changed";

@@ -9,7 +9,7 @@ import type { Queries } from "../../stats/queries.ts";
 import type { Run } from "../../store/run.ts";
 import { textOf } from "../../tables/cells.ts";
 
-/** More than anyone labels, and few enough to hold in memory. */
+/** The most units to offer: more than anyone labels, and few enough to hold in memory. */
 const MOST_UNITS = 5000;
 
 export function normalized(text: string): string {
@@ -37,7 +37,7 @@ export function rankOf({ group, query_id }: Row, query: Query | Row, columns: st
   return drawFrom(group ? ["group", group] : content.length > 0 ? content : query_id);
 }
 
-/** The first units, as the statistics form them. `ranks` has a number for each of `queries`. */
+/** The first units of the order, grouped as in the statistics. `ranks` has one rank per query. */
 export async function unitsInOrder(
   run: Run,
   queries: Queries,
@@ -49,7 +49,7 @@ export async function unitsInOrder(
   const copies = new Map<number, number>();
   ranks.forEach((rank, query) => {
     if (unitOf(query) in ofUnit) return;
-    // In a log, the same words from two people are two units, and each has its own chance.
+    // In a log, the same words from two people are two units, so each gets its own rank.
     const copy = copies.get(rank) ?? 0;
     copies.set(rank, copy + 1);
     ofUnit[unitOf(query)] = copy === 0 ? rank : drawFrom([rank, copy]);

@@ -1,16 +1,16 @@
-/** Finds the passages of a long context that bear on some answers, by the words that they share. */
+/** Finds the passages of a long context that are relevant to some answers, by shared words. */
 
-/** A shorter context is read faster than it is unfolded. */
+/** A shorter context is shown whole: reading it is quicker than unfolding it. */
 const LEAST_CONTEXT_CHARS = 700;
 const LEAST_FOLDED_CHARS = 100;
-/** One sentence of an answer may draw on this many of the context. */
+/** The most context sentences that one sentence of an answer is matched to. */
 const MOST_SOURCES = 3;
-/** Words that start alike stand for each other, which does for stemming in any language. */
+/** Words are compared by this many first letters, as a crude stemmer for any language. */
 const STEM_CHARS = 5;
 
 export interface Passage {
   text: string;
-  /** It only shares words with an answer. It may support it or contradict it. */
+  /** Whether the passage shares words with an answer, which it may support or contradict. */
   bears: boolean;
 }
 

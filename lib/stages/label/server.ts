@@ -11,7 +11,7 @@ import type { Session } from "./session.ts";
 
 const MOST_NOTE_CHARS = 2000;
 const MOST_BODY_BYTES = 16_384;
-/** Any port, so that it can be forwarded. Another name is a site that resolves to this machine. */
+/** Allows any port, for forwarding. Other host names are refused, to stop DNS rebinding. */
 const LOOPBACK = /^(127\.0\.0\.1|localhost)(:\d+)?$/;
 
 const HEADERS = {
@@ -40,7 +40,7 @@ export function servePage(session: Session): PageServer {
   const pieces = wholePage("Label the answers", body, { style, script, isServed: true });
   const page = [...pieces].join("");
   const { promise: ending, resolve: close } = Promise.withResolvers<void>();
-  // One request at a time, or two tabs would take the same look twice.
+  // One request at a time, or two tabs would run the same interim analysis twice.
   let last: Promise<unknown> = Promise.resolve();
   function inTurn(work?: () => Promise<unknown>): Promise<Response> {
     const reply = last.then(work).then(() => session.view()).then(
@@ -55,7 +55,7 @@ export function servePage(session: Session): PageServer {
     const host = headers.get("host") ?? "";
     if (!LOOPBACK.test(host)) return refusal(403, "This page is served to this machine alone.");
     const [, given, name] = new URL(request.url).pathname.split("/");
-    // Hashes, so that the time that a comparison takes tells nothing.
+    // Compare hashes, so that timing reveals nothing about the token.
     if (hashOf(given) !== hashOf(token) || name === undefined) {
       return refusal(404, "Open the whole address that promptab label printed.");
     }

@@ -1,4 +1,4 @@
-/** A session of labelling: what to show next, and when the labels have settled it. */
+/** A labelling session: what to show next, and when the labels have settled the verdict. */
 import { InputError, messageOf, RunError } from "../../errors.ts";
 import { shownPath } from "../../experiment/folders.ts";
 import { paragraph } from "../../report/blocks.ts";
@@ -27,19 +27,19 @@ interface Look {
   out: string;
   list: Worklist;
   order: string[];
-  /** How many units counted then, and how many must count before the next look. */
+  /** How many units counted at this analysis, and how many must count before the next. */
   units: number;
   nextLook: number;
-  /** How many lines of labels there were. With more, this look is out of date. */
+  /** How many label lines there were. If there are more now, this analysis is out of date. */
   lines: number;
-  /** Only once the labels settle it, or nothing is left to label. */
+  /** `null` until the labels settle the verdict, or nothing is left to label. */
   analysis: Analysis | null;
 }
 
 export class Session {
   #look!: Look;
   #lines: LabelLine[] = [];
-  /** Why the last look failed, such as a run that is under way in the folder. */
+  /** Why the last interim analysis failed, such as a run that is under way in the folder. */
   #problem?: string;
   /** The item whose label was taken back, which comes before all others. */
   #reopened?: { key: string; note?: string };
@@ -148,7 +148,7 @@ export class Session {
     };
   }
 
-  /** Takes in the labels given since, here or in another tab, and looks again if a look is due. */
+  /** Reads new labels, from any tab, and runs an interim analysis if one is due. */
   async #catchUp(): Promise<void> {
     const { out, list, units, nextLook, lines } = this.#look;
     this.#lines = await storedLines(out);

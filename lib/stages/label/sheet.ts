@@ -29,7 +29,7 @@ const KEY = /^k([\da-f]{32})(?:-(\w+-\w+-\w+))?$/;
 const WIDTHS = { order: 7, answer: 60, A: 60, B: 60, asked: 30, label: 10, note: 30, key: 10 };
 const VOCABULARY = vocabularyOf({ key: [], label: [], note: [["notes"]] });
 
-/** Says what a row of a sheet held, so that a change can be told: the sheet, the label, the note. */
+/** Records what an exported row held, to detect edits: the sheet's id, the label and the note. */
 function stampOf(sheet: string, { score, note }: Partial<Label> = {}): string {
   return [sheet, hashOf({ score }).slice(0, 6), hashOf({ note }).slice(0, 6)].join("-");
 }
@@ -100,9 +100,9 @@ async function sheetOf(
 }
 
 export interface SheetLabels {
-  /** Those of the cells that were changed. */
+  /** The labels from the cells that were changed. */
   labels: StoredLabel[];
-  /** Filled rows whose answer the run no longer has. */
+  /** The number of filled rows whose answer the run no longer has. */
   unmatched: number;
 }
 
@@ -203,7 +203,7 @@ async function* filledRows(file: string): AsyncGenerator<FilledRow> {
   }
 }
 
-/** `undefined` for what stands for a blank, such as a dash. */
+/** Reads a label cell: `null` for a skip, and `undefined` for a blank or a dash. */
 function scoreIn(
   cell: unknown,
   { choices, about, metric: { range: [low, high] } }: Criterion,

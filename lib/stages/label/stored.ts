@@ -19,7 +19,7 @@ export function ownFile(out: string): string {
   return seriesFile(out, LABELS_FILE);
 }
 
-/** A label depends on no file's name, so a default folder reads those of every name in `outputs/`. */
+/** Labels are matched by content, so a default folder reads every label file in `outputs/`. */
 function labelFiles(out: string): string[] {
   const folder = dirname(ownFile(out));
   if (ownFile(out) === join(out, LABELS_FILE)) return [ownFile(out)].filter(existsSync);
@@ -39,7 +39,7 @@ export function ownLines(out: string): Promise<LabelLine[]> {
   return readLabelLines([ownFile(out)].filter(existsSync));
 }
 
-/** Finds an item's labels, the oldest first, with the scores turned to its order of the answers. */
+/** Finds an item's labels, the oldest first. A pair's score is flipped to the item's order. */
 export function labelFinder(lines: LabelLine[]): (item: Item) => StoredLabel[] {
   const labels = labelsIn(lines);
   const topic = ({ criterion, answers }: LabelTarget): string =>

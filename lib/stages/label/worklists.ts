@@ -35,9 +35,9 @@ export interface Subject {
 
 export interface Worklist {
   criterion: Criterion;
-  /** As the statistics have them: a group, the copies of a query, or one query. */
+  /** The units of analysis: each is a group, the copies of a query, or one query. */
   units: Card[][];
-  /** Of comparisons among more than two versions: the baseline, which each other one meets. */
+  /** The baseline that every other version is paired with, if there are more than two. */
   commonBaseline?: string;
 }
 
@@ -49,7 +49,7 @@ export interface Worklists {
   stored: number;
   /** The filled columns from which the order was drawn. */
   order: string[];
-  /** Those that the keys of earlier releases were made from. */
+  /** The columns that the label keys of earlier releases were made from. */
   formerColumns: string[];
 }
 
@@ -66,8 +66,8 @@ export function hasLabels({ units }: Worklist): boolean {
 }
 
 /**
- * How many units count: the unbroken start of the order. Labels beyond it are no random sample, as
- * those of an earlier try are of just the answers that did not change.
+ * How many units count: those before the first unlabelled one. Later labels are not a random
+ * sample, since an earlier try's labels cover only the answers that did not change.
  */
 export function unitsThatCount({ units }: Worklist): number {
   const first = units.findIndex((unit) => unit.flat().some(isOpen));
@@ -83,7 +83,7 @@ function inputColumnsAmong(queries: Query[]): string[] {
   return [...new Set(queries.flatMap(filled))];
 }
 
-/** The lists with their stored labels. Those of a `labels.sqlite` first become lines. */
+/** Builds the lists with their stored labels, migrating any `labels.sqlite` first. */
 export async function worklistsOf(
   subject: Subject,
   sqlite = seriesFile(subject.run.out, SQLITE_LABELS_FILE),
@@ -186,7 +186,7 @@ function baselineAndScores(
   }
 }
 
-/** What labels alone could decide, in the order in which a judge's scores would. */
+/** The metrics that labels alone could give, in the same order of priority as scored ones. */
 function unscoredMetrics(settings: Settings, queries: QueryRows[], scored: Metric[]): Metric[] {
   const { metric, scorers = {}, criterion } = settings;
   const has = (column: string): boolean => queries.some(({ rows }) => rows[0][column]);
@@ -203,7 +203,7 @@ function unscoredMetrics(settings: Settings, queries: QueryRows[], scored: Metri
   ];
 }
 
-/** Results made elsewhere do not say that the column which `--metric` names is no input. */
+/** Whether a column belongs to a metric. Imported results do not mark these as non-inputs. */
 function isOfMetric(column: string, metrics: Metric[]): boolean {
   return metrics.some(({ name }) => column === name || column.startsWith(`${name}_`));
 }

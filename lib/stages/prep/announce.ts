@@ -17,7 +17,7 @@ import { type CostEstimate, estimateRun } from "./estimate.ts";
 import { modelNotes } from "../analyze/notes.ts";
 import type { Prepared } from "./prep.ts";
 
-/** The plan that the user has seen of what `prep` gave, if it was ever displayed. */
+/** The plan that was displayed for each result of `prep`, so that it is not shown twice. */
 const plansSeen = new WeakMap<Prepared, string>();
 
 export function withPlan(experiment: Prepared, costs: CostEstimate): Prepared {
@@ -95,7 +95,7 @@ export function planBlocks(experiment: Prepared, costs: CostEstimate): Block[] {
   ];
 }
 
-/** What is likely, though not certain, to leave the run with no verdict. */
+/** Warnings about settings that are likely, though not certain, to leave no verdict. */
 function doubts(
   { settings: { rule, metric, criterion, scorers, budget }, rounds, scoring, versions }: Prepared,
   { likelyCost, reused }: CostEstimate,
@@ -115,7 +115,7 @@ function doubts(
   ].filter((doubt) => typeof doubt === "string");
 }
 
-/** Such as "8 queries, by polite and meets (on 6)", so that a mark which guards nothing is noticed. */
+/** Such as "8 queries, by polite and meets (on 6)", which shows any gap in the coverage. */
 function describeMustPass({ queries, scoring }: Prepared): string | false {
   const marked = queries.filter((query) => query.must_pass);
   const guards = scoring.scorers.filter(({ metric }) => canFailQuery(metric)).map((scorer) => {
@@ -125,7 +125,7 @@ function describeMustPass({ queries, scoring }: Prepared): string | false {
   return marked.length > 0 && `${counted(marked.length, "query")}, by ${listed(guards)}`;
 }
 
-/** So that a column which the judge would lack is noticed before it is paid. */
+/** Lists what the judge sees, so that a missing column is noticed before any call is paid for. */
 function describeInput(query: Query): string {
   const { columns, chat, attachments } = inputOf(query);
   const files = new Set(attachments.map(({ column }) => `the files of ${column}`));

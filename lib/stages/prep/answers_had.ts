@@ -35,8 +35,8 @@ export function sharesHad(experiment: Prepared, queries: Query[]): Map<Version, 
 }
 
 /**
- * Whether those answers were scored as this experiment would score them. Its own folder tells, if
- * that holds these answers, and otherwise any recent folder that scored alike.
+ * Whether the reusable answers were scored as this experiment would score them. It checks the
+ * experiment's folder if that holds these answers, and otherwise any recent folder in the series.
  */
 export function wereScored(experiment: Prepared): boolean {
   const [own, ...others] = scopeOf(experiment).folders;

@@ -1,4 +1,4 @@
-/** Tells the user which files make an app be asked afresh, so that one it writes can be ignored. */
+/** Names the changed files that invalidate an app's replies, so the user can ignore its output. */
 import { dirname, relative, resolve } from "node:path";
 import type { Experiment } from "../../experiment/experiment.ts";
 import { shownPath } from "../../experiment/folders.ts";
@@ -8,7 +8,7 @@ import { TOO_LARGE } from "../../models/app/project_files.ts";
 import { Journal } from "../../store/journal.ts";
 import { formatCount, listed } from "../../text/format.ts";
 
-/** By their paths from beside the output folder, which all the folders of a series share. */
+/** File hashes, by path from the output folder's parent, which a whole series shares. */
 type StoredHashes = Record<string, string>;
 
 const KIND = "project files";
@@ -37,7 +37,7 @@ export function storeProjectFiles(journal: Journal, experiment: Experiment): voi
   if (value) journal.write([{ kind: KIND, value }]);
 }
 
-/** Sentences for the plan. */
+/** Notes for the plan on why a function will be called again. */
 export function projectNotes(experiment: Experiment): string[] {
   const { settings, out } = experiment;
   const notes = functionsOf(experiment)

@@ -15,21 +15,21 @@ import { requestsOf } from "../run/answering.ts";
 import { sharesHad, wereScored } from "./answers_had.ts";
 import type { Prepared } from "./prep.ts";
 
-/** Of the whole run. A cost is in USD, and `null` when a price is unknown. */
+/** An estimate for the whole run. A cost is in USD, and `null` when a price is unknown. */
 export interface CostEstimate {
   answers: number;
-  /** Of those, how many the series has already; then the calls to the judge and the cost that remain. */
+  /** How many answers can be reused, and the judge calls and cost that remain. */
   reused?: { answers: number; restJudgeCalls: number; restCost: number | null };
-  /** At most: what code can score, a bare refusal and a repeated answer take none. */
+  /** An upper bound: answers that code scores, bare refusals and repeats need no call. */
   judgeCalls: number;
   /** The judge's part of `likelyCost`. */
   judgeCost: number | null;
   likelyCost: number | null;
-  /** With every answer as long as its limit allows. */
+  /** The cost if every answer is as long as its token limit allows. */
   highCost: number | null;
 }
 
-/** Up to here every query is counted, and beyond it this many stand for the rest. */
+/** A larger query set is estimated from a sample of at most this size. */
 const SAMPLE_SIZE = 1000;
 const USUAL_ANSWER_TOKENS = 150;
 const JUDGE_INSTRUCTION_TOKENS = 330;
@@ -112,7 +112,7 @@ export async function estimateRun(
   };
 }
 
-/** Of judging answers that are there already, so that those which code can score do not count. */
+/** Estimates the judging of existing answers. Those that code can score cost nothing. */
 export async function estimateJudging(
   answered: QueryRows[],
   scoring: Scoring,

@@ -29,13 +29,13 @@ export interface Plan extends CostEstimate {
   rounds: number;
   /** The smallest true gain that this set shows 4 times in 5; `null` when it can show none. */
   smallestGain: number | null;
-  /** For `--gain`, or for a few usual gains. `queries` is `null` when no number would do. */
+  /** What it takes to show `--gain`, or some usual gains. `queries` is `null` if none would do. */
   needs: { gain: number; queries: number | null; cost: number | null }[];
   /** Whether the spread of scores was measured on a pilot, or assumed. */
   fromPilot: boolean;
 }
 
-/** As shares of the metric's range. */
+/** The gains to plan for by default, as shares of the metric's range. */
 const USUAL_GAINS = [0.2, 0.1, 0.05, 0.02];
 
 export async function makePlan({ settings: given }: { settings: Settings }): Promise<Plan> {

@@ -30,7 +30,7 @@ export async function prepare(
 ): Promise<Prepared> {
   const { experiment, stored } = await loadExperiment(given, options);
   const { settings, queries, versions } = experiment;
-  // An experiment that was left to a person's choice gains no judge behind their back.
+  // An experiment stored as decided by preference gets no judge unless the user asks for one.
   if (stored?.decides === PREFERENCE && !given.criterion && !given.scorers && !given.judgeModel) {
     settings.metric ??= PREFERENCE;
   }
@@ -48,7 +48,7 @@ export async function prepare(
   experiment.warnings.push(...settleDeciding(experiment, scoring, Boolean(options.reshape)));
   checkMustPass(queries, scoring);
   if (options.stage !== "analyze") checkModels(experiment, scoring);
-  // An app's own numbers are not known until it answers.
+  // An app's own metrics are not known until it answers.
   if (versions.every(({ kind }) => kind === "chat")) {
     checkCheckNames(settings.checks, [PREFERENCE, ...scoring.metrics.map(({ name }) => name)]);
   }
@@ -65,7 +65,7 @@ function checkModels({ versions, queries }: Experiment, { model }: Scoring): voi
   if (model) checkTakesAttachments(model, "the judge");
 }
 
-/** A mark that no scorer can fail would protect nothing. */
+/** Refuses a `must_pass` query that no scorer can fail, since it would protect nothing. */
 function checkMustPass(queries: Query[], { scorers }: Scoring): void {
   const able = scorers.filter(({ metric }) => canFailQuery(metric));
   const bare = queries.find((query) =>

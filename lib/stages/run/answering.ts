@@ -1,4 +1,4 @@
-/** One query in; its answers out, of every version and round. */
+/** Gets the answers to one query, from every version in every round. */
 import { type Experiment, versionsAnswering } from "../../experiment/experiment.ts";
 import { messagesFor } from "../../experiment/messages.ts";
 import type { ChatVersion, Version } from "../../experiment/versions.ts";
@@ -26,7 +26,7 @@ type Request = ChatRequest | FunctionRequest | ServiceRequest;
 type RequestFor = (query: Query, seed: number, round: number) => Request;
 type Ask = (query: Query, round: number, seed: number) => Promise<Answer<string>>;
 
-/** `deployment` is the id of this run, for the apps that each run asks anew. */
+/** `deployment` is this run's id. It stops apps with no revision from reusing older replies. */
 export async function answerer(
   experiment: Experiment & { scoring: Scoring },
   runner: Runner,
@@ -80,7 +80,7 @@ export async function answerer(
   };
 }
 
-/** Compiles a version into a function that gives its requests. `takesSettings` is of a function. */
+/** Compiles a version into a request builder. `takesSettings` applies only to a function. */
 export function requestsOf(version: ChatVersion): (query: Query, seed: number) => ChatRequest;
 export function requestsOf(version: Version, takesSettings?: boolean): RequestFor;
 export function requestsOf(version: Version, takesSettings = false): RequestFor {

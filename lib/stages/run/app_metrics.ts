@@ -1,4 +1,4 @@
-/** The numbers that apps return under `metrics`, as columns. Their names are known only by running. */
+/** The numbers that apps return under `metrics`, as columns. Only a run reveals their names. */
 import { InputError } from "../../errors.ts";
 import { describedIn, type Metric, scaleColumns } from "../../metrics.ts";
 import type { Row } from "../../records.ts";

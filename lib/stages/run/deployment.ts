@@ -1,9 +1,9 @@
-/** Some apps cannot be seen to change, as a service with no `revision`. Their answers last one try. */
+/** A service with no `revision`, say, can change unnoticed, so its answers last only one try. */
 import type { Experiment } from "../../experiment/experiment.ts";
 import type { Journal } from "../../store/journal.ts";
 
 export interface Deployment {
-  /** Joins the revision of every app that is asked by each run. */
+  /** Hashed into the revision of every app that each run must ask again. */
   id: string;
   /** ISO 8601. */
   began: string;
@@ -11,7 +11,7 @@ export interface Deployment {
   state: "begun" | "resumed" | "finished";
 }
 
-/** That of the last run. `undefined` where no version needs one. */
+/** The last run's deployment. `undefined` where no version needs one. */
 export function storedDeployment(journal: Journal, experiment: Experiment): Deployment | undefined {
   return needsDeployment(experiment) ? journal.read<Deployment>("deployment") : undefined;
 }
@@ -20,7 +20,7 @@ function needsDeployment({ versions }: Experiment): boolean {
   return versions.some((version) => version.kind !== "chat" && version.askedEachRun);
 }
 
-/** The one of an unfinished run, or else a new one. `undefined` where no version needs it. */
+/** Resumes an unfinished run's deployment, or begins one. `undefined` if no version needs it. */
 export function openDeployment(
   journal: Journal,
   experiment: Experiment,
@@ -32,7 +32,7 @@ export function openDeployment(
   if (last && last.state !== "finished") return { ...last, state: "resumed" };
   const began = new Date().toISOString();
   const value: Deployment = { id: crypto.randomUUID(), began, state: "begun" };
-  // Should this run stop short, no later stage may take the rows of the one before for its own.
+  // Clear the progress, so that if this run stops early no stage uses the previous run's rows.
   journal.write([{ kind: "deployment", value }, { kind: "progress", value: null }]);
   return value;
 }

@@ -23,7 +23,7 @@ import type { RunOptions } from "../analyze/survey.ts";
 import type { Prepared } from "../prep/prep.ts";
 import { finishedQueries } from "./order.ts";
 
-/** The file of scores has all that a judge reads of each query, so that it can be judged again alone. */
+/** The scores file includes every input that a judge reads, so it can be judged again alone. */
 export async function writeCsv(
   experiment: Prepared,
   source: RowSource,
@@ -53,7 +53,7 @@ export function judgedColumns({ versions, queries, columns, settings }: Prepared
   return columns.filter((name) => findName(name, names) && name !== "id" && !isRepeat(name));
 }
 
-/** With no `scoring`, those of the answers alone. */
+/** The CSV's columns. With no `scoring`, the score columns are left out. */
 export function columnsOf(
   { appMetrics = [] }: Pick<Progress, "appMetrics">,
   scoring?: Scoring,
@@ -62,7 +62,7 @@ export function columnsOf(
   return [...ANSWER_COLUMNS, ...appMetrics, ...scoring ? scoreColumns(scoring) : [], ...scales];
 }
 
-/** Gives rows, in place, what the experiment knows of them and the journal does not repeat. */
+/** Returns a function that adds, in place, the `_scale` and `same_as` columns to stored rows. */
 export function describer(
   { scoring, repeats }: Prepared,
   { scored, appMetrics = [] }: Pick<Progress, "scored" | "appMetrics">,

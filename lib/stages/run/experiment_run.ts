@@ -92,7 +92,7 @@ export async function runExperiment(
   return source;
 }
 
-/** Takes all the queries through the pipeline once. `begun` is what is known of the rows before. */
+/** Takes all the queries through the pipeline once. `begun` is the progress known at the start. */
 async function makeRows(
   experiment: Prepared,
   job: Omit<Job, "onQuery">,

@@ -1,4 +1,4 @@
-/** Hashes of what decides the answers and the scores: a later stage must not take another's rows. */
+/** Hashes of the settings behind answers and scores, so that no stage uses stale rows. */
 import { InputError } from "../../errors.ts";
 import { type Experiment, versionsAnswering } from "../../experiment/experiment.ts";
 import { shownPath } from "../../experiment/folders.ts";
@@ -48,7 +48,7 @@ export function answersFingerprint(experiment: Experiment): string {
 export function scoresFingerprint({ settings, scoring, versions }: Prepared): string {
   const { scorers = {}, abstentions, baseline, judgeParams } = settings;
   const { judge, correctness, metrics, model } = scoring;
-  // These two come with the queries.
+  // These two metrics follow from the queries, which the answers' fingerprint covers.
   const names = scoring.scorers.map(({ metric }) => metric.name)
     .filter((name) => !["valid_json", "tool_use"].includes(name) || scorers[name]);
   const revisions = scoring.scorers.flatMap(({ metric, own }) =>

@@ -6,7 +6,7 @@ import type { Query, QueryRows } from "../../records.ts";
 
 /** How far work may run ahead of one slow query. It bounds the memory. */
 const MOST_WAITING = 2000;
-/** A replay never waits for anything, and would otherwise not hear an interrupt. */
+/** A replay never waits for I/O, so it must yield to the event loop to notice an interrupt. */
 const QUERIES_BETWEEN_YIELDS = 128;
 
 export interface Flow {
@@ -18,7 +18,7 @@ export interface Flow {
 }
 
 /**
- * `BudgetReached` is thrown in its query's turn, so that all before it are whole. Any other error
+ * `BudgetReached` is thrown only after all earlier queries have been handed on. Any other error
  * aborts `stop`, which ends the waiting at once.
  */
 export async function inOrder(queries: Query[], flow: Flow): Promise<void> {

@@ -11,12 +11,12 @@ import { inOrder } from "./in_order.ts";
 import { shuffledUnits } from "./order.ts";
 import { Runner, type Stage } from "./runner.ts";
 
-/** Each turn of batches can take a day, so this is a full file of answers and one of judging. */
+/** Each batch can take a day, so start enough calls for a full file of answers and of judging. */
 const CALLS_FOR_BATCHES = 100_000;
-/** Enough to keep a hundred workers busy. */
+/** Enough calls in flight to keep a hundred queue workers busy. */
 const CALLS_FOR_WORKERS = 2048;
 
-/** `dropped` names the versions that have left a race. */
+/** `dropped` names the versions that early stopping has eliminated. */
 export type AnswersTo = (query: Query, dropped: string[]) => Row[] | Promise<Row[]>;
 
 export interface Job extends Stage {
@@ -32,12 +32,12 @@ export interface Job extends Stage {
   scoring: Scoring | null;
   /** Gets the finished queries, in the seeded order. */
   onQuery(finished: QueryRows): void;
-  /** Under `--early-stop`, it judges the queries that were handed on so far. */
+  /** Under `--early-stop`, runs an interim analysis of the queries that have finished so far. */
   takeLook?(at: Look): Look;
 }
 
 export interface JobEnd {
-  /** The queries that count. */
+  /** The number of queries that count towards the verdict. */
   done: number;
   look: Look | null;
   incomplete: string | null;
@@ -66,14 +66,14 @@ export async function carryOut(job: Job): Promise<JobEnd> {
       done++;
     },
   };
-  // A run that was cut short is judged as the last look that it completed.
+  // A run that was cut short is judged as of its last completed interim analysis.
   const cutShort = (why: string): JobEnd => ({
     done: doneAtLook || done,
     look: look && { ...look, stopped: "budget" },
     incomplete: `Incomplete: ${why}`,
   });
 
-  // Nothing past a look is begun before the look is taken, so a stop really stops the calls.
+  // No query past an interim analysis begins before it, so a stop really stops the calls.
   for (const next of takeLook ? lookSizes(plannedUnits) : [{ number: 0, units: plannedUnits }]) {
     const wanted = units.slice(0, next.units).flat();
     try {
@@ -99,7 +99,7 @@ function pacer({ settings, estimate, queries }: Job, { budget }: Runner) {
     : Math.max(2 * settings.concurrency, settings.queue ? CALLS_FOR_WORKERS : 0);
   const width = Math.max(2, callsAhead * queries.length / estimate.answers);
   const costOfOne = (estimate.highCost ?? 0) / queries.length;
-  // Near the budget fewer queries are begun, so that the money goes to whole ones.
+  // Near the budget fewer queries are begun, so that the money is not spent on unfinished ones.
   const isAffordable = (count: number): boolean =>
     !budget || budget.spent + count * costOfOne <= budget.limit;
   return (running: number): boolean =>

@@ -1,4 +1,4 @@
-/** What a stage that calls models needs, and its orderly end. */
+/** The shared resources of a stage that calls models, and their orderly shutdown. */
 import { RunError } from "../../errors.ts";
 import type { FullSettings } from "../../experiment/settings.ts";
 import { Budget } from "../../models/budget.ts";
@@ -10,14 +10,14 @@ import { Routes } from "../../models/routes.ts";
 import { formatUsd, oneLine, truncate } from "../../text/format.ts";
 import { ProgressDisplay } from "../../report/progress.ts";
 
-/** A run that is stopping explains its waiting once that has lasted this long. */
+/** A run that is stopping says what it is waiting for after this long. */
 const SILENT_WAIT_MS = 300;
 const WAITING = "Waiting for the calls under way, which are paid for. Interrupt again to stop now.";
 
 export interface Stage {
   journal: Journal;
   settings: FullSettings;
-  /** Of the whole stage, to pace it and to show its progress. */
+  /** The estimate for the whole stage, to pace it and to show its progress. */
   estimate: { answers: number; highCost: number | null };
   /** Absent where the stage is no try of a series. */
   reuse?: Reuse;

@@ -14,11 +14,11 @@ import type { TryKeys } from "../../store/journal.ts";
 import type { Progress } from "../../store/run.ts";
 import { byTime, isSameTry, readTries } from "../../store/tries.ts";
 
-/** A try's answers, as far as its identity goes. */
+/** The facts about a try's answers that identify the try. */
 export type TryAnswers = Required<Pick<Progress, "design" | "answerTimes">>;
 
 const TIMES_KEPT = 50;
-/** Not the very first answer, which a later run may ask anew to see which model serves. */
+/** The answer whose time marks a try. A later run may ask the first again, to check the model. */
 const MARKING_ANSWER = 10;
 
 export function scopeOf({ out, settings, versions }: Experiment): TryScope {
@@ -47,7 +47,7 @@ export function noteAnswerTimes(answerTimes: TryAnswers["answerTimes"], rows: Ro
 
 export interface PlaceInCount {
   comparisonIds: string[];
-  /** How many comparisons these queries saw before this try, since a challenger last won on `metric`. */
+  /** The earlier comparisons on these queries, since a challenger last won on `metric`. */
   triesBefore(metric: string): number;
 }
 
