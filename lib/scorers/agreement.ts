@@ -49,7 +49,7 @@ export function agreement(
   const scored = items.filter((item): item is Scored => Number.isFinite(item.score));
   const labels = scored.map((item) => item.label);
   const scores = scored.map((item) => item.score);
-  const calls = scores.map((score) => Number(score >= threshold));
+  const predicted = scores.map((score) => Number(score >= threshold));
   const lengths = scored.map((item) => item.answer.length);
   return {
     answers: items.length,
@@ -59,11 +59,11 @@ export function agreement(
     threshold,
     auc: auc(labels, scores, confidence),
     // The AUC of a judge that says only yes or no is its balanced accuracy.
-    balancedAccuracy: auc(labels, calls, confidence),
-    kappa: kappa(labels, calls, confidence),
+    balancedAccuracy: auc(labels, predicted, confidence),
+    kappa: kappa(labels, predicted, confidence),
     lengthBias: { judge: spearman(lengths, scores), labels: spearman(lengths, labels) },
     lengthBands: lengthBands(scored, confidence),
-    disagreements: worst(scored.filter((item, i) => item.label !== calls[i]), seed),
+    disagreements: worst(scored.filter((item, i) => item.label !== predicted[i]), seed),
   };
 }
 
@@ -85,8 +85,8 @@ function lengthBands(scored: Scored[], confidence: number): Agreement["lengthBan
 
 function worst(wrong: Scored[], seed: number): Scored[] {
   return wrong
-    .map((item) => ({ item, gap: Math.abs(item.label - item.score), lot: numberOf(seed, item.id) }))
-    .sort((a, b) => b.gap - a.gap || a.lot - b.lot)
+    .map((item) => ({ item, gap: Math.abs(item.label - item.score), tie: numberOf(seed, item.id) }))
+    .sort((a, b) => b.gap - a.gap || a.tie - b.tie)
     .slice(0, DISAGREEMENTS)
     .map(({ item }) => item);
 }

@@ -26,16 +26,16 @@ export function auc(labels: number[], scores: number[], confidence: number): Est
 }
 
 /** Cohen's kappa of two lists of 0 and 1, with its variance by the delta method. */
-export function kappa(labels: number[], calls: number[], confidence: number): Estimate {
+export function kappa(labels: number[], predicted: number[], confidence: number): Estimate {
   const n = labels.length;
   const rarer = Math.min(total(labels), n - total(labels));
   if (rarer === 0) return UNKNOWN;
-  const [labelRate, callRate] = [total(labels) / n, total(calls) / n];
-  const byChance = labelRate * callRate + (1 - labelRate) * (1 - callRate);
-  const agreed = labels.map((label, i) => Number(label === calls[i]));
+  const [labelRate, yesRate] = [total(labels) / n, total(predicted) / n];
+  const byChance = labelRate * yesRate + (1 - labelRate) * (1 - yesRate);
+  const agreed = labels.map((label, i) => Number(label === predicted[i]));
   const value = (total(agreed) / n - byChance) / (1 - byChance);
   const influence = labels.map((label, i) => {
-    const chance = (label ? callRate : 1 - callRate) + (calls[i] ? labelRate : 1 - labelRate);
+    const chance = (label ? yesRate : 1 - yesRate) + (predicted[i] ? labelRate : 1 - labelRate);
     return (agreed[i] - (1 - value) * chance) / (1 - byChance);
   });
   // Kappa runs from -1 to 1, and a share from 0 to 1.

@@ -63,8 +63,8 @@ Deno.test("95% intervals cover the true figures about 95% of the time", () => {
   const random = seededRandom(1);
   // Scores are normal, 0.2 either side of the threshold with a spread of 0.25; 70% are faithful.
   const right = normalCdf(0.8);
-  const callRate = 0.7 * right + 0.3 * (1 - right);
-  const byChance = 0.7 * callRate + 0.3 * (1 - callRate);
+  const predictedRate = 0.7 * right + 0.3 * (1 - right);
+  const byChance = 0.7 * predictedRate + 0.3 * (1 - predictedRate);
   const truths = {
     auc: normalCdf(1.6 / Math.SQRT2),
     balancedAccuracy: right,

@@ -127,7 +127,7 @@ async function startFrom(input: Input, changes: Options): Promise<Start> {
   if (typeof input === "string") {
     return { settings: await settingsOf({ settingsFile: input, ...changes }) };
   }
-  if ("scoring" in input) return await goOnWith(input, changes);
+  if ("scoring" in input) return await continueFrom(input, changes);
   if (!Array.isArray(input)) return { settings: await settingsOf({ ...input, ...changes }) };
   const { made } = input as Results;
   // If the caller added, removed or renamed rows, treat them as imported results.
@@ -136,7 +136,7 @@ async function startFrom(input: Input, changes: Options): Promise<Start> {
   }
   const byId = Map.groupBy(input, (row) => row.query_id);
   return {
-    ...await goOnWith(made.experiment, changes),
+    ...await continueFrom(made.experiment, changes),
     held: {
       progress: { ...made.progress, answered: byId.size },
       rowsOf: ({ id }) => byId.get(id)!,
@@ -154,7 +154,7 @@ function areStillOf(
     rows.every((row) => ids.has(row.query_id) && names.has(row.version));
 }
 
-async function goOnWith(origin: Prepared, changes: Options): Promise<Start> {
+async function continueFrom(origin: Prepared, changes: Options): Promise<Start> {
   return {
     origin,
     settings: overlay(origin.settings, await settingsOf(changes), decidingName(origin)),

@@ -9,7 +9,7 @@ import type { Row } from "../records.ts";
 import { recordsTable, withDisplay } from "../report/notebook.ts";
 import { Journal } from "../store/journal.ts";
 import { type Progress, type RowSource, SCORED_CSV, StoredRows } from "../store/run.ts";
-import { type Analysis, analyzeRun, type Background, scoresElsewhere } from "./analyze/analyze.ts";
+import { type Analysis, analyzeRun, type Background, importedScores } from "./analyze/analyze.ts";
 import { backgroundOf } from "./analyze/background.ts";
 import { lockTries } from "./history/record.ts";
 import { judgeImported } from "./judge/imported.ts";
@@ -17,7 +17,7 @@ import { labelCommand } from "./label/command.ts";
 import { canBeUnscored, PREFERENCE } from "./label/criterion.ts";
 import { type Labelled, withStoredLabels } from "./label/labelled_run.ts";
 import { hasStoredLabels } from "./label/stored.ts";
-import type { Subject } from "./label/worklists.ts";
+import type { OpenRun } from "./label/worklists.ts";
 import { announcePlan, announceScoring, withPlan } from "./prep/announce.ts";
 import { estimateRun } from "./prep/estimate.ts";
 import { prepare, type Prepared, storePrepared } from "./prep/prep.ts";
@@ -107,7 +107,7 @@ export async function allStages(start: Start): Promise<Analysis> {
 }
 
 /** A scored run that is open for reading, with the settings that it is analysed under. */
-export interface Scored extends Subject, Disposable {
+export interface Scored extends OpenRun, Disposable {
   background?: Background;
 }
 
@@ -118,11 +118,11 @@ export async function openScored(
 ): Promise<Scored> {
   const imported = settings.results ? settings : await judgedInFolder(settings);
   if (imported) {
-    const usual = scoresElsewhere(imported);
+    const usual = importedScores(imported);
     const needsNoScores = canBeUnscored(imported) &&
       (purpose || imported.metric === PREFERENCE ||
         hasStoredLabels(usual.out));
-    const run = needsNoScores ? scoresElsewhere(imported, purpose ? ["answer"] : []) : usual;
+    const run = needsNoScores ? importedScores(imported, purpose ? ["answer"] : []) : usual;
     return { run, settings: imported, [Symbol.dispose]() {} };
   }
   const experiment = await prepare(settings, { stage: "analyze", origin });

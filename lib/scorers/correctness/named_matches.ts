@@ -105,11 +105,11 @@ export function exactMatch(answer: string, truth: string): number {
 
 /** Whether two texts are equal, whatever their case, spacing, end punctuation or decoration. */
 export function isExactly(text: string, truth: string): boolean {
-  return text.length < 8 * truth.length + MOST_DECORATION && essence(text) === essence(truth);
+  return text.length < 8 * truth.length + MOST_DECORATION && normalized(text) === normalized(truth);
 }
 
 /** Only the ends lose their punctuation: "C++" is not "C", nor "-1" "1". */
-function essence(text: string): string {
+function normalized(text: string): string {
   const plain = withoutCodeFence(text).normalize("NFKC").toLowerCase().replaceAll("ё", "е")
     .replace(/^- /, "")
     .replace(/(\d)\s+(?=\d)/g, "$1\0") // "1 2" is not "12"

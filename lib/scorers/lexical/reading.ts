@@ -19,7 +19,7 @@ const MERIDIEM = /(?<![a-z])[ap]m\b/i;
 const CLOCK_HOUR = /^(?:1[0-2]|[1-9])(?=:\d\d$|$)/;
 
 /** A text's tokens, and the keys of the data in it, in plain words. Each field is a sentence. */
-export function readAloud(text: string): { all: Token[]; keys: string[] } {
+export function readText(text: string): { all: Token[]; keys: string[] } {
   const keys: string[] = [];
   if (HAS_FIELDS.test(text)) {
     text = text.replace(FIELD, (_field, _quote, name: string, _valueQuote, flag?: string) => {
@@ -37,7 +37,7 @@ export function readAloud(text: string): { all: Token[]; keys: string[] } {
 
 /** The stems of a text's words and numbers. */
 export function stemsOf(text: string): Set<string> {
-  return new Set(readAloud(text.replaceAll("\n", " ")).all.map((token) => token.stem));
+  return new Set(readText(text.replaceAll("\n", " ")).all.map((token) => token.stem));
 }
 
 function unescaped(escape: string, code?: string): string {

@@ -1,6 +1,6 @@
 import { type Term, terms, type Token, tokens } from "../words.ts";
 import { againstFlags } from "./flags.ts";
-import { isClockTime, readAloud, stemsOf } from "./reading.ts";
+import { isClockTime, readText, stemsOf } from "./reading.ts";
 import { compoundOf, functionWordsOf, type Source, sourceOf } from "./source.ts";
 
 /** Signs that an answer strays from its context. All are 0 for a quotation. Counts are logarithms. */
@@ -56,7 +56,7 @@ export function examine(
   const source = sourceOf(context);
   const isList = /\n[ \t]*2[.)] /.test(answer);
   const bare = (isList ? answer.replace(LIST_NUMBER, "") : answer).replace(CITATION, " ");
-  const { all: written, keys } = readAloud(bare.replace(OWN_LENGTH, ""));
+  const { all: written, keys } = readText(bare.replace(OWN_LENGTH, ""));
   const all = respelled(written, source);
   const content = terms(all);
   const said = claimedTerms(content);

@@ -1,7 +1,6 @@
-/** A context, indexed for the judge. */
 import { type Term, terms, type Token, tokens } from "../words.ts";
 import { flagsOf } from "./flags.ts";
-import { isClockTime, readAloud } from "./reading.ts";
+import { isClockTime, readText } from "./reading.ts";
 
 /** What the judge looks up in a context. */
 export interface Source {
@@ -38,7 +37,7 @@ export function sourceOf(context: string): Source {
 }
 
 function index(context: string): Source {
-  const { all, keys } = readAloud(context);
+  const { all, keys } = readText(context);
   const content = terms(all);
   const places = new Map<string, number[]>();
   content.forEach(({ stem }, place) => places.getOrInsert(stem, []).push(place));

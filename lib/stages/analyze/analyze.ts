@@ -44,7 +44,7 @@ export type AboutLabels =
   & Pick<RunOptions, "labelsInLooks">;
 
 /** Opens `--results` as a run to analyse. `needed` names columns that it must have. */
-export function scoresElsewhere(settings: Settings, needed = [settings.metric ?? []].flat()): Run {
+export function importedScores(settings: Settings, needed = [settings.metric ?? []].flat()): Run {
   const require = ["query_id", "version", ...needed];
   return importedRun(settings, { numeric: scoresNamedBy(settings), require });
 }

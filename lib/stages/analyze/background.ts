@@ -47,13 +47,13 @@ export function backgroundOf(
         model: (twin && rowFacts.ofVersion(twin.name).model) ?? judgeName,
       },
       notes: runNotes(experiment, { progress, verdict, rowFacts, wasted }),
-      settings: await recipeOf(experiment),
+      settings: await asYaml(experiment),
     }),
   };
 }
 
 /** A settings file that repeats the run. It shows no path outside the project. */
-async function recipeOf({ name, settings, versions, rounds, scoring }: Prepared): Promise<string> {
+async function asYaml({ name, settings, versions, rounds, scoring }: Prepared): Promise<string> {
   const { stringify } = await import("npm:yaml@2.9.1");
   const [{ model }] = versions.filter(({ name }) => !settings.versions![name].model).concat(
     versions,

@@ -12,7 +12,7 @@ import { isSameTry, readTries, recordTry, type TriedVersion } from "../../store/
 import type { Analysis } from "../analyze/analyze.ts";
 import type { Prepared } from "../prep/prep.ts";
 import { storedDeployment } from "../run/deployment.ts";
-import { keysOf, placeInCount } from "../run/tries.ts";
+import { countTries, keysOf } from "../run/tries.ts";
 import { lastAnsweredAt, writeHistoryLine } from "./line.ts";
 import { writeTryRows } from "./rows.ts";
 
@@ -51,13 +51,13 @@ export function tryInSeries(
   // A library caller may analyse rows that a later run has replaced, and those are not recorded.
   const isCurrent = hashOf(new StoredRows(journal).progress) === hashOf(progress);
   const runFor = journal.read<StoredExperiment>("experiment")?.settings.metric;
-  const place = () => placeInCount(experiment, { design, answerTimes });
+  const count = () => countTries(experiment, { design, answerTimes });
 
   async function record(analysis: Analysis, run: Run): Promise<void> {
     if (!isCurrent) return;
     const { verdict, facts } = analysis;
     const [metric, ...others] = verdict.metrics;
-    const { comparisonIds, triesBefore } = place();
+    const { comparisonIds, triesBefore } = count();
     const same = readTries(triesFolder(out)).find((each) => isSameTry(each, { comparisonIds }));
     // Analysing a try again by another metric leaves its record as it is.
     if (same && settings.metric !== runFor && metric.name !== same.metric.name) return;
@@ -95,7 +95,7 @@ export function tryInSeries(
     await writeHistoryLine(analysis, own === inFolder[0] ? folder : `${folder}, try ${own.number}`);
   }
 
-  return { wasted, triesBefore: (metric) => place().triesBefore(metric), record };
+  return { wasted, triesBefore: (metric) => count().triesBefore(metric), record };
 }
 
 function triedVersion(

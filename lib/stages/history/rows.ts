@@ -12,7 +12,7 @@ import { type Run, withoutQuery, withQuery } from "../../store/run.ts";
 import type { TriedVersion, Try } from "../../store/tries.ts";
 import { isRecord } from "../../tables/cells.ts";
 import { parseJson } from "../../text/json.ts";
-import { scoresElsewhere } from "../analyze/analyze.ts";
+import { importedScores } from "../analyze/analyze.ts";
 import type { Prepared } from "../prep/prep.ts";
 import { judgedColumns } from "../run/experiment_rows.ts";
 
@@ -84,7 +84,7 @@ async function readLines(path: string): Promise<QueryRows[]> {
 
 async function readCsv(path: string): Promise<QueryRows[]> {
   const rows: Row[] = [];
-  await scoresElsewhere({ results: path }).eachRow((row) => rows.push(row));
+  await importedScores({ results: path }).eachRow((row) => rows.push(row));
   return byQuery(rows).map(({ query: { id, question, context, ground_truth }, rows }) => (
     { query: { id, question, context, ground_truth }, rows }
   ));

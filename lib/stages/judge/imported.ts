@@ -19,7 +19,7 @@ import { announceScoring } from "../prep/announce.ts";
 import { checkCheckNames } from "../analyze/survey.ts";
 import { estimateJudging } from "../prep/estimate.ts";
 import { decidingName } from "../prep/prep.ts";
-import { carryOut } from "../run/pipeline.ts";
+import { runJob } from "../run/pipeline.ts";
 
 export interface Judged {
   rows: Row[];
@@ -74,7 +74,7 @@ export async function judgeImported(run: Run, given: Settings): Promise<Judged> 
   using journal = new Journal(out);
   if (settings.fresh) journal.startGeneration("judge");
   const unscored = new Map(answered.map(({ query, rows }) => [query.id, rows]));
-  const { incomplete } = await carryOut({
+  const { incomplete } = await runJob({
     ...{ journal, settings, versions, estimate, scoring },
     queries: answered.map(({ query }) => query),
     answers: () => (query) => unscored.get(query.id)!,

@@ -30,7 +30,7 @@ export async function judger(
 ): Promise<(answered: QueryRows) => void | Promise<void>> {
   const { scorers, model, correctness } = scoring;
   const { baseline = versions[0], abstentions } = runner.settings;
-  const yardstick = versions.length > 2 ? baseline : undefined;
+  const opponent = versions.length > 2 ? baseline : undefined;
   const askModel = model && judgeAsker(model, await runner.routes.toModel(model), runner);
   const askScorer = await scorerAskers(scorers, runner);
   const mayPay = Boolean(model) || askScorer.size > 0;
@@ -60,13 +60,13 @@ export async function judger(
       return once([inRound, question.messages], () => askModel!(question, query.id, inRound));
     };
     const own = queryOfRow(row, query);
-    const sample = sampleOf(row, own, comparesPairs ? rivalOf(row, rows, yardstick) : undefined);
+    const sample = sampleOf(row, own, comparesPairs ? rivalOf(row, rows, opponent) : undefined);
 
     function scoreBy(scorer: Scorer): Score | Promise<Score> {
       const { name, method } = scorer.metric;
       const reason = scorer.whyNot?.(own);
       if (reason) return { value: null, applies: false, reason };
-      if (method === "pairwise" && row.version === yardstick) return AS_GOOD_AS_ITSELF;
+      if (method === "pairwise" && row.version === opponent) return AS_GOOD_AS_ITSELF;
       if (!sample) return { value: null, reason: `no answer: ${row.error ?? "the cell is blank"}` };
       const call: CallFunction = (input) =>
         once([round, name, input], () => askScorer.get(name)!(input, round));
@@ -132,10 +132,10 @@ function asMissing(error: unknown, scorer?: Scorer): Score {
 }
 
 /** The row to compare with, in the same round: the baseline's, if there are over two versions. */
-function rivalOf({ round, version }: Row, rows: Row[], yardstick?: string): Row | undefined {
+function rivalOf({ round, version }: Row, rows: Row[], opponent?: string): Row | undefined {
   return rows.find((other) =>
     other.round === round && other.version !== version &&
-    other.version === (yardstick ?? other.version)
+    other.version === (opponent ?? other.version)
   );
 }
 

@@ -25,7 +25,7 @@ export interface Item {
   label?: Label & { id: string };
 }
 
-/** The items of one query. */
+/** All the items of one query, which the page shows together. */
 export type Card = Item[];
 
 export interface CardLayout {

@@ -13,7 +13,7 @@ import { notesOnLabels } from "./labelled_run.ts";
 import { servePage } from "./server.ts";
 import { exportSheet, importSheet } from "./sheet.ts";
 import { Session } from "./session.ts";
-import { ownFile, ownLines, storedLines } from "./stored.ts";
+import { ownLabelsFile, ownLines, storedLines } from "./stored.ts";
 import { decidingList, itemsOf, type Worklists, worklistsOf } from "./worklists.ts";
 
 /** What `label` gives. Disposing of it closes the page. */
@@ -92,10 +92,10 @@ async function fromFile(path: string, start: Start): Promise<string> {
   if (extension === ".jsonl") {
     const had = new Set((await ownLines(out)).map(({ id }) => id));
     const theirs = await readLabelLines([shownPath(path)]);
-    addLabelLines(ownFile(out), theirs.filter(({ id }) => !had.has(id)));
+    addLabelLines(ownLabelsFile(out), theirs.filter(({ id }) => !had.has(id)));
   } else if (extension !== ".sqlite") {
     const sheet = await importSheet(path, before, await storedLines(out));
-    addLabelLines(ownFile(out), sheet.labels);
+    addLabelLines(ownLabelsFile(out), sheet.labels);
     unmatched = sheet.unmatched;
   }
   const after = await worklistsOf(scored, extension === ".sqlite" ? path : undefined);

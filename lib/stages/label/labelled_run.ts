@@ -11,7 +11,7 @@ import {
   hasLabels,
   isOpen,
   itemsOf,
-  type Subject,
+  type OpenRun,
   unitsThatCount,
   type Worklist,
   type Worklists,
@@ -27,13 +27,13 @@ export interface Labelled {
   notes?: string[];
 }
 
-export async function withStoredLabels(subject: Subject): Promise<Labelled> {
+export async function withStoredLabels(subject: OpenRun): Promise<Labelled> {
   const needsLabels = hasStoredLabels(subject.run.out) || await goesByPreference(subject);
   return needsLabels ? withLabels(subject, await worklistsOf(subject)) : subject;
 }
 
 /** Whether only a person's choice between the answers can decide. */
-async function goesByPreference({ run, settings, experiment }: Subject): Promise<boolean> {
+async function goesByPreference({ run, settings, experiment }: OpenRun): Promise<boolean> {
   if (settings.metric || !experiment) return settings.metric === PREFERENCE;
   if (experiment.scoring.metrics.some(({ name }) => name !== "faithfulness")) return false;
   // Only the apps' answers show whether they return a context.
@@ -42,7 +42,7 @@ async function goesByPreference({ run, settings, experiment }: Subject): Promise
   return experiment.scoring.metrics.length === 0 || !hasContext;
 }
 
-export function withLabels(subject: Subject, worklists: Worklists): Labelled {
+export function withLabels(subject: OpenRun, worklists: Worklists): Labelled {
   const { run, settings } = subject;
   const decides = ({ criterion }: Worklist): boolean => criterion.metric.name === worklists.decides;
   const isUnscored = ({ criterion }: Worklist): boolean => criterion.metric.method === "label";

@@ -10,7 +10,7 @@ import { addLabelLines, type Label, type LabelLine, stampAfter } from "../../sto
 import { type Analysis, decideRun } from "../analyze/analyze.ts";
 import { analyzeScored, openScored, type Start } from "../stages.ts";
 import { withLabels } from "./labelled_run.ts";
-import { attachLabels, ownFile, storedLines } from "./stored.ts";
+import { attachLabels, ownLabelsFile, storedLines } from "./stored.ts";
 import { cardView, lastLabelView } from "./view.ts";
 import {
   decidingList,
@@ -102,7 +102,7 @@ export class Session {
       throw new InputError("That is no label of this run. Load the page again.");
     }
     const stamp = stampAfter(await storedLines(out));
-    addLabelLines(ownFile(out), [{ ...stamp, ...label, ...item.target, order }]);
+    addLabelLines(ownLabelsFile(out), [{ ...stamp, ...label, ...item.target, order }]);
     this.#reopened = undefined;
   }
 
@@ -111,7 +111,7 @@ export class Session {
     const { out, list } = this.#look;
     const item = itemsOf(list.units).find(({ label }) => label?.id === id);
     if (!item) throw new InputError("That label has changed since. Load the page again.");
-    addLabelLines(ownFile(out), [{ ...stampAfter(await storedLines(out)), undoes: id }]);
+    addLabelLines(ownLabelsFile(out), [{ ...stampAfter(await storedLines(out)), undoes: id }]);
     this.#reopened = { key: item.key, note: item.label!.note };
   }
 

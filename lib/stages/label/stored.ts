@@ -15,14 +15,14 @@ import { SQLITE_LABELS_FILE } from "../../store/labels_sqlite.ts";
 import { cellsOf, type Item, pick } from "./cards.ts";
 
 /** The file that a run's labels are added to. */
-export function ownFile(out: string): string {
+export function ownLabelsFile(out: string): string {
   return seriesFile(out, LABELS_FILE);
 }
 
 /** Labels are matched by content, so a default folder reads every label file in `outputs/`. */
 function labelFiles(out: string): string[] {
-  const folder = dirname(ownFile(out));
-  if (ownFile(out) === join(out, LABELS_FILE)) return [ownFile(out)].filter(existsSync);
+  const folder = dirname(ownLabelsFile(out));
+  if (ownLabelsFile(out) === join(out, LABELS_FILE)) return [ownLabelsFile(out)].filter(existsSync);
   return (existsSync(folder) ? readdirSync(folder) : [])
     .filter((name) => name.endsWith(`.${LABELS_FILE}`)).map((name) => join(folder, name));
 }
@@ -36,7 +36,7 @@ export function storedLines(out: string): Promise<LabelLine[]> {
 }
 
 export function ownLines(out: string): Promise<LabelLine[]> {
-  return readLabelLines([ownFile(out)].filter(existsSync));
+  return readLabelLines([ownLabelsFile(out)].filter(existsSync));
 }
 
 /** Finds an item's labels, the oldest first. A pair's score is flipped to the item's order. */

@@ -21,13 +21,13 @@ import { type Card, cardOf, type Item } from "./cards.ts";
 import { type Criterion, criterionOf, PREFERENCE } from "./criterion.ts";
 import { formerColumns, formerKeys, formerOrder, migratedLabels } from "./former_keys.ts";
 import { rankOf, unitsInOrder } from "./order.ts";
-import { attachLabels, ownFile, ownLines, storedLines } from "./stored.ts";
+import { attachLabels, ownLabelsFile, ownLines, storedLines } from "./stored.ts";
 
 /** Rows with these cells are not searched for refusals, which is slow and not needed here. */
 const UNMARKED = { answer: null, answerable: 1 };
 
 /** A run, with its experiment where promptab made it. */
-export interface Subject {
+export interface OpenRun {
   run: Run;
   settings: Settings;
   experiment?: Prepared;
@@ -57,6 +57,7 @@ export function itemsOf(units: Card[][]): Item[] {
   return units.flat(2);
 }
 
+/** Whether the item still needs a label. */
 export function isOpen({ preset, label }: Item): boolean {
   return !preset && !label;
 }
@@ -85,7 +86,7 @@ function inputColumnsAmong(queries: Query[]): string[] {
 
 /** Builds the lists with their stored labels, migrating any `labels.sqlite` first. */
 export async function worklistsOf(
-  subject: Subject,
+  subject: OpenRun,
   sqlite = seriesFile(subject.run.out, SQLITE_LABELS_FILE),
 ): Promise<Worklists> {
   const { run, settings, experiment } = subject;
@@ -134,7 +135,7 @@ export async function worklistsOf(
   const keysOf = ({ units, criterion }: Worklist) =>
     itemsOf(units).flatMap((item) => formerKeys(item, criterion, former));
   const migrated = hasSqlite ? migratedLabels(sqlite, lists.flatMap(keysOf), filled, lines) : [];
-  addLabelLines(ownFile(run.out), migrated);
+  addLabelLines(ownLabelsFile(run.out), migrated);
   // The migrated labels may have fixed another order.
   if (migrated.length > 0) return await worklistsOf(subject, sqlite);
 
@@ -164,7 +165,7 @@ export function decidingList({ decides, lists }: Worklists, { shown }: Run): Wor
 
 /** The baseline, and the metrics that have scores, the deciding one first. */
 function baselineAndScores(
-  { run, settings }: Subject,
+  { run, settings }: OpenRun,
   survey: RowSurvey,
   described: Metric[] = [],
 ): { baseline: string; scored: Metric[] } {

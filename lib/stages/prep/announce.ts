@@ -86,7 +86,7 @@ export function planBlocks(experiment: Prepared, costs: CostEstimate): Block[] {
     modelNotes(experiment),
     projectNotes(experiment),
     warnings,
-    doubts(experiment, costs),
+    planWarnings(experiment, costs),
   ].flat();
   return [
     heading(`Plan: ${name}`),
@@ -96,7 +96,7 @@ export function planBlocks(experiment: Prepared, costs: CostEstimate): Block[] {
 }
 
 /** Warnings about settings that are likely, though not certain, to leave no verdict. */
-function doubts(
+function planWarnings(
   { settings: { rule, metric, criterion, scorers, budget }, rounds, scoring, versions }: Prepared,
   { likelyCost, reused }: CostEstimate,
 ): string[] {
@@ -112,7 +112,7 @@ function doubts(
     rule === "floor" && rounds < 2 && "--rule floor cannot decide on one round.",
     metric === "cost" && likelyCost === null &&
     "A price is unknown. Unless the server reports costs, --metric cost needs it under prices.",
-  ].filter((doubt) => typeof doubt === "string");
+  ].filter((warning) => typeof warning === "string");
 }
 
 /** Such as "8 queries, by polite and meets (on 6)", which shows any gap in the coverage. */

@@ -12,7 +12,7 @@ import type { Query, QueryRows } from "../../records.ts";
 import { orNull, total } from "../../stats/descriptive.ts";
 import { afterThinking } from "../../text/thinking.ts";
 import { requestsOf } from "../run/answering.ts";
-import { sharesHad, wereScored } from "./answers_had.ts";
+import { reusableShares, wereScored } from "./reusable_answers.ts";
 import type { Prepared } from "./prep.ts";
 
 /** An estimate for the whole run. A cost is in USD, and `null` when a price is unknown. */
@@ -49,7 +49,7 @@ export async function estimateRun(
   const sample = spreadOver(queries);
   const versionsOf = versionsAnswering(experiment);
   const judgeCallCost = await judgeCallPricer(scoring, settings);
-  const shares = sharesHad(experiment, sample);
+  const shares = reusableShares(experiment, sample);
   const areScored = shares.size > 0 && wereScored(experiment);
   const now = new Date();
   const sum = { likely: 0, high: 0, judging: 0, judgeCalls: 0, reused: 0, rest: 0, restCalls: 0 };

@@ -16,7 +16,7 @@ import {
 import type { Table } from "../../stats/table.ts";
 import { SCORED_CSV } from "../../store/run.ts";
 import { counted, formatCount, formatScore, formatUsd } from "../../text/format.ts";
-import { scoresElsewhere } from "../analyze/analyze.ts";
+import { importedScores } from "../analyze/analyze.ts";
 import { RowSurvey } from "../analyze/survey.ts";
 import { shuffledUnits } from "../run/order.ts";
 import { planBlocks } from "./announce.ts";
@@ -81,7 +81,7 @@ export async function makePlan({ settings: given }: { settings: Settings }): Pro
 async function readPilot(path: string, metric: string): Promise<Table> {
   const results = await isFile(path) ? path : join(path, SCORED_CSV);
   const survey = new RowSurvey({ metric });
-  await scoresElsewhere({ results, metric }).eachRow(survey.add);
+  await importedScores({ results, metric }).eachRow(survey.add);
   return survey.table;
 }
 

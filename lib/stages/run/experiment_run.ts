@@ -20,10 +20,10 @@ import { appMetricsIn, checkAppMetrics } from "./app_metrics.ts";
 import { closeDeployment, openDeployment } from "./deployment.ts";
 import { columnsOf, describer, runOptionsOf, writeCsv } from "./experiment_rows.ts";
 import { answersFingerprint, checkProgress, scoresFingerprint } from "./fingerprints.ts";
-import { carryOut, type Job } from "./pipeline.ts";
-import { keysOf, noteAnswerTimes, placeInCount, scopeOf } from "./tries.ts";
+import { type Job, runJob } from "./pipeline.ts";
+import { countTries, keysOf, noteAnswerTimes, scopeOf } from "./tries.ts";
 
-interface RunOrder {
+interface RunRequest {
   /** `run` only answers, `judge` only scores what was answered, and `both` overlaps the two. */
   work: "run" | "judge" | "both";
   estimate: Job["estimate"];
@@ -37,7 +37,7 @@ const QUERIES_TO_SHOW_METRICS = 50;
 export async function runExperiment(
   journal: Journal,
   experiment: Prepared,
-  { work, estimate, held = new StoredRows(journal) }: RunOrder,
+  { work, estimate, held = new StoredRows(journal) }: RunRequest,
 ): Promise<RowSource & { progress: Progress }> {
   const { settings, scoring, queries, versions } = experiment;
   const answered = work === "judge" ? checkProgress(experiment, held, "answers") : undefined;
@@ -111,12 +111,12 @@ async function makeRows(
 
   function look(at: Look): Look {
     const options = survey.options(runOptionsOf(experiment));
-    earlierTries ??= placeInCount(experiment, { design: begun.design, answerTimes })
+    earlierTries ??= countTries(experiment, { design: begun.design, answerTimes })
       .triesBefore(options.metrics[0].name);
     return takeLook(survey.table, { ...options, earlierTries }, at);
   }
 
-  const { done, ...end } = await carryOut({
+  const { done, ...end } = await runJob({
     ...job,
     takeLook: settings.earlyStop ? look : undefined,
     onQuery(finished) {

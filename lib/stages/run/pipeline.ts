@@ -9,7 +9,7 @@ import { formatCount, formatUsd } from "../../text/format.ts";
 import { judger } from "../judge/judging.ts";
 import { inOrder } from "./in_order.ts";
 import { shuffledUnits } from "./order.ts";
-import { Runner, type Stage } from "./runner.ts";
+import { Runner, type RunnerOptions } from "./runner.ts";
 
 /** Each batch can take a day, so start enough calls for a full file of answers and of judging. */
 const CALLS_FOR_BATCHES = 100_000;
@@ -19,7 +19,7 @@ const CALLS_FOR_WORKERS = 2048;
 /** `dropped` names the versions that early stopping has eliminated. */
 export type AnswersTo = (query: Query, dropped: string[]) => Row[] | Promise<Row[]>;
 
-export interface Job extends Stage {
+export interface Job extends RunnerOptions {
   queries: Query[];
   versions: string[];
   /** Asks the versions, or looks their answers up. */
@@ -43,7 +43,7 @@ export interface JobEnd {
   incomplete: string | null;
 }
 
-export async function carryOut(job: Job): Promise<JobEnd> {
+export async function runJob(job: Job): Promise<JobEnd> {
   const { settings, queries, takeLook, available = Infinity } = job;
   await using runner = new Runner(job);
   const answersTo = await job.answers(runner);

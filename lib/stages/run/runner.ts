@@ -14,7 +14,7 @@ import { ProgressDisplay } from "../../report/progress.ts";
 const SILENT_WAIT_MS = 300;
 const WAITING = "Waiting for the calls under way, which are paid for. Interrupt again to stop now.";
 
-export interface Stage {
+export interface RunnerOptions {
   journal: Journal;
   settings: FullSettings;
   /** The estimate for the whole stage, to pace it and to show its progress. */
@@ -32,10 +32,10 @@ export class Runner {
   /** Aborting it with an error ends the stage with that error. */
   readonly stop: AbortController = new AbortController();
   readonly howToGoOn: string;
-  #impatience = Promise.withResolvers<void>();
+  #forceStop = Promise.withResolvers<void>();
   #signals: Disposable;
 
-  constructor({ journal, settings, estimate, reuse }: Stage) {
+  constructor({ journal, settings, estimate, reuse }: RunnerOptions) {
     this.settings = settings;
     const { budget, quiet, verbose, fresh } = settings;
     this.howToGoOn = fresh ? "run again without --fresh" : "run again";
@@ -58,13 +58,13 @@ export class Runner {
       if (verbose) this.display.log(describeCall(call));
     });
     // Without a listener, an interrupt would also kill a notebook's kernel.
-    this.#signals = onStopSignals(() => this.#interrupt(), this.#impatience.resolve);
+    this.#signals = onStopSignals(() => this.#interrupt(), this.#forceStop.resolve);
   }
 
   async [Symbol.asyncDispose](): Promise<void> {
     this.stop.abort(new RunError("The run has ended."));
     const notice = setTimeout(() => this.display.log(WAITING), SILENT_WAIT_MS);
-    await Promise.race([this.caller.settled(), this.#impatience.promise]);
+    await Promise.race([this.caller.settled(), this.#forceStop.promise]);
     clearTimeout(notice);
     await this.routes.close();
     await this.caller.settled();
@@ -73,7 +73,7 @@ export class Runner {
   }
 
   #interrupt(): void {
-    if (this.stop.signal.aborted) this.#impatience.resolve();
+    if (this.stop.signal.aborted) this.#forceStop.resolve();
     this.stop.abort(new RunError(`Interrupted. Every finished call is kept: ${this.howToGoOn}.`));
   }
 }

@@ -19,7 +19,7 @@ export type TryAnswers = Required<Pick<Progress, "design" | "answerTimes">>;
 
 const TIMES_KEPT = 50;
 /** The answer whose time marks a try. A later run may ask the first again, to check the model. */
-const MARKING_ANSWER = 10;
+const MARKER_INDEX = 10;
 
 export function scopeOf({ out, settings, versions }: Experiment): TryScope {
   const byText = Map.groupBy(versions, hashOfVersion);
@@ -45,13 +45,13 @@ export function noteAnswerTimes(answerTimes: TryAnswers["answerTimes"], rows: Ro
   }
 }
 
-export interface PlaceInCount {
+export interface TryCount {
   comparisonIds: string[];
   /** The earlier comparisons on these queries, since a challenger last won on `metric`. */
   triesBefore(metric: string): number;
 }
 
-export function placeInCount(experiment: Experiment, answers: TryAnswers): PlaceInCount {
+export function countTries(experiment: Experiment, answers: TryAnswers): TryCount {
   const tries = triesFoldersBeside(experiment.out).flatMap(readTries).sort(byTime);
   const comparisonIds = comparisonIdsOf(
     experiment,
@@ -92,7 +92,7 @@ function comparisonIdsOf(
       const [hash, ...times] = id.split(" ");
       return hash === comparison && times.every((time) => sides.flat().includes(time));
     });
-    const marks = sides.flatMap((times) => times[MARKING_ANSWER] ?? times.slice(-1));
+    const marks = sides.flatMap((times) => times[MARKER_INDEX] ?? times.slice(-1));
     return known ?? [comparison, ...marks].join(" ");
   }).sort();
 }

@@ -11,7 +11,7 @@ import { scopeOf } from "../run/tries.ts";
 import type { Prepared } from "./prep.ts";
 
 /** For each version and each of these queries, the share of the rounds that need no call. */
-export function sharesHad(experiment: Prepared, queries: Query[]): Map<Version, number[]> {
+export function reusableShares(experiment: Prepared, queries: Query[]): Map<Version, number[]> {
   const { out, rounds, versions, settings } = experiment;
   if (settings.fresh) return new Map();
   const scope = scopeOf(experiment);
@@ -24,12 +24,12 @@ export function sharesHad(experiment: Prepared, queries: Query[]): Map<Version, 
     const identity = version.kind === "chat" ? version.model.identity : identityOfApp(version.code);
     // Whether a function takes its settings is not known until it is loaded.
     const builders = [requestsOf(version), requestsOf(version, true)];
-    const isHad = (query: Query, round: number): boolean =>
+    const isStored = (query: Query, round: number): boolean =>
       builders.some((requestFor) => {
         const asked = { identity, request: requestFor(query, 0, round), query: query.id, round };
         return earlier.find(requestKey(asked, scope), version.name);
       });
-    const shareOf = (query: Query) => allRounds.filter((round) => isHad(query, round)).length;
+    const shareOf = (query: Query) => allRounds.filter((round) => isStored(query, round)).length;
     return [version, queries.map((query) => shareOf(query) / rounds)];
   }));
 }
