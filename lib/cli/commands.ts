@@ -17,7 +17,7 @@ import { init } from "./init.ts";
 
 const GATE_NOT_MET = 3;
 
-/** Each prints its result, and gives the exit status. */
+/** Each command prints its result and returns the exit status. */
 const COMMANDS = {
   all: async (start) => conclude(await allStages(start), start),
   analyze: async (start) => conclude(await analyzeStage(start), start),
@@ -59,7 +59,7 @@ function print({ settings }: Start, shown: unknown, data: unknown = shown): numb
   return 0;
 }
 
-/** The result is printed already, and under `--json` it stands alone. */
+/** Reports on standard error only: under `--json`, the result is already on standard output. */
 function failed(message: string): number {
   return printError(new RunError(message));
 }
@@ -80,7 +80,7 @@ function conclude(analysis: Analysis, { settings: { json } }: Start): number {
 
   const unscored = verdict.order.find((name) => verdict.versions[name].mean === null);
   if (incomplete) return failed(incomplete);
-  // Where labels alone decide, the verdict says that it waits for them.
+  // When human labels alone decide, missing scores are no error: the verdict asks for labels.
   if (unscored && verdict.metrics[0].method !== "label") {
     return failed(`No answer of ${unscored} has a score for ${verdict.metric}.`);
   }

@@ -4,7 +4,7 @@ import { plainText } from "../text/format.ts";
 const FAILED = 1;
 const BAD_INPUT = 2;
 
-/** Prints one of our errors, and gives its exit status. Any other is a bug, and is thrown on. */
+/** Prints an expected error and returns its exit status. Any other is a bug, and is rethrown. */
 export function printError(error: unknown, json = false): number {
   if (!(error instanceof InputError || error instanceof RunError)) throw error;
   const isInput = error instanceof InputError;

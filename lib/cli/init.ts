@@ -1,4 +1,4 @@
-/** A starter experiment, to edit into one's own. */
+/** The `init` command: writes a starter experiment for the user to edit. */
 import { join, resolve } from "node:path";
 import { InputError } from "../errors.ts";
 import { isFile, PACKAGE_ROOT } from "../experiment/folders.ts";
@@ -6,7 +6,7 @@ import { nearest } from "../models/app/project.ts";
 import { readText } from "../tables/text.ts";
 import { writeAtomically } from "../tables/write.ts";
 
-/** What each kind of starter has beside its settings and queries. */
+/** The files that each kind of starter has besides its settings and queries. */
 const OWN_FILES: Record<string, string[]> = {
   "": ["prompts/current.md", "prompts/new.md"],
   python: ["adapter.py"],
@@ -21,7 +21,7 @@ export async function init(folder = ".", app = ""): Promise<string[]> {
     const source = join(PACKAGE_ROOT, "data", "starter", file === "queries.csv" ? "" : app, file);
     texts.set(join(folder, file), await readText(source));
   }
-  // That file is what makes it a Node project.
+  // The adapter runs on Node only if it has a package.json beside or above it.
   if (app === "node" && !nearest(resolve(folder, "adapter.ts"), ["package.json"])) {
     texts.set(join(folder, "package.json"), '{ "private": true, "type": "module" }\n');
   }

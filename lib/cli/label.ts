@@ -1,4 +1,4 @@
-/** `label` in a terminal: it opens the page, and waits. */
+/** The `label` command: opens the labelling page and waits until the user finishes. */
 import { onStopSignals } from "../signals.ts";
 import type { Analysis } from "../stages/analyze/analyze.ts";
 import { labelStage } from "../stages/label/label.ts";
@@ -7,7 +7,7 @@ import { formatCount } from "../text/format.ts";
 
 const OPENERS: Record<string, string> = { darwin: "open", windows: "explorer" };
 
-/** Gives the analysis if the labels settle it, and otherwise says how far they are. */
+/** Returns the analysis if the labels settle the verdict. Otherwise prints the progress so far. */
 export async function labelUntilFinished(start: Start): Promise<Analysis | null> {
   const { json, quiet, export: exported } = start.settings;
   const labelling = await labelStage(start);
@@ -38,6 +38,6 @@ function openInBrowser(url: string): void {
     new Deno.Command(OPENERS[Deno.build.os] ?? "xdg-open", { args: [url], ...streams })
       .spawn().unref();
   } catch {
-    // There is no desktop, and the address is printed.
+    // No browser could be started. The URL has been printed, so the user can open it.
   }
 }

@@ -1,4 +1,4 @@
-/** The commands and their flags. It loads the stages only once it has a command to run, so `--help` is quick. */
+/** The commands and their flags. The stages are imported lazily, so that `--help` is quick. */
 import { Command, CommanderError, Option, type OptionValues } from "npm:commander@15.1.0";
 import manifest from "../../deno.json" with { type: "json" };
 import { InputError } from "../errors.ts";
@@ -19,7 +19,7 @@ const COMMANDS = {
   calibrate: "measure a judge against your labels",
 } as const;
 
-/** The settings that `--help` shows without `--all`, beside those of the command that it follows. */
+/** The settings that `--help` shows without `--all`. A command's help adds that command's own. */
 const EVERYDAY = new Set([
   "queriesFile",
   "promptV1",

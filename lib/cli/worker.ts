@@ -8,13 +8,13 @@ import { type FullSettings, SETTINGS } from "../experiment/settings.ts";
 import { CallFailed, type ChatRequest, NoReply, type Transport } from "../calls.ts";
 import { UnknownModel } from "../models/http/faults.ts";
 import type { Model } from "../models/model.ts";
-import { boardOf, lineOf, QueueLink, queueServer } from "../models/queue/link.ts";
+import { boardOf, modelQueueOf, QueueLink, queueServer } from "../models/queue/link.ts";
 import { directTransport } from "../models/routes.ts";
 import { onStopSignals } from "../signals.ts";
 import { plainText } from "../text/format.ts";
 import type { Outcome, TakenJob, WorkerOperations } from "../runtimes/queue/protocol.ts";
 
-/** All that a job may say. `params` cannot name another model. */
+/** The fields that a job may have. `params` cannot name another model. */
 const JOB = z.object({
   messages: z.array(z.looseObject({ role: z.string() })),
   temperature: z.number(),
@@ -57,11 +57,11 @@ export async function work(options: Options): Promise<void> {
 }
 
 class Worker {
-  /** By queue. A job is answered by its queue's model, and has no say in that. */
+  /** The model of each queue. The queue decides which model answers: a job cannot choose. */
   #models = new Map<string, Model>();
   #stop = new AbortController();
   #failure?: unknown;
-  #inHand = new Set<Promise<void>>();
+  #underWay = new Set<Promise<void>>();
   #leaving: Promise<unknown>[] = [];
 
   constructor(
@@ -83,13 +83,13 @@ class Worker {
       : this.#listen(own);
     Promise.all([listening, this.#takeJobs()]).catch((error) => this.#end(error));
     await stopped;
-    await Promise.all(this.#inHand);
+    await Promise.all(this.#underWay);
     await Promise.race([Promise.all(this.#leaving), sleep(LEAVING_MS, undefined, { ref: false })]);
     if (this.#failure) throw this.#failure;
   }
 
   async #listen(model: Model): Promise<void> {
-    const { queue } = lineOf(model);
+    const { queue } = modelQueueOf(model);
     if (this.#models.has(queue) || this.#stop.signal.aborted) return;
     this.#models.set(queue, model);
     // A local model answers one call at a time, and the rest are better left to other workers.
@@ -110,13 +110,13 @@ class Worker {
         const finished: Promise<void> = this.#outcomeOf(job)
           .then((outcome) => this.link.ask("finish", job.ticket, outcome))
           .catch((error) => this.#end(error))
-          .finally(() => this.#inHand.delete(finished));
-        this.#inHand.add(finished);
+          .finally(() => this.#underWay.delete(finished));
+        this.#underWay.add(finished);
       }
     }
   }
 
-  /** `null` leaves the job to another worker: the fault is this one's, not the job's. */
+  /** Returns `null` when this worker is at fault, so that another worker gets the job. */
   async #outcomeOf({ id, queue, data }: TakenJob): Promise<Outcome | null> {
     const model = this.#models.get(queue)!;
     try {

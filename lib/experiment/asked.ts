@@ -1,4 +1,4 @@
-/** Joins the versions and the queries: what each version asks, and so what a query's input is. */
+/** Works out which columns the versions send to a model, and marks them as each query's input. */
 import { dirname } from "node:path";
 import { InputError } from "../errors.ts";
 import type { Query } from "../records.ts";
@@ -20,7 +20,7 @@ export interface Asked {
   versions: Version[];
   queries: Query[];
   columns: string[];
-  /** What messages call the query file. */
+  /** The query file's name in error messages. */
   source: string;
 }
 
@@ -29,12 +29,12 @@ export function attachmentsFolder(out: string): string {
   return seriesFile(out, "attachments");
 }
 
-/** `readsFiles` is false for a stage that asks nothing: it keeps the stored attachments. */
+/** `readsFiles` is false for a stage that calls no version: it keeps the stored attachments. */
 export function joinInputs(asked: Asked, readsFiles: boolean): Pick<Asked, "versions" | "queries"> {
   const { settings, columns, source } = asked;
   const versions = asked.versions.map((version) =>
     version.kind === "chat" && version.messages.every(({ role }) => isSystemRole(role))
-      ? withUserSide(version, asked)
+      ? withUserMessage(version, asked)
       : version
   );
   const chats = versions.filter((version) => version.kind === "chat");
@@ -55,10 +55,10 @@ export function joinInputs(asked: Asked, readsFiles: boolean): Pick<Asked, "vers
     readsFiles && (settings.attach || asked.queries.some((each) => each.__attachments))
       ? withAttachments(asked, settings.attach ?? [], { folder: files.source, source })
       : asked.queries;
-  const ofApps = chats.length < versions.length ? candidateColumns(asked) : [];
+  const appColumns = chats.length < versions.length ? candidateColumns(asked) : [];
   const scope = {
-    columns: columns.filter((name) => used.includes(name) || ofApps.includes(name)),
-    chats: ofApps.length > 0 ? undefined : columnsNamed(chats.flatMap(chatColumnsOf), columns),
+    columns: columns.filter((name) => used.includes(name) || appColumns.includes(name)),
+    chats: appColumns.length > 0 ? undefined : columnsNamed(chats.flatMap(chatColumnsOf), columns),
     replacesSystemPrompt: chats.some(hasSystemPrompt),
     files,
   };
@@ -81,8 +81,8 @@ function candidateColumns({ queries, columns, settings }: Asked): string[] {
   return columns.filter((name) => likely.has(name) && !others.includes(name));
 }
 
-/** A system prompt alone is followed by the question or the chat, or else by the one other input. */
-function withUserSide(version: ChatVersion, asked: Asked): ChatVersion {
+/** Gives a lone system prompt a user message: the question or chat, else the one input left. */
+function withUserMessage(version: ChatVersion, asked: Asked): ChatVersion {
   const { columns, source, settings } = asked;
   const usedBy = (each: Version): string[] =>
     each.kind === "chat" ? columnsNamed(columnsUsedBy(each), columns) : [];

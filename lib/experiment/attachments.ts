@@ -8,10 +8,10 @@ import { isBlank, quote, textOf } from "../tables/cells.ts";
 import { findName, suggestColumn } from "../tables/columns.ts";
 import { structureOf } from "../tables/literals.ts";
 
-/** For all the files of one query. Providers refuse a request that is much larger. */
+/** The limit for all the files of one query. Providers refuse a request that is much larger. */
 const MOST_MEGABYTES = 20;
 
-/** Each kind that models read, by how its files start. A file's name may be wrong. */
+/** The supported media types, by their magic bytes, since a file's extension may be wrong. */
 const MEDIA_TYPES: Record<string, RegExp> = {
   "image/png": /^\x89PNG/,
   "image/jpeg": /^\xff\xd8\xff/,
@@ -20,7 +20,7 @@ const MEDIA_TYPES: Record<string, RegExp> = {
   "application/pdf": /^%PDF-/,
 };
 
-/** The queries with their files as these are now. `folder` is that of the query file. */
+/** Adds each attached file's type and current hash to its query. `folder` holds the query file. */
 export function withAttachments(
   { queries, columns }: { queries: Query[]; columns: string[] },
   attach: string[],
@@ -85,7 +85,7 @@ function copyOf({ hash, mediaType }: FileReference, copies: string): string {
   return join(copies, `${hash}.${basename(mediaType)}`);
 }
 
-/** Our copy, which stays as the model saw it; before the first run, the user's file. */
+/** The path of the stored copy, which the model saw, or of the original if there is no copy. */
 export function fileOf(file: FileReference, folders: { source: string; copies: string }): string {
   const copy = copyOf(file, folders.copies);
   return existsSync(copy) ? copy : resolve(folders.source, file.name);
@@ -97,7 +97,7 @@ export function keepCopies(attachments: Attachment[], copies: string): void {
     const copy = copyOf(attachment, copies);
     if (existsSync(copy)) continue;
     Deno.mkdirSync(copies, { recursive: true });
-    // A copy that was cut short must never stand under the whole file's hash.
+    // Copy and then rename, so that an interrupted copy never gets the final name.
     const partial = `${copy}.${Deno.pid}.tmp`;
     Deno.copyFileSync(attachment.file, partial);
     Deno.renameSync(partial, copy);
@@ -108,7 +108,7 @@ export function dataUrl({ mediaType, file }: Attachment): string {
   return `data:${mediaType};base64,${readFileSync(file, "base64")}`;
 }
 
-/** As a part of a chat message's content. */
+/** An attachment as a content part of a chat message. */
 export function contentPart(attachment: Attachment): object {
   const url = dataUrl(attachment);
   // The file's own name could give the answer away, and renaming it should cost no call.

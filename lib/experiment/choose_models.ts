@@ -3,11 +3,11 @@ import { isDeepStrictEqual } from "node:util";
 import { InputError } from "../errors.ts";
 import { DEFAULT_LOCAL_MODEL, identifyLocalModel } from "../models/local/transport.ts";
 import { type Endpoint, type Model, OPENAI_URL } from "../models/model.ts";
-import { habitsAt } from "../models/servers.ts";
+import { quirksAt } from "../models/servers.ts";
 import { listed } from "../text/format.ts";
 import { DEFAULT_HOSTED_MODEL, type Settings } from "./settings.ts";
 
-/** The model settings of a version or the judge. What is absent comes from the experiment. */
+/** The model settings of a version or the judge. Missing ones are inherited from the experiment. */
 export interface ModelChoice {
   model?: string;
   baseUrl?: string;
@@ -16,13 +16,13 @@ export interface ModelChoice {
 }
 
 const OPENAI_KEY = "OPENAI_API_KEY";
-/** Other providers' keys are often kept in that variable too. OpenAI's hold its name in base64. */
+/** Tells OpenAI's keys from other providers' in that variable. `T3BlbkFJ` is "OpenAI" in base64. */
 const OPENAI_KEY_FORM = /^\s*sk-((proj|svcacct|admin)-|.*T3BlbkFJ)/;
-/** It has regional addresses too, such as eu.api.openai.com. */
+/** OpenAI's API, including regional hosts such as eu.api.openai.com. */
 const OPENAI_ADDRESS = /^https:\/\/([a-z]+\.)?api\.openai\.com\//;
 /** A model that thinks takes no temperature, and spends the token limit on its thoughts. */
 const THINKING_OFF = { reasoning_effort: "none" };
-/** Asked of a server when no model is named. One that serves a single model takes any name. */
+/** The model name to send when none is set. A server with a single model accepts any name. */
 const UNNAMED_MODEL = "default";
 
 export function isLocal(model: string): boolean {
@@ -58,7 +58,7 @@ export function modelNameOf(choice: ModelChoice, settings: Settings): string {
   return modelAndServer(choice, settings).model;
 }
 
-/** The judge's choice. With no model named anywhere else, it follows the baseline's. */
+/** The judge's model settings. If neither it nor the experiment names a model, the baseline's. */
 export function judgeChoice(settings: Settings): ModelChoice {
   const { judgeModel: model, judgeBaseUrl: baseUrl, judgeApiKeyEnv: apiKeyEnv, judgeApi: api } =
     settings;
@@ -79,7 +79,7 @@ export async function chooseModel(choice: ModelChoice, settings: Settings): Prom
     return await identifyLocalModel(model, Deno.cwd(), settings.environment);
   }
   const endpoint: Endpoint = { url, keyVariable: choice.apiKeyEnv ?? keyVariableOf(url, settings) };
-  // Another server need not have the API that the experiment's own has.
+  // The experiment's `api` applies only to its own server, since another may not support it.
   const api = choice.api ?? (url === modelAndServer({}, settings).url ? settings.api : undefined);
   const params = {
     ...!isNamed && model === DEFAULT_HOSTED_MODEL && THINKING_OFF,
@@ -140,13 +140,13 @@ function writtenFields(
   return { ...params, model: model.identity, messages, temperature, maxTokens };
 }
 
-/** The fields as the server acts on them. */
+/** The request's fields after the server has dropped or capped those that it does not honour. */
 function seenFields(version: VersionRequest): Fields {
   const { model, temperature, params = {} } = version;
   const fields = writtenFields(version);
   if (!model.endpoint) return fields;
-  // Only the host is proof: another server may honour these fields for a model of the same name.
-  const { ignores, highestTemperature = Infinity } = habitsAt(model.endpoint.url);
+  // Match on the host only: another server may honour these fields for a model of the same name.
+  const { ignores, highestTemperature = Infinity } = quirksAt(model.endpoint.url);
   fields.temperature = Math.min(temperature, highestTemperature);
   // DeepSeek thinks unless it is told not to, in either of these ways.
   const mayThink = params.reasoning_effort !== "none" &&
@@ -156,9 +156,9 @@ function seenFields(version: VersionRequest): Fields {
   return fields;
 }
 
-/** A key goes to the one server that it was given for. */
+/** The variable with this server's API key. A key is sent only to the server it was given for. */
 function keyVariableOf(url: string, settings: Settings): string | undefined {
-  // The key of a service is for that service alone.
+  // The key of a user's service is never sent to a model's server.
   const versions = Object.values(settings.versions ?? {}).filter((version) => !version.url);
   const choices = [...versions, judgeChoice(settings)];
   const named = [{ apiKeyEnv: settings.apiKeyEnv }, ...choices]

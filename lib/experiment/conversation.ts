@@ -7,7 +7,7 @@ import { structureOf } from "../tables/literals.ts";
 /** The column that keeps a question that was given as a list of messages. */
 export const CONVERSATION = "__conversation";
 
-/** A query's earlier messages: a list, or in a spreadsheet's cell its JSON. They are never filled. */
+/** A query's earlier messages, from a list or its JSON. They are not treated as templates. */
 export function historyOf(query: Query, column: string, source = "the queries"): Message[] {
   const fault = (cause: string): InputError =>
     new InputError(

@@ -8,7 +8,7 @@ import { compileTemplate, type Template } from "./template.ts";
 /** The metric that `--criterion` adds. */
 export const BETTER = "better";
 
-/** What `better` asks where the user has not said. */
+/** The criterion of the metric `better` when the user gives none. */
 export const GENERAL_CRITERION =
   "Which answer serves the person who sent this input better? Weigh whether it is correct and " +
   "keeps to the facts given, then whether it does what was asked, then whether it is clear.";

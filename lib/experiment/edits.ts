@@ -1,4 +1,4 @@
-/** Notices that an experiment's files were edited after it was read. One that is gone is not. */
+/** Detects edits to an experiment's files since it was read. A deleted file is not an edit. */
 import { hash } from "node:crypto";
 import { InputError } from "../errors.ts";
 import { isFile, NOTEBOOK_SETTINGS, shownPath } from "./folders.ts";
@@ -10,10 +10,10 @@ export async function hashOfFile(path?: string): Promise<string | undefined> {
 }
 
 export interface Edits {
-  /** Of the files that differ, as people read them. */
+  /** The paths of the edited files, shortened for display. */
   paths: string[];
-  ofQueries: boolean;
-  /** The settings with their prompts as the files now have them. It throws if they cannot be had. */
+  queriesEdited: boolean;
+  /** The settings with the prompt files read again. Throws if the settings file was edited. */
   current(): Settings;
 }
 
@@ -24,9 +24,9 @@ export async function editsTo(settings: Settings): Promise<Edits> {
   const editedSettings = notebookHash && await differs(NOTEBOOK_SETTINGS, notebookHash)
     ? NOTEBOOK_SETTINGS
     : await differs(settingsFile, settingsHash) && settingsFile;
-  const ofQueries = await differs(queriesFile, queriesHash);
+  const queriesEdited = await differs(queriesFile, queriesHash);
   // Release 0.1.0 stored no hash, so its query file may well be the same.
-  const paths = [editedSettings, ofQueries && queriesHash && queriesFile];
+  const paths = [editedSettings, queriesEdited && queriesHash && queriesFile];
 
   const versions = { ...settings.versions };
   for (const [name, version] of Object.entries(versions)) {
@@ -36,7 +36,7 @@ export async function editsTo(settings: Settings): Promise<Edits> {
   }
   return {
     paths: [...new Set(paths)].flatMap((path) => path ? shownPath(path) : []),
-    ofQueries,
+    queriesEdited,
     current() {
       if (!editedSettings) return { ...settings, versions };
       throw new InputError(

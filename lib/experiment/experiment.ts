@@ -34,11 +34,11 @@ export interface Experiment {
   out: string;
   settings: FullSettings;
   queries: Query[];
-  /** What prompts may use. */
+  /** The columns that prompts may use. */
   columns: string[];
-  /** For a query with the very inputs of an earlier one, that one's id. */
+  /** Maps the id of each duplicate query to the id of the first query with the same inputs. */
   repeats: Map<string, string>;
-  /** The first is the baseline, unless `settings.baseline` names another. */
+  /** The first version is the baseline, unless `settings.baseline` names another. */
   versions: Version[];
   rounds: number;
   /** The parts that come from the bundled example. */
@@ -46,14 +46,14 @@ export interface Experiment {
   warnings: string[];
 }
 
-/** The library's options: the settings, spelt as `maxTokens`, over those of a file. */
+/** The library's options: settings in camel case, which override those of `settingsFile`. */
 export type Options = Omit<GivenSettings, "range" | "compare"> & {
   compare?: (string | number)[] | string;
   settingsFile?: string;
   range?: Settings["range"] | string;
 };
 
-/** Checks options, and lays them over their settings file. */
+/** Validates the options, and merges them over their settings file. */
 export async function settingsOf({ settingsFile, ...options }: Options): Promise<Settings> {
   let given = await checkSettings(options, Deno.cwd(), (key) => `--${dashed(key)}`);
   if (settingsFile && resolve(settingsFile) === NOTEBOOK_SETTINGS) {
@@ -93,7 +93,7 @@ export async function loadExperiment(
   if (given.results) throw new InputError("--results goes with analyze, judge or calibrate.");
   const { stored, ...inherited } = await inheritedBy(given, Boolean(stage));
   const asksVersions = stage === "run" || !stage;
-  // A stage that asks uses today's key and files. The others describe what was asked then.
+  // A stage that calls the versions uses today's key and files. Later stages use the stored ones.
   if (asksVersions) delete inherited.settings.hadOpenAiKey;
   const whole = overlay(inherited.settings, given, stored?.decides);
   const earlier = origin ?? (given.queriesFile || given.queries ? undefined : stored);
@@ -120,14 +120,14 @@ export async function loadExperiment(
     wanted,
     resolveUnder,
   );
-  // Stored scores stand, although the default match and judge may be others by now.
+  // Keep the match and judge that made the stored scores, even if the defaults have changed.
   if (stage === "analyze") {
     const scored = (await readStoredExperiment(out))?.settings;
     settings.match = whole.match ?? scored?.match ?? settings.match;
     settings.judge ??= scored?.judge;
   }
   const isCurrent = earlier && readsSameQueries(earlier, settings) &&
-    !(asksVersions && edits.ofQueries);
+    !(asksVersions && edits.queriesEdited);
   const { queries: read, columns } = isCurrent ? earlier : await queriesOf(settings, written, out);
   if (!isCurrent) settings.queriesHash = await hashOfFile(settings.queriesFile);
   const source = shownPath(settings.queriesFile ?? "the queries");
@@ -166,7 +166,7 @@ function appRevisionsOf(versions: Version[]): Record<string, string> {
 
 type Resolved = Pick<Experiment, "settings" | "versions" | "out">;
 
-/** The default model has changed, and with it the default folder. An older run keeps its own. */
+/** The default model is part of the default folder's hash. A run on the former default keeps it. */
 async function resolveKeepingStoredModel(
   settings: FullSettings,
   resolveUnder: (settings: FullSettings) => Promise<Resolved>,
@@ -196,7 +196,7 @@ async function queriesOf(
   return { queries, columns };
 }
 
-/** What this folder holds or, where it is new, the folder of its series that was used last. */
+/** The experiment stored in `out` or, if there is none, in the series' last used folder. */
 async function lastInSeries(out: string): Promise<StoredExperiment | undefined> {
   for (const folder of foldersByLastUse(out)) {
     // A damaged journal is skipped, so that a new run can still repair it.

@@ -3,7 +3,7 @@ import { createHash } from "node:crypto";
 import { isBlank, isRecord, textOf } from "../tables/cells.ts";
 import { structureOf } from "../tables/literals.ts";
 
-/** Each column's other names, in tiers. */
+/** Each column's aliases, in tiers: a later tier counts only if no earlier one matches. */
 export const COMMON_NAMES = {
   question: [["user_input", "query", "user_query", "questions"], ["input"]],
   context: [["contexts", "retrieved_contexts", "retrieval_context"], ["reference_contexts"]],
@@ -81,7 +81,7 @@ export function isSpan(value: unknown): value is { text: unknown } {
   return isRecord(value) && "answer_start" in value;
 }
 
-/** The answers of public sets that keep them among other fields. */
+/** Extracts the answers from the records that public data sets such as SQuAD wrap them in. */
 function answersIn(value: unknown): unknown {
   if (isSpan(value)) return textOf(value.text) === "[]" ? UNANSWERABLE : value.text;
   if (Array.isArray(value) && value.length > 0 && value.every(isSpan)) {

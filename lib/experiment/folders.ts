@@ -23,7 +23,7 @@ export async function isFile(path: string): Promise<boolean> {
   return await Deno.stat(path).then((info) => info.isFile, () => false);
 }
 
-/** The process's variables over each folder's `.env`, as the files are now. Earlier folders win. */
+/** Reads each folder's `.env` afresh. The process's variables win, then the earlier folders. */
 export async function readEnvironment(...folders: string[]): Promise<Environment> {
   let variables = {};
   for (const folder of new Set([...folders, Deno.cwd(), projectFolder()])) {

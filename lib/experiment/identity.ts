@@ -1,6 +1,6 @@
 /**
  * What counts as the same query, version and try. Reuse, the count of tries, labels and the history
- * all ask here. Stored files hold these hashes, so a change to one needs a migration.
+ * all use this file. These hashes are stored on disk, so a change to one needs a migration.
  */
 import { hashOf } from "../hash.ts";
 import type { Query } from "../records.ts";
@@ -33,7 +33,7 @@ export function isSameQuery(earlier: QueryContent, later: QueryContent): boolean
 }
 
 /**
- * What the count of tries knows a query by: its main text with its context and its files. An edit
+ * The hash by which tries are counted against a query: its main text, context and files. An edit
  * to a lesser cell, such as a tone or a date, does not make it a query that no try has seen.
  */
 export function gistOf(query: Query): string {
@@ -42,7 +42,7 @@ export function gistOf(query: Query): string {
   return gist(query, query.question || longest() || "", query.context);
 }
 
-/** Every gist that the query may have had, before columns were added or a prompt used others. */
+/** Every gist that the query may have had before columns were added or the prompts changed. */
 export function possibleGistsOf(query: Query): string[] {
   const texts = query.question
     ? [query.question]
@@ -90,7 +90,7 @@ export function carryIdsOver(queries: Query[], earlier: Query[], inputs: string[
   }
 }
 
-/** For each query that the versions cannot tell from an earlier one, the id of the first. */
+/** Maps each query with the same inputs as an earlier one to the id of the first such query. */
 export function repeatsAmong(queries: Query[], inputs: string[]): Map<string, string> {
   const [firsts, repeats] = [new Map<string, string>(), new Map<string, string>()];
   for (const query of queries) {
@@ -101,22 +101,22 @@ export function repeatsAmong(queries: Query[], inputs: string[]): Map<string, st
   return repeats;
 }
 
-/** All that can change a version's answers, whatever it is called. */
+/** A hash of everything that can change a version's answers. Its name is left out. */
 export function hashOfVersion(version: Version): string {
   return hashOf(identityOf({ ...version, name: "" }), version.kind !== "chat" && version.settings);
 }
 
-/** An experiment's versions, under their names and in their order. */
+/** A hash of an experiment's versions, including their names and their order. */
 export function hashOfVersions(versions: Version[]): string {
   return hashOf(versions.map((version) => [version.name, hashOfVersion(version)]));
 }
 
-/** Two versions on one design, whichever of them is the baseline. */
+/** A hash of two versions and a design. It does not depend on which version is the baseline. */
 export function hashOfComparison(pair: Version[], design: string): string {
   return hashOf(pair.map(hashOfVersion).sort(), design);
 }
 
-/** What a try asks of its versions. */
+/** The parts of an experiment that `hashOfDesign` reads. */
 export interface TryDesign {
   settings: FullSettings;
   versions: Version[];
@@ -126,7 +126,7 @@ export interface TryDesign {
 }
 
 /**
- * All that sets one try of the same versions apart from another. `generation` counts the uses of
+ * A hash that tells tries of the same versions apart. `generation` counts the uses of
  * `--fresh`, and `deployment` is the id of a run in which apps were asked anew.
  */
 export function hashOfDesign(

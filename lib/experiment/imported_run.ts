@@ -1,4 +1,4 @@
-/** Results made elsewhere, in files or an array, as a run. */
+/** Presents results made elsewhere, in files or in an array, as a `Run`. */
 import { InputError } from "../errors.ts";
 import { hashOf } from "../hash.ts";
 import type { Query, QueryRows, Row } from "../records.ts";
@@ -56,7 +56,7 @@ export function importedRun(
     eachRow,
     async queries(ids) {
       const rows: Row[] = [];
-      // A copy, because each text is a view of its piece of the file, and would keep it in memory.
+      // Clone the row: its strings are views of a chunk of the file, and would keep it in memory.
       await eachRow((row) => rows.push(paths.length > 0 ? structuredClone(row) : row), ids);
       return byQuery(rows);
     },
@@ -64,7 +64,7 @@ export function importedRun(
   return run;
 }
 
-/** Rows with no ids are paired by their place, which must then hold one question in every file. */
+/** Rows without ids are paired by position, so the files must agree on each row's question. */
 function rowOrderChecker(): (row: Row, place: number, file: string) => void {
   const firsts = new Map<number, { file: string; question: string }>();
   return (row, place, file) => {
@@ -79,7 +79,7 @@ function rowOrderChecker(): (row: Row, place: number, file: string) => void {
   };
 }
 
-/** Each file's name or, where two share theirs, its path. */
+/** Names each file's version after the file or, if two files have one name, after its path. */
 function versionsOfFiles(paths: string[]): string[] {
   const twice = paths.find((path, index) => paths.indexOf(path) < index);
   if (twice) throw new InputError(`--results names ${twice} twice.`);
@@ -87,12 +87,12 @@ function versionsOfFiles(paths: string[]): string[] {
   return new Set(stems).size === stems.length ? stems : paths;
 }
 
-/** A query is what all its rows have in common, apart from their answers and scores. */
+/** Groups rows by query. A query's fields are those its rows share, except answers and scores. */
 export function byQuery(rows: Row[]): QueryRows[] {
   const groups = [...Map.groupBy(rows, (row) => row.query_id)];
   const agree = (rows: Row[], column: string) =>
     rows.every((row) => textOf(row[column]) === textOf(rows[0][column]));
-  // A column that is understood under another name, as `output` is, keeps its own too.
+  // A column read under an alias, as `output` is for `answer`, appears under both names.
   const repeats = (column: string, other: string) =>
     rows.every((row) => !(column in row) || textOf(row[column]) === textOf(row[other]));
   // A column that differs between the rows of any one query describes the answer, in every query.
@@ -131,7 +131,7 @@ export function queryOfRow(row: Row, query: Query): Query {
   return addsNothing ? query : { ...query, ...inputsIn(row), context: query.context };
 }
 
-/** What a row says of its query. Whatever would tell its version, or a score, is left out. */
+/** The fields of a row that describe its query, without scores or clues to the version. */
 export function inputsIn(row: Row): Partial<Query> {
   const isMetric = (column: string) =>
     ANSWER_OR_SCORE_COLUMNS.has(column) || `${column}_scale` in row;

@@ -1,4 +1,4 @@
-/** What lies under the settings that the user gave: a stored experiment, the example, or nothing. */
+/** Fills in missing queries and prompts from a stored experiment, or from the bundled example. */
 import { join } from "node:path";
 import { InputError } from "../errors.ts";
 import { SCORED_CSV } from "../store/run.ts";
@@ -19,7 +19,7 @@ export interface Inherited {
   borrowed: Part[];
 }
 
-/** `resumes` is for a stage that runs alone, and so goes on with whatever its folder holds. */
+/** `resumes` is true for a stage that runs alone, which continues the experiment in its folder. */
 export async function inheritedBy(given: Settings, resumes: boolean): Promise<Inherited> {
   const { queriesFile, queries, versions, promptV1, promptV2, systemV1, systemV2, out } = given;
   const has = [
@@ -63,7 +63,7 @@ export async function inheritedBy(given: Settings, resumes: boolean): Promise<In
   };
 }
 
-/** Says so when an experiment is partly the user's and partly the example's. */
+/** Warns when an experiment is partly the user's and partly the example's. */
 export function borrowingWarnings(borrowed: Part[]): string[] {
   if (borrowed.length === 0 || borrowed.length === PARTS.length) return [];
   return [`This uses the bundled example's ${borrowed.join(" and ")}, as you gave none.`];

@@ -14,7 +14,7 @@ import { render } from "./placeholder.ts";
 /** Which part of a query the versions were given. */
 export interface InputScope {
   columns: string[];
-  /** Those that are sent as turns. By default, any that holds a list of messages. */
+  /** The columns that are sent as chat turns. By default, any that holds a list of messages. */
   chats?: string[];
   /** Whether a version's own system prompt takes the place of a logged one. */
   replacesSystemPrompt?: boolean;
@@ -37,7 +37,7 @@ export const NOT_INPUT: string[] = [
   "__assertions",
 ];
 
-/** What data sets and traces keep beside the input, as `nameKey` spells it. */
+/** Names of metadata columns in data sets and traces, as `nameKey` spells them. */
 const BOOKKEEPING = new RegExp(`^(${
   [
     ...[...NOT_INPUT, ...COMMON_NAMES.ground_truth.flat()].map(nameKey),
@@ -61,7 +61,7 @@ export function inputColumnsOf(query: Query): string[] {
   return scopeOf(query).columns;
 }
 
-/** What an app or a log may have been given, as nothing tells which columns it read. */
+/** Guesses the input columns of an app or a log, since nothing records which ones it read. */
 export function likelyInputColumns(query: Query): string[] {
   const names = Object.keys(query).filter((name) => !name.startsWith("__"));
   const holder = INPUT_OBJECTS.map((name) => findName(name, names)).find(Boolean);
@@ -75,7 +75,7 @@ export function likelyInputColumns(query: Query): string[] {
   return [...new Set([...asked, "context", CONVERSATION, ...isPacked ? [] : ["question"]])];
 }
 
-/** `context` is the one that an answer was given, where an app retrieved its own. */
+/** `context` replaces the query's context, for an answer whose app retrieved its own. */
 export function inputOf(query: Query, context?: string | null): Input {
   const scope = scopeOf(query);
   const attachments = query.__attachments ?? [];
@@ -121,13 +121,13 @@ export function inputParts({ chat, columns }: Input): InputPart[] {
   ];
 }
 
-/** The text that names a query: what was last asked, or else its longest part, such as a ticket. */
+/** The text that stands for a query: its last question, or else its longest part. */
 export function mainText(parts: InputPart[]): string | undefined {
   const asked = parts.findLast(({ name }) => name === "question" || name === "user");
   return (asked ?? parts.toSorted((a, b) => b.text.length - a.text.length)[0])?.text;
 }
 
-/** A picture or a file inside a logged chat is named, as its bytes are no text. */
+/** A turn as text. A picture or a file becomes its type in brackets, such as `[image_url]`. */
 export function textOfTurn({ content, tool_calls }: Message): string {
   const texts = [content].flat().map((part) =>
     isRecord(part) && part.type ? part.text ?? `[${part.type}]` : part

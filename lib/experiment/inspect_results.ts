@@ -1,4 +1,4 @@
-/** A log of Inspect's, in JSON, as rows of results. */
+/** Reads an Inspect log in JSON as rows of results. */
 import { InputError } from "../errors.ts";
 import { isRecord } from "../tables/cells.ts";
 import type { Layout } from "../tables/record_table.ts";
@@ -8,7 +8,7 @@ interface ChatMessage {
   content: string | { type: string; text?: string }[];
 }
 
-/** What is used of Inspect's `EvalSample`. */
+/** The fields that we use of Inspect's `EvalSample`. */
 interface Sample {
   id: string | number;
   epoch?: number;
@@ -81,7 +81,7 @@ function scoresOf({ scores }: Sample): Record<string, unknown> {
   return Object.fromEntries(columns);
 }
 
-/** The output counts only the last call, and the sample's own totals include its grader's. */
+/** Usage of single-call samples only: `output` covers one call, and the totals include grading. */
 function measurementsOf({ input, messages = [], output }: Sample): object {
   const replies = (turns: string | ChatMessage[]): number =>
     Array.isArray(turns) ? turns.filter(({ role }) => role === "assistant").length : 0;
@@ -96,7 +96,7 @@ function measurementsOf({ input, messages = [], output }: Sample): object {
   };
 }
 
-/** Without the model's reasoning, which is a part of another type. */
+/** A message's text, without the model's reasoning, which is a part of another type. */
 function textIn({ content }: ChatMessage): string {
   if (!Array.isArray(content)) return content;
   return content.filter(({ type }) => type === "text").map(({ text }) => text).join("\n");

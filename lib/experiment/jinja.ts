@@ -9,7 +9,7 @@ import { AS_TEXT, type Piece, QUOTED, type Slot } from "./template_syntax.ts";
 export interface Jinja {
   /** Names that must be columns. */
   variables: string[];
-  /** Names that it is ready to do without: under `default` or `is defined`. */
+  /** Names that may be missing, because `default` or `is defined` guards them. */
   optional: string[];
   /** The placeholders that name a column, and not a variable of a loop. */
   slots: Slot[];
@@ -57,7 +57,7 @@ export function compileJinja(
     visit(Object.assign(node, parsed(ascii(`{{ ${slot.path}${format} }}`)).body[0]), scope);
   }
 
-  /** Notes the names that no loop, macro or `set` gives, and marks what is printed. */
+  /** Collects the names that no loop, macro or `set` binds, and marks the nodes that print. */
   function visit(node: Node, scope: Set<string>): void {
     if (typeof node !== "object" || node === null) return;
     if (Symbol.iterator in node) return [...node as Iterable<Node>].forEach((n) => visit(n, scope));
@@ -136,7 +136,7 @@ export function compileJinja(
   };
 }
 
-/** With Jinja's own defaults for white space, unlike the library's `Template`. */
+/** Parses with Jinja's own defaults for white space, unlike the library's `Template`. */
 function parsed(source: string, shown = "it"): Node {
   try {
     return parse(tokenize(source, {}));

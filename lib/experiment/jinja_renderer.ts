@@ -17,10 +17,10 @@ export type Node = any;
 /** A value as the interpreter holds it. */
 type Value = ReturnType<Interpreter["evaluate"]>;
 
-/** Of the filled prompt, and of any value on the way. The docs state the same figures. */
+/** The size limit of the filled prompt, and of any intermediate value. The docs state it too. */
 const MAX_CHARS = 20_000_000;
 const MAX_RANGE = 100_000;
-/** Work is counted in the characters that are built. An item of a list, and a step, have a price. */
+/** Work is measured in characters built. A list item counts as `ITEM`, and a step as `STEP`. */
 const MAX_WORK = 400_000_000;
 const ITEM = 50;
 const STEP = 400;
@@ -59,7 +59,7 @@ const OWN_FILTERS = new Map<string, (value: Node, ...args: Node[]) => unknown>([
   }],
 ]);
 
-/** Calls to which the library gives another result than Jinja2, each with what to write. */
+/** For a call whose result in the library differs from Jinja2's, says what to write instead. */
 function adviceAgainst(name: string, operand: unknown, args: Node[]): string | false {
   if (/^\.[lr]?strip$/.test(name)) return args.length > 0 && "use replace, or a slice";
   if (name === ".title" || name === ".capitalize") return `write | ${name.slice(1)}`;
@@ -113,7 +113,7 @@ export class Renderer extends Interpreter {
 
   override evaluate(node: Node, scope: Environment): Value {
     const held = this.#evaluate(node, scope) ?? hold(undefined);
-    // A value is paid for once, so a loop may look a long list up at each of its turns.
+    // A value's size is counted once, so a loop may look up a long list in every iteration.
     this.#work += STEP + (this.#paidFor.has(held) ? 0 : sizeOf(held));
     this.#paidFor.add(held);
     if (this.#work > MAX_WORK) throw tooMuch();
@@ -130,7 +130,7 @@ export class Renderer extends Interpreter {
       case "Loop items":
         return this.#asList(inner(node.value));
       case "Loop turn":
-        // What one turn sets is gone in the next, whereas the library would keep it.
+        // In Jinja2 a `set` lasts for one iteration, whereas the library would keep it.
         return super.evaluate({ ...node, type: "Program" }, new Environment(scope));
       case "Print":
         return this.#print(node.value, inner(node.value));

@@ -65,7 +65,7 @@ export async function checkSettings(
 }
 
 /**
- * Lays `above` over `below`, and folds `--prompt-v1` and its like into the versions.
+ * Merges `above` over `below`, and moves `--prompt-v1` and similar flags into the versions.
  * `decided` is the metric that the margin and range in `below` were given for.
  */
 export function overlay(below: Settings, above: Settings, decided = below.metric): Settings {
@@ -90,7 +90,7 @@ export function overlay(below: Settings, above: Settings, decided = below.metric
   return settings;
 }
 
-/** A version with another prompt or system prompt. An app that gets one becomes a prompt. */
+/** Replaces a version's prompt or system prompt. An app that gets one becomes a chat version. */
 function withTexts(
   version: VersionSettings = {},
   { prompt, promptFile, system, systemFile }: VersionSettings,
@@ -113,7 +113,7 @@ export function mapPaths(settings: Settings, change: (path: string) => string): 
       if (key === "messages") return (value as object[]).map(withPaths);
       if (typeof value !== "string") return value;
       if (isPath) return change(value);
-      // `local:OWNER/NAME` is on the hub; a file is told from it by its ending or its start.
+      // `local:OWNER/NAME` is on the hub. A path starts with `.` or `/`, or ends in `.gguf`.
       const path = /[mM]odel$/.test(key) && /^local:([./].*|[^:]*\.gguf)$/i.exec(value)?.[1];
       return path ? `local:${change(path)}` : value;
     }) as T;

@@ -44,7 +44,7 @@ export function columnsUsedBy({ messages }: ChatVersion): string[] {
   return asksWholeChat ? [...names, CONVERSATION] : names;
 }
 
-/** The columns whose lists of messages it sends as turns. Any other goes into its text as JSON. */
+/** The columns that a version sends as chat turns. Other lists go into its text as JSON. */
 export function chatColumnsOf({ messages }: ChatVersion): string[] {
   return messages.flatMap(({ history, content }) =>
     history ?? (messages.length === 1 && compileTemplate(content!).lone || [])
@@ -85,7 +85,7 @@ function textMessagesFor(version: ChatVersion): (query: Query) => Message[] {
   return (query) => parts.flatMap((part) => part(query));
 }
 
-/** Where the question is a list of messages, the prompt that asks it takes the last one's place. */
+/** If the question is a list of messages, the filled prompt replaces the last of them. */
 function inConversation(message: Message, template: Template, query: Query): Message[] {
   const turns = query[CONVERSATION];
   if (!isConversation(turns)) return [message];
@@ -126,7 +126,7 @@ export function checkTemplates(versions: Version[], settings: Settings, columns:
   }
 }
 
-/** Throws for what would fail at a call, and returns warnings of what is only odd. */
+/** Throws for a fault that would fail a call, and returns warnings for likely mistakes. */
 export function checkVersion(
   version: Version,
   { queries, columns, source }: { queries: Query[]; columns: string[]; source: string },
@@ -171,7 +171,7 @@ function asksQuestion(used: string[], query: Query): boolean {
   );
 }
 
-/** Runs `step`, and puts the place before the message of any `InputError` that it throws. */
+/** Runs `step`, and prefixes `where()` to the message of any `InputError` that it throws. */
 function located<T>(where: () => string, step: () => T): T {
   try {
     return step();

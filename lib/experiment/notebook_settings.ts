@@ -13,7 +13,7 @@ import { withCamelCaseKeys } from "./setting_values.ts";
 import type { Settings } from "./settings.ts";
 import { speltAsOptions } from "./spelling.ts";
 
-/** Lays `above` over the file's settings, and gives the settings file that it names, if any. */
+/** Merges `above` over the file's settings, and returns the settings file that it names, if any. */
 export async function overNotebookSettings(
   above: Settings,
 ): Promise<{ settingsFile?: string; given: Settings }> {

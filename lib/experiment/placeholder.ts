@@ -18,7 +18,7 @@ export function render(value: unknown): string {
   return isPlainList ? value.map(textOf).join("\n") : textOf(value);
 }
 
-/** `user.tags[0]` as `user`, `tags` and `0`. */
+/** Splits `user.tags[0]` into `user`, `tags` and `0`. */
 export function stepsOf(path: string): string[] {
   return path.match(/[^.[\]"']+/g)!;
 }

@@ -51,7 +51,7 @@ export async function readPromptFiles(
   return read;
 }
 
-/** The version as its files now have it, and those that were edited. One that is gone is not. */
+/** Reads a version's prompt files again, and lists the edited ones. Deleted files are skipped. */
 export async function rereadPromptFiles(
   version: VersionSettings,
   where: string,

@@ -1,10 +1,10 @@
-/** The file that `promptfoo eval --output` writes, as JSON or JSON Lines, as rows of results. */
+/** Reads the JSON or JSON Lines that `promptfoo eval --output` writes as rows of results. */
 import { InputError } from "../errors.ts";
 import { isRecord, textOf } from "../tables/cells.ts";
 import type { Layout } from "../tables/record_table.ts";
 import { contentId } from "./fields.ts";
 
-/** What is used of promptfoo's `EvaluateResult`. */
+/** The fields that we use of promptfoo's `EvaluateResult`. */
 interface Result {
   promptIdx?: number;
   testIdx?: number;
@@ -130,14 +130,14 @@ function versionNames(results: Result[]): Map<string, string> {
   return new Map(versions.map(([key], i) => [key, usable && names[i] || `v${i + 1}`]));
 }
 
-/** A prompt from a file is labelled "path: text". One with no label has its text, and gets none. */
+/** Takes the path from a label "path: text". A label that is only a prompt's text becomes "". */
 function promptLabels(labels: string[]): string[] {
   const paths = labels.map((label) => label.replace(/^(\S+\.\w+): .*/s, "$1"));
   const areDistinct = new Set(paths).size === new Set(labels).size;
   return (areDistinct ? paths : labels).map((label) => /[\n{]/.test(label) ? "" : label);
 }
 
-/** Cuts long labels, keeping in each the place where it first differs from the most alike. */
+/** Shortens long labels, keeping the part where each first differs from the most similar one. */
 function shortened(labels: string[]): string[] {
   const sorted = [...new Set(labels)].sort();
   const names = new Map(sorted.map((label, index) => {
@@ -154,7 +154,7 @@ function shortened(labels: string[]): string[] {
       chars.slice(from, from + half).join("") + (from + half < chars.length ? "…" : "");
     return [label, name];
   }));
-  // Cuts that come out alike would tell nothing.
+  // If two shortened labels are the same, keep the full ones.
   const areDistinct = new Set(names.values()).size === names.size;
   return areDistinct ? labels.map((label) => names.get(label)!) : labels;
 }

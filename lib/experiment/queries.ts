@@ -1,4 +1,4 @@
-/** The query file. */
+/** Reads and validates the query file. */
 import { InputError } from "../errors.ts";
 import type { Query } from "../records.ts";
 import { isBlank, quote, textOf } from "../tables/cells.ts";
@@ -42,7 +42,7 @@ const NAMES = {
 
 const MAX_ROWS = 1_000_000;
 
-/** They run after the ids are derived, so that a shape that is added changes no id. */
+/** These steps run after the ids are derived, so that adding a step changes no id. */
 const SHAPES = [
   spreadInputs,
   findConversations,
@@ -56,7 +56,7 @@ const SHAPES = [
 
 export interface QuerySet {
   queries: Query[];
-  /** What prompts may use. */
+  /** The columns that prompts may use. */
   columns: string[];
   /** False when the file has no ids, so that they were derived from each row's content. */
   hasIds: boolean;
@@ -149,7 +149,7 @@ function readMustPass(draft: Draft): void {
   });
 }
 
-/** How the name of a column that holds the right answers tends to read. */
+/** Words that are common in the name of a column that holds the right answers. */
 const TRUTH_LIKE =
   /answer|label|target|gold|truth|true|expect|correct|solution|result|class|intent|sentiment|summary|translation|highlights|ответ|答案/i;
 
@@ -167,8 +167,8 @@ export function truthCandidates(
 }
 
 /**
- * Ids from content, so that adding or moving rows keeps the others' paid answers. The ground truth
- * is left out, so that correcting it does too.
+ * Derives ids from content, so that adding or moving rows keeps paid answers. The ground truth
+ * is left out of the id, so that correcting it keeps them too.
  */
 function idDeriver(positions: Map<string, number>): (query: Query) => string {
   const inputs = [...positions.keys()]

@@ -1,4 +1,4 @@
-/** Query sets as other tools and public benchmarks keep them. Each shape completes the queries. */
+/** Steps that normalise query sets from the forms that other tools and public benchmarks use. */
 import type { Query } from "../records.ts";
 import { isBlank, isRecord, quote, textOf } from "../tables/cells.ts";
 import { findName, nameKey } from "../tables/columns.ts";
@@ -20,7 +20,7 @@ export interface Draft {
   queries: Query[];
   columns: string[];
   match?: string;
-  /** A column's cells as the file has them, one for each query. None if there is no such column. */
+  /** A column's raw cells, one for each query, or an empty list if there is no such column. */
   cells(column: string): unknown[];
   /** Adds or replaces a column. `undefined` leaves a query as it is. */
   set(column: string, values: unknown[]): void;
@@ -50,7 +50,7 @@ function partsOf(record: unknown, field: string): Part[] {
   return isRecord(record) && Array.isArray(record[field]) ? record[field].filter(isRecord) : [];
 }
 
-/** Makes columns of the fields of a query that are kept in one object. */
+/** Where a query's fields are nested in one object, turns each of them into a column. */
 export function spreadInputs(draft: Draft): void {
   const column = INPUT_OBJECTS.find((name) => findName(name, draft.columns));
   const inputs = draft.cells(column ?? "").map(structureOf);
@@ -78,9 +78,9 @@ export function spreadInputs(draft: Draft): void {
 }
 
 /** Columns that the exports of production runs have, and data sets do not. */
-const OF_A_TRACE = ["run_type", "trace_id", "dotted_order"];
+const TRACE_COLUMNS = ["run_type", "trace_id", "dotted_order"];
 
-/** Names that mean the ground truth only beside another: alone, a `target` may be a language. */
+/** The first of a pair is the ground truth only beside the second: `target` may be a language. */
 const TRUTH_BESIDE = [
   ["target", "input"],
   ["targets", "inputs"],
@@ -93,8 +93,8 @@ const TRUTH_BESIDE = [
 
 export function findTruth(draft: Draft): void {
   if (draft.columns.includes("ground_truth")) return;
-  // What production answered is no truth.
-  if (OF_A_TRACE.some((name) => findName(name, draft.columns))) return;
+  // A trace's outputs are what production answered, and are not a ground truth.
+  if (TRACE_COLUMNS.some((name) => findName(name, draft.columns))) return;
   const [column] =
     TRUTH_BESIDE.find((names) => names.every((name) => findName(name, draft.columns))) ?? [];
   if (!column) return;
@@ -102,12 +102,12 @@ export function findTruth(draft: Draft): void {
   draft.set("ground_truth", cells.map((cell) => groundTruthOf(cell, draft.match)));
 }
 
-/** The file's own column keeps the working, for a prompt that shows it. */
+/** Strips the worked solution from the ground truth. The original column keeps it, for prompts. */
 export function dropWorking({ queries }: Draft): void {
   for (const query of queries) query.ground_truth &&= withoutWorking(query.ground_truth);
 }
 
-/** SQuAD 2 has no answers where the context holds none. In other sets, that means unlabelled. */
+/** An empty list of answers means unanswerable in SQuAD 2, and unlabelled in other sets. */
 export function markUnanswerable(draft: Draft): void {
   const answers = draft.cells("ground_truth").map(structureOf);
   const isSquad = draft.columns.includes("is_impossible") ||
@@ -123,7 +123,7 @@ export function markUnanswerable(draft: Draft): void {
   });
 }
 
-/** Where the truth points at one of a row's choices, that choice's text and letter are right. */
+/** If the ground truth is a choice's index or letter, accepts that choice's text and letter. */
 export function resolveChoices(draft: Draft): void {
   const column = ["choices", "options", "endings"].map((name) => findName(name, draft.columns))
     .find(Boolean);

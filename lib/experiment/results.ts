@@ -16,7 +16,7 @@ import type { QueryOptions } from "./queries.ts";
 import { BARE_COMPLETIONS, completionIn, pathOfLongestText } from "./results_completions.ts";
 
 export interface ResultOptions extends QueryOptions {
-  /** Scores to read, beside the standard ones and those that the rows describe, as spelt here. */
+  /** The names of score columns to read, besides the standard ones and those the rows describe. */
   numeric?: string[];
   /** Columns that must exist. Otherwise `query_id` is the row's number. */
   require?: string[];
@@ -89,7 +89,7 @@ export async function readResults(
   let positions = new Map<string, number>();
   let toRow!: RowReader;
   let count = 0;
-  /** The columns that no header names, as they come from inside a completion. */
+  /** Columns that come from inside a completion, and so are not in the header. */
   const found = new Set<string>();
   const check = (needed: string[], mapping?: Record<string, string>) =>
     requireColumns(needed, mapping, { header, columns: [...positions.keys()], file });
@@ -123,7 +123,7 @@ function columnsOf(positions: Map<string, number>): string[] {
   return [...new Set(["query_id", "version", ...positions.keys(), ...derived])];
 }
 
-/** Earlier rows have been handed on, so a field that first appears later may not replace one. */
+/** Throws if a field that appears later would replace one that earlier rows were read from. */
 function checkSameMeaning(
   before: Map<string, number>,
   after: Map<string, number>,
@@ -170,11 +170,11 @@ function rowReader(
   const answerAt = positions.get("answer");
   const scoresText = options.require?.includes("answer") && options.match !== "json";
 
-  /** An answer's envelope must never be scored as if the model had written it. */
+  /** Takes the answer out of an API response, so that the wrapper is never scored as the answer. */
   function unwrapAnswer(row: Row, cell: unknown, fault: (cause: string) => Error): void {
     const completion = completionIn(cell);
     if (completion) {
-      // The envelope's own column would otherwise count as an input, and reach the judge.
+      // The response's original column would otherwise count as an input, and reach the judge.
       for (const { name, position } of fields) {
         if (position === answerAt) row[name] = completion.answer;
       }

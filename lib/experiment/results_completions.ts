@@ -7,7 +7,7 @@ import { isRecord } from "../tables/cells.ts";
 import { structureOf } from "../tables/literals.ts";
 import type { Layout } from "../tables/record_table.ts";
 
-/** How a response begins to show in a cell of CSV, where most answers are plain text. */
+/** A quick test for an API response in a CSV cell, where most answers are plain text. */
 const RESPONSE_AS_TEXT = /^\{.*["'](choices|status_code|object)["']/s;
 
 /** A file whose records are themselves responses. */
@@ -23,7 +23,7 @@ export const BARE_COMPLETIONS: Layout = {
     })),
 };
 
-/** What a response says of its row, or `undefined` if the cell holds none. */
+/** The row's fields that an API response gives, or `undefined` if the cell is not a response. */
 export function completionIn(cell: unknown): Partial<Row> | undefined {
   const isText = typeof cell === "string";
   const response = isText && RESPONSE_AS_TEXT.test(cell) ? structureOf(cell) : cell;

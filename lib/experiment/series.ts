@@ -7,13 +7,13 @@ import { projectFolder } from "./folders.ts";
 
 const DEFAULT_FOLDER = /^(.*)-[\da-f]{8}$/;
 
-/** `outputs/NAME-HASH`. */
+/** The default output folder: `outputs/NAME-HASH`. */
 export function defaultOut(name: string, hashed: unknown): string {
   const safeName = name.replace(/[^\p{L}\p{N}_-]+/gu, "-").replace(/^-+/, "").slice(0, 60);
   return join(projectFolder(), "outputs", `${safeName}-${hashOf(hashed).slice(0, 8)}`);
 }
 
-/** A default folder is known by its form, so that naming it with `--out` stays in its series. */
+/** The series' name, if `out` has the form of a default folder, even one given with `--out`. */
 function nameIn(out: string): string | undefined {
   return basename(dirname(out)) === "outputs" ? DEFAULT_FOLDER.exec(basename(out))?.[1] : undefined;
 }
@@ -28,7 +28,7 @@ export function seriesFile(out: string, file: string): string {
   return name === undefined ? join(out, file) : join(dirname(out), `${name}.${file}`);
 }
 
-/** Those of its series that hold a journal: its own, then the one that was used last, and so on. */
+/** The series' folders that hold a journal: `out` first, then the most recently used. */
 export function foldersByLastUse(out: string): string[] {
   const usedAt = (folder: string): number =>
     statSync(journalPath(folder), { throwIfNoEntry: false })?.mtimeMs ?? 0;
@@ -49,13 +49,13 @@ export function triesFolder(out: string): string {
   return seriesFile(out, "tries");
 }
 
-/** The records whose tries may count against this folder's, its own first. */
+/** The folders of recorded tries that may count against this folder's, its own first. */
 export function triesFoldersBeside(out: string): string[] {
   const others = entriesBeside(out).filter((path) => path.endsWith(".tries"));
   return [...new Set([triesFolder(out), ...others])];
 }
 
-/** The file that is locked by whoever counts and records a try among those. */
+/** The file that a process locks while it counts the tries and records its own. */
 export function triesLockFile(out: string): string {
   return isDefaultFolder(out) ? join(dirname(out), ".tries.lock") : join(triesFolder(out), ".lock");
 }

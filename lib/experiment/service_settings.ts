@@ -52,7 +52,7 @@ export function serviceOf(where: string, own: VersionSettings): Service {
 }
 
 export interface Body {
-  /** One for each text in the body. */
+  /** One template for each string in the body. */
   templates: Template[];
   fill(query: Query, settings: AppSettings & { seed: number }): unknown;
 }
@@ -67,7 +67,7 @@ export function compileBody({ body, params }: Pick<VersionSettings, "body" | "pa
     if (typeof part === "string") {
       const template = compileTemplate(part);
       templates.push(template);
-      // A list or a number keeps its type, where it has the whole text to itself.
+      // A list or a number keeps its type if its placeholder is the whole string.
       const isBare = template.lone && !part.includes(":");
       return (values) =>
         (isBare ? structuredValue(template.lone!, values) : null) ?? template.fill(values);
@@ -88,7 +88,7 @@ export function compileBody({ body, params }: Pick<VersionSettings, "body" | "pa
   };
 }
 
-/** A spreadsheet holds a list as its text, but a question that looks like one is still text. */
+/** Parses a cell that spells a list or an object. The question and the context stay text. */
 function structuredValue(path: string, values: TemplateValues): unknown {
   if (!/^[\p{L}\p{N}_ .[\]-]+$/u.test(path)) return undefined;
   const value = valueAt(path, values);

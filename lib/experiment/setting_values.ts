@@ -2,7 +2,7 @@
 import { z } from "npm:zod@4.6.7";
 import { isRecord } from "../tables/cells.ts";
 
-/** Flags arrive as text. */
+/** A number, or the text of one, since flags arrive as text. */
 export function numeric(schema: z.ZodNumber): z.ZodType<number> {
   return z.preprocess((value) => {
     const number = typeof value === "string" && value.trim() ? Number(value) : NaN;

@@ -1,4 +1,4 @@
-/** Every setting, once: a flag, a key of the settings file and an option of the library. */
+/** Defines each setting once, as a flag, a key of the settings file and a library option. */
 import { z } from "npm:zod@4.6.7";
 import type { Environment } from "../environment.ts";
 import {
@@ -199,7 +199,7 @@ interface Provenance extends Record<`${"prompt" | "system"}V${1 | 2}File`, strin
 
 export type Settings = Omit<GivenSettings, "versions"> & Partial<Provenance>;
 
-/** A setting's scope and whether it holds a path; `undefined` for what is no setting. */
+/** A setting's scope and whether it holds a path, or `undefined` for an unknown key. */
 export function aboutSetting(key: string): { scope?: Scope; isPath?: boolean } | undefined {
   return Object.hasOwn(SETTINGS.shape, key)
     ? { ...SETTINGS.shape[key as keyof Shape].meta() as object }

@@ -1,7 +1,7 @@
-/** Messages name settings as flags. The library's user knows them as options. */
+/** Messages name settings as flags. This respells them as options, for users of the library. */
 import { aboutSetting } from "./settings.ts";
 
-/** A command to type, which keeps its flags, or else a flag. */
+/** Matches a whole shell command, whose flags are left as they are, or else a single flag. */
 const COMMAND_OR_FLAG =
   /(?:promptab|task ab)(?: [a-z]+)? --.*|(?<![^\s(])--([a-z][\w-]*(?:\.[\w-]+)*)/g;
 

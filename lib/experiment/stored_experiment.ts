@@ -17,11 +17,11 @@ export interface StoredExperiment {
   columns: string[];
   queries: Query[];
   borrowed: Part[];
-  /** Of the user's functions, by name. */
+  /** The revisions of the user's functions, by name. */
   revisions: Record<"versions" | "scorers", Record<string, string>>;
 }
 
-const QUERIES_A_DOCUMENT = 200;
+const QUERIES_PER_DOCUMENT = 200;
 const IN_THE_LIBRARY = "(a function passed to the library)";
 
 /** The settings that outlast a command, as plain JSON, with `change` applied to their paths. */
@@ -33,20 +33,20 @@ export function lastingSettings(settings: Settings, change: (path: string) => st
   return mapPaths(JSON.parse(lasting), (path) => path === IN_THE_LIBRARY ? path : change(path));
 }
 
-/** Paths are stored as from the folder, which can then be moved with its project. */
+/** Paths are stored relative to the folder, so that it can be moved with its project. */
 export function storeExperiment(journal: Journal, out: string, experiment: StoredExperiment): void {
   const { queries } = experiment;
   const settings = lastingSettings(experiment.settings, (path) => relative(out, path));
   function* documents(): Generator<Document> {
     yield { kind: "experiment", value: { ...experiment, settings, queries: queries.length } };
-    for (let at = 0; at < queries.length; at += QUERIES_A_DOCUMENT) {
-      yield { kind: "queries", name: `${at}`, value: queries.slice(at, at + QUERIES_A_DOCUMENT) };
+    for (let at = 0; at < queries.length; at += QUERIES_PER_DOCUMENT) {
+      yield { kind: "queries", name: `${at}`, value: queries.slice(at, at + QUERIES_PER_DOCUMENT) };
     }
   }
   journal.write(documents());
 }
 
-/** One with no queries is what `judge --results` left. The queries are read when they are used. */
+/** The queries are read lazily. An experiment that `judge --results` stored has none. */
 export async function readStoredExperiment(out: string): Promise<StoredExperiment | undefined> {
   if (!await isFile(journalPath(out))) return undefined;
   using journal = new Journal(out, "read");

@@ -19,11 +19,11 @@ export interface Template {
    * and `user`, since a column may have either name.
    */
   placeholders: string[];
-  /** The columns that it needs, of a file that has these. */
+  /** The columns that the template requires, given the columns that the file has. */
   needs(columns: string[]): string[];
-  /** The placeholder, if the template is one and nothing else. */
+  /** The placeholder's path, if the template is a single placeholder and nothing else. */
   lone?: string;
-  /** Text that was meant to be filled if it names a column, and cannot be. */
+  /** Python placeholders that we cannot fill. Each is an error if it names a column. */
   unfilled: UnfilledSpelling[];
   /** Throws an `InputError` for values that do not fit. */
   fill(values: TemplateValues): string;
@@ -62,7 +62,7 @@ function compileSlot({ path, format, mayBeJinja }: Slot) {
   try {
     if (mayBeJinja) expression = compileJinja([{ tag: `{{ ${path} }}` }], () => "");
   } catch {
-    // Words that make no expression can only be a column's name.
+    // Text that does not parse as an expression can only be a column's name.
   }
   const parts = expression?.variables ?? stepsOf(path).slice(0, 1);
   return {

@@ -1,4 +1,4 @@
-/** Tells a prompt's text from what is filled, and refuses what other engines would have filled. */
+/** Splits a prompt into text, placeholders and Jinja tags, and refuses other engines' syntax. */
 import { InputError } from "../errors.ts";
 import { quote } from "../tables/cells.ts";
 import { DECIMALS } from "./placeholder.ts";
@@ -23,11 +23,11 @@ const NAME = String.raw`[\p{L}_](?:[\p{L}\p{M}\p{N}_ .-]{0,98}[\p{L}\p{M}\p{N}_]
 const WORD = String.raw`[\p{L}_][\p{L}\p{M}\p{N}_]{0,99}`;
 const INDEX = String.raw`\[(?:-?\d{1,9}|${WORD}|"${NAME}"|'${NAME}')\]`;
 const PATH = String.raw`${NAME}(?:${INDEX}(?:\.${WORD}){0,9}){0,9}`;
-/** What a tag holds: its texts may have braces. */
+/** A string literal inside a tag, which may contain braces. */
 export const QUOTED = String.raw`"(?:[^"\\]|\\.){0,10000}"|'(?:[^'\\]|\\.){0,10000}'`;
 const INSIDE = String.raw`(?:${QUOTED}|[^"']){0,10000}?`;
 
-/** Built when first used: Unicode's classes take tens of milliseconds, and most prompts need few. */
+/** Compiles on first use: Unicode classes take tens of milliseconds, and most prompts need few. */
 function lazyMatcher(source: string): Matcher {
   let pattern: RegExp | undefined;
   return (text, start) => {
@@ -50,7 +50,7 @@ const OPENS_DOUBLE = lazyMatcher(String.raw`\{\{(?!\d)`);
 
 export const AS_TEXT = `To keep braces as text, put a backslash before them: \\{{ or \\{%.`;
 
-/** Spellings that start with two braces, each with the one to use. */
+/** Other engines' syntax that starts with two braces, each with advice on what to write. */
 const FOREIGN: [Matcher, (name: string) => string][] = [
   [
     lazyMatcher(String.raw`\{\{\{ *(${PATH}) *\}\}\}`),
@@ -72,7 +72,7 @@ const FOREIGN: [Matcher, (name: string) => string][] = [
   ],
 ];
 
-/** Python that is not filled. JSON and CSS can look alike, so it counts only if it names a column. */
+/** Unsupported Python placeholders. JSON and CSS look alike, so a match must also name a column. */
 const PYTHON = lazyMatcher(
   String.raw`\{(${WORD})(?:\.${WORD}|${INDEX}){0,9}` +
     String.raw`(?:![rsa](?::[^{}]{0,20})?|=|\([^{}]{0,100}\)|\[-?\d{0,9}:-?\d{0,9}\]|` +

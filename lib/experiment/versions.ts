@@ -28,11 +28,11 @@ export interface FunctionVersion extends Revision {
   kind: "function";
   name: string;
   code: UserCode | Service;
-  /** What the app is told. */
+  /** The settings that are passed to the app. */
   settings: Omit<AppSettings, "round">;
-  /** As the version itself has them. */
+  /** The settings that the version itself gives, without those it inherits. */
   own: Pick<VersionSettings, "model" | "params" | "temperature" | "body">;
-  /** Names and prices what it reports. Absent where versions differ: it may ignore its settings. */
+  /** Names and prices the app's usage. Absent if versions' models differ: an app may ignore it. */
   model?: Model;
   /** The most that one call costs, in USD, as the user declares it. */
   maxCost?: number;
@@ -41,7 +41,7 @@ export interface FunctionVersion extends Revision {
 
 export type Version = ChatVersion | FunctionVersion;
 
-/** `knownRevision` spares a later stage from needing the function itself. */
+/** With `knownRevision`, a later stage does not need the function's code. */
 export async function resolveVersion(
   name: string,
   own: VersionSettings,
@@ -108,11 +108,11 @@ async function resolveApp(
   };
 }
 
-/** All that decides a version's answers. */
+/** Everything that determines a version's answers, in a form to hash. */
 export function identityOf(version: Version): unknown {
   if (version.kind === "function") {
     const { name, revision, code, own } = version;
-    // Stored runs of JavaScript have a model only for its price. A call's key has it, if it is taken.
+    // In stored runs, a script's model only sets its price. If it uses one, the call's key has it.
     const isScript = typeof code !== "object" && !/\.py(:|$)/.test(String(code));
     const fields = { ...own, ...isScript && { model: undefined } };
     const said = [...typeof code === "object" ? [code] : [], fields];

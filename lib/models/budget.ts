@@ -11,10 +11,10 @@ export class Budget {
   #markUp = 1;
   #settled = Promise.withResolvers<void>();
 
-  /** Both in USD. `spent` starts at what this try paid before it was resumed. */
+  /** Both amounts are in USD. `spent` starts at what this try paid before it was resumed. */
   constructor(readonly limit: number, public spent: number) {}
 
-  /** Waits until `most` fits. Throws when it cannot, even once every other call has settled. */
+  /** Reserves `most` USD, waiting for other calls to settle. Throws if it can never fit. */
   async hold(most: number): Promise<void> {
     while (most > 0 && this.spent + (this.#held + most) * this.#markUp > this.limit) {
       if (this.#inFlight === 0) throw new BudgetReached();

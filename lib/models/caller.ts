@@ -1,4 +1,4 @@
-/** The one way to ask a model: the journal, then the budget, then a transport. */
+/** Every call goes through here: it checks the journal, reserves budget, then uses a transport. */
 import { messageOf, RunError } from "../errors.ts";
 import { hashOf } from "../hash.ts";
 import { afterThinking } from "../text/thinking.ts";
@@ -11,7 +11,7 @@ import type { RunContext } from "./run_context.ts";
 
 /** Where requests of one kind go, and what they cost there. */
 export interface Route<Request> {
-  /** The endpoint and model, as a call's key knows them. */
+  /** Identifies the endpoint and the model in a call's cache key. */
   identity: string;
   tariff: Tariff;
   /** A bound on one call's cost in USD. */
@@ -25,11 +25,11 @@ export interface Question<Request, T> {
   round: number;
   /** Absent when judging, so that identical answers are judged once. */
   version?: string;
-  /** The user's own scorer, where that is asked and no model. Its reply is read as it came. */
+  /** The name of the user's scorer function, if that is what is called. Its reply is read raw. */
   scorer?: string;
   route: Route<Request>;
   request: Request;
-  /** Reads what follows any thinking. A throw rejects the reply; a `CallFailed`, for good. */
+  /** Parses the text after any thinking. A throw causes a retry, unless it is a `CallFailed`. */
   read(text: string, reply: Reply): T;
   /** The request to send at each attempt, given the last rejected reply. */
   reword?(rejected?: Reply): Request;
@@ -45,7 +45,7 @@ export interface Answer<T> {
   call: number;
 }
 
-/** One attempt's end, for progress and logs. */
+/** The outcome of one attempt, for progress and logs. */
 export interface CallEvent {
   purpose: Purpose;
   version?: string;
@@ -56,8 +56,8 @@ export interface CallEvent {
 
 /** Attempts that may each be paid for. A transport's retries of unpaid faults come on top. */
 const ATTEMPTS = 4;
-/** Failing on this many queries in a row is no chance: a setting is wrong, or a service has shut. */
-const HOPELESS_QUERIES = 20;
+/** This many failed queries in a row mean that a setting is wrong, or that a service is down. */
+const FAILURE_LIMIT = 20;
 
 /** How a version, a scorer or the judge has fared in this run. */
 interface Tally {
@@ -130,8 +130,8 @@ export class Caller {
       return { value, reply, cost, at, call };
     };
 
-    const isUntimely = own?.reused && purpose === "answer" && reuse?.scope.isTimed;
-    const kept = isUntimely ? undefined : own?.entry;
+    const needsFreshTiming = own?.reused && purpose === "answer" && reuse?.scope.isTimed;
+    const kept = needsFreshTiming ? undefined : own?.entry;
     if (kept && !reuse?.seemsReplaced(source, kept)) return await replay(kept);
     const candidate = kept ?? reuse?.candidate(inSeries, version);
     if (!candidate) return await ask();
@@ -151,8 +151,8 @@ export class Caller {
     const { purpose, query, round, version } = question;
     const tally = this.#tallyOf(question);
     const answersBefore = tally.answers;
-    if (purpose === "judge" && tally.answers === 0 && tally.failed.size >= HOPELESS_QUERIES) {
-      throw new CallFailed(`not asked, as it failed on its first ${HOPELESS_QUERIES} queries`);
+    if (purpose === "judge" && tally.answers === 0 && tally.failed.size >= FAILURE_LIMIT) {
+      throw new CallFailed(`not asked, as it failed on its first ${FAILURE_LIMIT} queries`);
     }
     let rejected: Reply | undefined;
     for (let attempt = 1;; attempt++) {
@@ -170,7 +170,7 @@ export class Caller {
 
       const isFinal = value instanceof CallFailed && !(value instanceof NoReply);
       if (isFinal || attempt === ATTEMPTS) {
-        // After an answer, only a new silence counts, so that a rerun gets past old failures.
+        // Once there are answers, count only new calls with no reply, so reruns pass old failures.
         const isNewSilence = !reply && attempts === 0 && tally.answers === answersBefore;
         if (tally.answers === 0 || isNewSilence) noteFailure(tally, question, value);
         throw new CallFailed(value.message);
@@ -217,16 +217,16 @@ function sourceOf<Request, T>(question: Question<Request, T>): Source {
   return { route: isApp(question) ? `${identity} ${version ?? scorer}` : identity, purpose };
 }
 
-/** Throws when the run should end. With a judge that never worked, it still has answers to report. */
+/** Ends the run after too many failures, unless a judge never worked: the answers still count. */
 function noteFailure(
   { answers, failed }: Tally,
   { query, version, scorer }: Pick<Question<unknown, unknown>, "query" | "version" | "scorer">,
   { message }: Error,
 ): void {
-  if (failed.add(query).size < HOPELESS_QUERIES || (answers === 0 && !version)) return;
+  if (failed.add(query).size < FAILURE_LIMIT || (answers === 0 && !version)) return;
   const how = answers === 0 ? "and answered none" : "in a row";
   throw new RunError(
-    `${version ?? scorer ?? "The judge"} failed on ${HOPELESS_QUERIES} queries ${how}: ${message}.`,
+    `${version ?? scorer ?? "The judge"} failed on ${FAILURE_LIMIT} queries ${how}: ${message}.`,
   );
 }
 

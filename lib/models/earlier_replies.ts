@@ -1,4 +1,4 @@
-/** The replies that a try may take from earlier ones, found by what was asked and not by who asked. */
+/** The replies that a try may reuse from earlier tries, looked up by request, not by version. */
 import { hashOf } from "../hash.ts";
 import {
   DAY_MS,
@@ -13,16 +13,16 @@ import {
 export interface TryScope {
   /** A hash of its versions. */
   id: string;
-  /** Those whose calls it may reuse, its own first. */
+  /** The folders whose calls it may reuse, its own first. */
   folders: string[];
   seed: number;
-  /** The versions that share their text with another. They must not share an answer, nor a seed. */
+  /** The versions that are identical to another one. They must not share an answer or a seed. */
   twins: string[];
-  /** Whether latency decides, so that no answer of another time will do. */
+  /** Whether latency is the deciding metric, in which case no earlier answer is reused. */
   isTimed: boolean;
 }
 
-/** What an answer's call is known by in a series: no version's name, nor the seed made from it. */
+/** A call's cache key across tries. It omits the version's name, and the seed derived from it. */
 export function requestKey(
   asked: { identity: string; request: unknown; query: string; round: number },
   { seed }: TryScope,
@@ -41,7 +41,7 @@ export class EarlierReplies {
   #journals = new DisposableStack();
   #byRequest = new Map<string, { journal: Journal; id: number; at: string }[]>();
 
-  /** With `withOwn` it also has the try's own calls, however old, which a run would replay. */
+  /** `withOwn` also includes the try's own calls, however old, which a run would replay. */
   constructor(own: Journal, private readonly scope: TryScope, withOwn = false) {
     const sinceOf = (purpose: Purpose): number =>
       Math.max(own.read<number>(`fresh ${purpose}`, scope.id) ?? 0, Date.now() - DAY_MS);

@@ -3,7 +3,7 @@ import process from "node:process";
 import type { ChatRequest, Usage } from "../calls.ts";
 import { LIMIT_NAMES, TIERS } from "./servers.ts";
 
-/** An OpenAI-compatible server. It names its key, and never holds it. */
+/** An OpenAI-compatible server. It holds the name of the key's variable, and never the key. */
 export interface Endpoint {
   url: string;
   /** The environment variable with the key that was given for this server, if any. */
@@ -12,16 +12,16 @@ export interface Endpoint {
 
 /** A model, and where it answers. */
 export interface Model {
-  /** For people, and for finding its price. */
+  /** The name to display, and to look its price up by. */
   name: string;
-  /** What a request calls it: its name, or a `local:` model with its whole path. */
+  /** The name in a request. For a `local:` model, it has the whole path. */
   requestName: string;
-  /** What a call's key knows of it. It holds no path and no secret. */
+  /** Identifies the model in a call's cache key. It holds no path and no secret. */
   identity: string;
   /** Absent for a local model. */
   endpoint?: Endpoint;
   /**
-   * Fields for its requests, under those that the user gives. `api: "responses"` is one of them, so
+   * Default request fields, which the user's override. `api: "responses"` is one of them, so
    * that the choice reaches a call's key and a queue's job as any other field does.
    */
   params?: Record<string, unknown>;
@@ -32,18 +32,18 @@ export const OPENAI_URL = "https://api.openai.com/v1";
 /** Tokens that a chat template and a server's own preamble may add to a request. */
 const FRAMING_TOKENS = 128;
 const TOOL_FRAMING_TOKENS = 1024;
-const BYTES_A_TOKEN = 4;
-/** What a model may write when its limit is lifted, as with -1. */
+const BYTES_PER_TOKEN = 4;
+/** The output tokens to budget for when the limit is turned off, as with -1. */
 const UNLIMITED_TOKENS = 1_000_000;
 
 /** Tokens for a picture or a page of a PDF, whose size in bytes says nothing about them. */
 const LIKELY_PICTURE_TOKENS = 1500;
 const MOST_PICTURE_TOKENS = 12_000;
 const LIKELY_PAGE_BYTES = 20_000;
-/** It counts up to 48,169 tokens for a picture, so that one costs as much as on gpt-4o. */
+/** gpt-4o-mini counts up to 48,169 tokens for a picture, so that it costs as much as on gpt-4o. */
 const MOST_PICTURE_TOKENS_OF_4O_MINI = 50_000;
 
-/** The bytes of a value's text, and apart from them the pictures and pages in it. */
+/** The size of a value's text in bytes, and the number of pictures and PDF pages in it. */
 function sizeOf(value: unknown): { bytes: number; pictures: number } {
   let pictures = 0;
   const text = JSON.stringify(value, (name, part) => {
@@ -58,10 +58,10 @@ function inputOf({ messages, schema, params }: ChatRequest): unknown {
   return [messages, schema, params];
 }
 
-/** A guess, for plans and pacing. */
+/** A rough token count, for plans and rate limiting. */
 export function likelyTokensOf(value: unknown): number {
   const { bytes, pictures } = sizeOf(value);
-  return Math.ceil(bytes / BYTES_A_TOKEN) + pictures * LIKELY_PICTURE_TOKENS;
+  return Math.ceil(bytes / BYTES_PER_TOKEN) + pictures * LIKELY_PICTURE_TOKENS;
 }
 
 export function likelyInputTokens(request: ChatRequest): number {

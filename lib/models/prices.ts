@@ -19,7 +19,7 @@ export interface Price {
 }
 
 /**
- * USD for some tokens at some time of day, or `null` when the price is unknown. `model` is the one
+ * Gives the cost in USD of a usage at a given time, or `null` if unknown. `model` is the one
  * that an app says it used.
  */
 export type Tariff = (usage: Usage, at: Date, model?: string) => number | null;
@@ -27,7 +27,7 @@ export type Tariff = (usage: Usage, at: Date, model?: string) => number | null;
 export const UNKNOWN_TARIFF: Tariff = () => null;
 export const BATCH_DISCOUNT = 0.5;
 
-/** USD, as billed and as it would be with no prompt cache. */
+/** A call's cost in USD, as billed and as it would be with no prompt cache. */
 export interface Cost {
   billed: number | null;
   uncached: number | null;
@@ -70,7 +70,7 @@ export async function tariffOf(
   return await tariffOf({ name: referencePrice, endpoint: { url: "" } }, { prices });
 }
 
-/** Prices the model that each reply names, or else the one that all versions `share`. */
+/** Prices the model that each reply names, or else `shared`, the model of all the versions. */
 export async function appTariff(
   shared: Model | undefined,
   settings: Parameters<typeof tariffOf>[1],
@@ -104,7 +104,7 @@ async function priceList(): Promise<(name: string, url: string) => Tariff> {
 function listTariff(calcPrice: typeof CalcPrice, name: string, url: string): Tariff {
   const listing = calcPrice({}, name, { providerApiUrl: url }) ?? calcPrice({}, name);
   if (!listing || !isExactName(name.toLowerCase(), listing.model)) return UNKNOWN_TARIFF;
-  // Most prices depend on neither the hour nor the prompt's size, and then need no look-up a call.
+  // Most prices depend on neither the hour nor the prompt's size, and need no look-up per call.
   const rates = listing.model.prices as Record<string, unknown>;
   const isFlat = !rates.requests_kcount && Object.values(rates).every((r) => typeof r === "number");
   const { input_mtok, output_mtok, cache_read_mtok, cache_write_mtok } = rates as Record<

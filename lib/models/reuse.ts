@@ -1,4 +1,4 @@
-/** Keeps a try to the replies of the model that serves now, whether they are its own or reused. */
+/** Ensures that a try uses replies, its own or reused, only from the model that is served now. */
 import { setImmediate as nextTurn } from "node:timers/promises";
 import type { Reply } from "../calls.ts";
 import type { Entry, Journal, Purpose } from "../store/journal.ts";
@@ -9,7 +9,7 @@ function modelOf(reply?: Reply): string | undefined {
   return reply?.model ?? reply?.appModel;
 }
 
-/** When a model's replies to one try were made, in milliseconds. */
+/** The time span of one model's replies in a try, in milliseconds since the epoch. */
 interface Period {
   firstAnswered: number;
   lastAsked: number;
@@ -27,7 +27,7 @@ export class Reuse {
   #serving = new Map<string, Set<string | undefined>>();
   /** By route, until its model is known: the calls under way. */
   #asking = new Map<string, Set<Promise<unknown>>>();
-  /** By purpose, route and model, of the replies that this try uses. */
+  /** The periods of the replies that this try uses, by purpose, route and model. */
   #used: Record<Purpose, Map<string, Map<string, Period>>> = {
     answer: new Map(),
     judge: new Map(),

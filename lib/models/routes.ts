@@ -17,7 +17,7 @@ import type { RunContext } from "./run_context.ts";
 interface App {
   name: string;
   code: UserCode | Service;
-  /** Prices the tokens that it reports. */
+  /** The model whose price applies to the tokens that the app reports. */
   model?: Model;
   maxCost?: number;
   maxMemory?: number;
@@ -25,7 +25,7 @@ interface App {
 
 type AppRoute = Route<FunctionRequest | ServiceRequest> & Partial<Traits>;
 
-/** What a call's key knows of an app, beside its request. */
+/** Identifies an app in a call's cache key. */
 export function identityOfApp(code: UserCode | Service): string {
   return typeof code === "object" ? `service ${hashOf(code)}` : "function";
 }
@@ -44,7 +44,7 @@ export async function directTransport(
 export class Routes {
   /** By endpoint, so that versions and the judge share one server's limits. */
   #transports = new Map<string, Promise<Transport>>();
-  /** By host. */
+  /** One retrier for each host of the user's services. */
   #services = new Map<string, Retrier>();
   #functions: UserFunction[] = [];
   #batches: BatchRoutes;

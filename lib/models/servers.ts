@@ -1,6 +1,6 @@
-/** What we know of particular servers. To teach promptab a habit, add it to its server's row. */
+/** The quirks of particular servers. To handle a new quirk, add it to its server's row. */
 
-/** What an error can mean. Where the signs of several match, the first here wins. */
+/** What an error can mean. If the patterns of several meanings match, the first here wins. */
 const MEANINGS = [
   /** The token limit was spent: the same as a reply that was cut off. */
   "out of room",
@@ -22,45 +22,45 @@ const MEANINGS = [
 
 export type Meaning = (typeof MEANINGS)[number];
 
-interface Habits {
-  /** With its port, if the address gives one. */
+interface Quirks {
+  /** Matches the host, including the port if the URL has one. */
   host?: RegExp;
   /** Names that only this server gives its models, and that reveal it behind a proxy. */
   models?: RegExp;
   /** The `system_fingerprint` of all its replies. */
   fingerprint?: string;
 
-  // These hold only where one of the above shows that it is this server.
+  // The next fields apply only when the host, model or fingerprint identifies this server.
   /** The field to try first for the token limit, if not `max_tokens`. */
   limitField?: "max_completion_tokens";
-  /** The fields that it takes without a word and does nothing with. */
+  /** The request fields that the server accepts and silently ignores. */
   ignores?(model: string, isThinking: boolean): string[];
-  /** It lowers a higher temperature to this, without a word. */
+  /** The server silently lowers a higher temperature to this one. */
   highestTemperature?: number;
-  /** It drops the fields that a provider lacks, unless `provider.require_parameters` is set. */
+  /** The server drops fields that a provider lacks, unless `provider.require_parameters` is set. */
   dropsParams?: true;
   takesNoBatchFiles?: true;
-  /** It cuts a long prompt without a word, to the size that this setting gives. */
+  /** The server silently truncates long prompts. This names its setting for the limit. */
   contextSetting?: string;
 
-  // These hold at any address, since proxies and routers pass them on.
-  /** Signs in an error, which is read as its status, a space, and then its words. */
+  // The remaining fields apply at any address, since proxies and routers pass them on.
+  /** Patterns for each meaning, matched against an error's status, a space, and its message. */
   errors?: Partial<Record<Meaning, RegExp>>;
   /** Finish reasons of its own, and the standard ones that they stand for. */
-  endings?: Record<string, "length" | "error">;
+  finishReasons?: Record<string, "length" | "error">;
   /** Fields that set the token limit. */
   limitNames?: string[];
   /** What a `service_tier` multiplies the price by, unless the price list knows better. */
   tiers?: Record<string, number>;
   /** Models that were shut down, and their successors. */
   retired?: Record<string, string>;
-  /** The most that a batch file holds. */
+  /** The size limit of a batch file. */
   batchBytes?: number;
 }
 
 const SAMPLING = ["temperature", "top_p"];
 
-const SERVERS: Record<string, Habits> = {
+const SERVERS: Record<string, Quirks> = {
   "OpenAI and Azure": {
     host: /(^|\.)(openai|azure)\.com$/,
     limitField: "max_completion_tokens",
@@ -76,7 +76,7 @@ const SERVERS: Record<string, Habits> = {
     },
     limitNames: ["max_tokens", "max_completion_tokens", "max_output_tokens"],
     tiers: { priority: 2, fast: 2, ultrafast: 6, flex: 1 },
-    endings: { max_output_tokens: "length" },
+    finishReasons: { max_output_tokens: "length" },
     retired: { "gpt-4o-mini": "gpt-6-luna" },
     batchBytes: 200e6,
   },
@@ -95,14 +95,14 @@ const SERVERS: Record<string, Habits> = {
     errors: {
       "no credit": /credit balance is too low|reached your specified .{0,20}usage limits/i,
     },
-    endings: { max_tokens: "length", model_context_window_exceeded: "length" },
+    finishReasons: { max_tokens: "length", model_context_window_exceeded: "length" },
   },
   Gemini: {
     host: /^generativelanguage\.googleapis\.com$/,
     takesNoBatchFiles: true,
     ignores: (model) => /gemini-(3\.6-flash|3\.5-flash-lite)/.test(model) ? SAMPLING : [],
     errors: {
-      // It asks for a short wait all the same.
+      // The daily quota is spent, although the error asks for only a short wait.
       "no credit": /^429 .*PerDay/,
       "bad key": /API key (not valid|expired|was reported as leaked)|pass a valid API key/i,
     },
@@ -112,7 +112,7 @@ const SERVERS: Record<string, Habits> = {
     models: /^deepseek-(flash|reasoner|v\d[\w.-]*)$/,
     ignores: (_model, isThinking) => isThinking ? SAMPLING : [],
     errors: { "no such model": /model not exist|supported API model names/i },
-    endings: { insufficient_system_resource: "error", aborted: "error" },
+    finishReasons: { insufficient_system_resource: "error", aborted: "error" },
     retired: { "deepseek-chat": "deepseek-flash" },
   },
   Groq: {
@@ -124,7 +124,7 @@ const SERVERS: Record<string, Habits> = {
     },
     batchBytes: 100e6,
   },
-  Mistral: { endings: { model_length: "length" } },
+  Mistral: { finishReasons: { model_length: "length" } },
   OpenRouter: {
     host: /(^|\.)openrouter\.ai$/,
     dropsParams: true,
@@ -157,25 +157,25 @@ const SERVERS: Record<string, Habits> = {
 
 const ALL = Object.values(SERVERS);
 
-function merged<T>(part: (habits: Habits) => Record<string, T> | undefined): Map<string, T> {
-  return new Map(ALL.flatMap((habits) => Object.entries(part(habits) ?? {})));
+function merged<T>(part: (quirks: Quirks) => Record<string, T> | undefined): Map<string, T> {
+  return new Map(ALL.flatMap((quirks) => Object.entries(part(quirks) ?? {})));
 }
 
-export const ENDINGS: Map<string, string> = merged(({ endings }) => endings);
+export const FINISH_REASONS: Map<string, string> = merged(({ finishReasons }) => finishReasons);
 export const TIERS: Map<string, number> = merged(({ tiers }) => tiers);
 export const SUCCESSORS: Map<string, string> = merged(({ retired }) => retired);
 export const LIMIT_NAMES: string[] = ALL.flatMap(({ limitNames = [] }) => limitNames);
-/** The size that every server takes. More files cost nothing. */
+/** The largest batch file that every server takes. Splitting into more files costs nothing. */
 export const MOST_BATCH_BYTES: number = Math.min(...ALL.map((row) => row.batchBytes ?? Infinity));
 
-export function habitsAt(url: string, model = "", fingerprint = ""): Habits {
+export function quirksAt(url: string, model = "", fingerprint = ""): Quirks {
   const { host } = new URL(url);
   return ALL.find((row) =>
     row.host?.test(host) || row.models?.test(model) || row.fingerprint === fingerprint
   ) ?? {};
 }
 
-/** What some server is known to mean by these words. */
+/** The meaning of an error, if it matches a pattern of any known server. */
 export function knownMeaning(status: number | undefined, words: string): Meaning | undefined {
   const error = `${status} ${words}`;
   return MEANINGS.find((meaning) => ALL.some(({ errors }) => errors?.[meaning]?.test(error)));

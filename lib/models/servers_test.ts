@@ -4,7 +4,7 @@ import { completion, failure, fakeServer } from "../testing/server.ts";
 import { boxAnswer, boxOptions, Workspace } from "../testing/workspace.ts";
 import { Dialect } from "./http/dialect.ts";
 import { faultOf, objectsToRequest } from "./http/faults.ts";
-import { habitsAt, MOST_BATCH_BYTES } from "./servers.ts";
+import { MOST_BATCH_BYTES, quirksAt } from "./servers.ts";
 
 const AT_ONCE = { "retry-after-ms": "1" };
 const working = ({ prompt, isJudge }) =>
@@ -245,10 +245,10 @@ Deno.test("OpenRouter may drop no field of an answer, and ours give way to the u
 
 Deno.test("a server is known by its host", () => {
   assert.equal(
-    habitsAt("https://a.openai.azure.com/openai/v1").limitField,
+    quirksAt("https://a.openai.azure.com/openai/v1").limitField,
     "max_completion_tokens",
   );
-  assert.equal(habitsAt("https://notopenai.com/v1").limitField, undefined);
-  assert.ok(habitsAt("https://generativelanguage.googleapis.com/v1beta/openai").takesNoBatchFiles);
+  assert.equal(quirksAt("https://notopenai.com/v1").limitField, undefined);
+  assert.ok(quirksAt("https://generativelanguage.googleapis.com/v1beta/openai").takesNoBatchFiles);
   assert.equal(MOST_BATCH_BYTES, 100e6);
 });

@@ -1,7 +1,7 @@
 /** Reads token counts, as any server or an app's library names them. */
 import type { Usage } from "../calls.ts";
 
-/** `null` when there are none. It knows OpenAI's two APIs, Anthropic's, `ai` and LangChain. */
+/** Reads the counts of OpenAI's two APIs, Anthropic, `ai` and LangChain, or gives `null`. */
 export function readUsage(reported: unknown): Usage | null {
   const counts = countsIn(reported);
   const { cachereadinput = 0, cachecreationinput = 0, reasoning = 0, total = 0 } = counts;

@@ -1,4 +1,4 @@
-/** Carries out one call of the Node library, and asks that process whenever a closure is needed. */
+/** Runs one call of the Node library on Deno, and calls back to Node to run the user's closures. */
 import process from "node:process";
 import { setImmediate } from "node:timers";
 import { Timed } from "../models/app/user_code.ts";
@@ -43,7 +43,7 @@ function resultOf(analysis: Analysis): Result {
   return { verdict, out, incomplete, summary, gateFailure: gateFailure(analysis) };
 }
 
-/** It has the closure's text and parameters, by which the engine knows a function. */
+/** A proxy for a closure on Node. It copies the source and arity, which identify a function. */
 function standIn({ index, source, takesSettings }: Closure): unknown {
   async function call(input: unknown, settings?: unknown): Promise<Timed> {
     const { value, seconds } = await requests.make<Timed>({ index, input, settings });
@@ -67,5 +67,5 @@ await readLines(process.stdin, (line) => {
   isFirst = false;
   carryOut(line);
 });
-// Nobody waits for a run any more. What has been written, such as a verdict, must still get out.
+// Standard input has closed, so exit, but first flush pending output such as a verdict.
 setImmediate(flush, () => Deno.exit());

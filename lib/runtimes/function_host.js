@@ -62,15 +62,15 @@ export async function timedCall(code, { input, settings }) {
 }
 
 /**
- * Whether a function takes its version's settings as a second argument. One that does not is asked
- * nothing new when they change. A default that is no object, as in `(query, k = 3)`, is left alone.
+ * Whether a function takes its version's settings as a second argument. If not, changing them
+ * causes no new calls. A default that is no object, as in `(query, k = 3)`, is left alone.
  * @param {Function} code
  */
 export function takesSettings(code) {
   if (code.length > 1) return true;
   const source = Function.prototype.toString.call(code);
   if (/^(async\s+)?[\w$]+\s*=>/.test(source)) return false;
-  // `length` leaves out defaults and rest parameters, so the list is read, without what is nested.
+  // `length` omits default and rest parameters, so parse the top level of the parameter list.
   let [list, depth] = ["", 0];
   for (const character of source.slice(source.indexOf("(") + 1)) {
     if (depth === 0) list += character;

@@ -35,8 +35,8 @@ export function findName(wanted: string, names: string[]): string | undefined {
 }
 
 /**
- * Gives each column's name and its position in the header. A column that is understood under
- * another name keeps its own too. Where two could be meant, neither is, unless it is `needed`.
+ * Maps each column's name to its position in the header. A column found by an alias keeps its
+ * own name too. An ambiguous alias is ignored, or is an error if the column is `needed`.
  */
 export function resolveColumns(
   header: string[],

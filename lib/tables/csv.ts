@@ -1,9 +1,9 @@
 /** Writing CSV. */
 
-/** Leading apostrophes count, so that `restoreText` can always tell the one that was added. */
+/** A cell that a spreadsheet would run. Leading apostrophes match, so escaping is reversible. */
 const FORMULA = /^'*(?:[\t\r]|\s*[=+\-@＝＋－＠])/;
 const NUMBER = /^-\d+(?:\.\d+)?$/;
-/** Semicolons and tabs too: some spreadsheets split on them. */
+/** Semicolons and tabs are quoted too, because some spreadsheets split on them. */
 const NEEDS_QUOTES = /[",;\t\r\n]/;
 
 /** The header and then each row, as lines that end in `\n`. */

@@ -16,7 +16,7 @@ const QUOTE_ADVICE = `Put the whole cell in double quotes, and double each quote
 
 interface Dialect {
   separator: string;
-  /** Typed by hand, with a space after each separator. The header shows it. */
+  /** Whether each separator is followed by a space, as in a file typed by hand. */
   spaced?: boolean;
 }
 
@@ -104,7 +104,7 @@ function guessDialect(text: string, knownKeys: Set<string>): Dialect {
   return guesses[0];
 }
 
-/** A quote opens a cell only right after the separator. Those inside a cell are doubled, so safe. */
+/** Removes the spaces before an opening quote. Quotes inside a cell are doubled, so never match. */
 function closeUpQuotes(text: string, separator: string): string {
   return text.replace(new RegExp(`([${separator}]) +"(?=[^"${separator}\n])`, "g"), '$1"');
 }

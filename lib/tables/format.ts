@@ -4,9 +4,9 @@ import type { Vocabulary } from "./columns.ts";
 import type { Layout, RecordTable } from "./record_table.ts";
 
 export interface ReadOptions {
-  /** Its names help to find the separator, the header and the sheet. */
+  /** The known column names, which help to find the separator, the header and the sheet. */
   vocabulary: Vocabulary;
-  /** For the formats that stream. The others have limits of their own. */
+  /** The size limit for streamed formats. The others have limits of their own. */
   maxBytes: number;
   maxRows: number;
   layouts?: Layout[];
@@ -14,9 +14,9 @@ export interface ReadOptions {
 
 /** What a format is given. */
 export interface Reading extends ReadOptions {
-  /** For a format of cells: the keys of the names that a header may hold. */
+  /** For CSV and xlsx: the `nameKey` of each column name that a header may hold. */
   knownKeys: Set<string>;
-  /** For a format of records. */
+  /** For JSON, YAML and Parquet: turns their records into rows. */
   table: RecordTable;
 }
 

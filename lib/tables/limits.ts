@@ -19,7 +19,7 @@ export const LIMITS = {
   columns: 1_000,
   /** Characters in the cells of one row, and so in one cell. */
   rowChars: 10_000_000,
-  /** A row that is still being read, whose quotes and escapes take room too. */
+  /** Characters in a row that is still being parsed, including its quotes and escapes. */
   unfinishedChars: 21_000_000,
   nesting: 64,
 };

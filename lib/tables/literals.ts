@@ -10,7 +10,7 @@ const TOKEN = new RegExp(
 );
 const WORDS = new Map([["True", "true"], ["False", "false"], ["None", "null"], ["nan", "null"]]);
 
-/** The list or object that a text spells as JSON, Python or NumPy writes it. Else the cell itself. */
+/** Parses a list or object written as JSON, Python or NumPy text. Other cells are unchanged. */
 export function structureOf(cell: unknown): unknown {
   if (typeof cell !== "string") return cell;
   const text = cell.trim();

@@ -35,7 +35,7 @@ export async function* batches(path: string, reading: Reading): AsyncGenerator<B
   const file = await asyncBufferFromFile(path);
   const metadata = await parquetMetadataAsync(file).catch(damaged);
   if (metadata.num_rows > maxRows) throw overLimit(path, maxRows, "rows");
-  // A small file can unpack to gigabytes, so its own account is checked before any is read.
+  // A small file can unpack to gigabytes, so the sizes in its metadata are checked first.
   for (const { columns } of metadata.row_groups) {
     const sum = (field: "total_uncompressed_size" | "num_values") =>
       columns.reduce((total, column) => total + Number(column.meta_data?.[field]), 0);

@@ -17,7 +17,7 @@ const FORMATS: [string[], () => Promise<Format>][] = [
   [[".parquet", ".pq"], () => import("./parquet.ts")],
 ];
 
-/** What messages call the source. */
+/** The source's name in error messages. */
 export function sourceName(source: string | object[]): string {
   return typeof source === "string" ? source : "The list of records";
 }

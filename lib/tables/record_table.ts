@@ -4,9 +4,9 @@ import type { Batch } from "./batch.ts";
 import { fieldOf, isBlank, isRecord, quote } from "./cells.ts";
 import { checkSize, LIMITS, overLimit } from "./limits.ts";
 
-/** A way to keep records that are not yet rows, such as one record for many rows. */
+/** A file layout whose records must be converted to rows, such as one record for many rows. */
 export interface Layout {
-  /** Asked of a file's first record. `whole` is all that the file holds, if it is one document. */
+  /** Tests a file's first record. `whole` is the file's whole content, if it is one document. */
   fits(record: unknown, whole?: unknown): boolean;
   rows(records: unknown[], file: string, whole?: unknown): object[];
 }
@@ -18,7 +18,7 @@ export class RecordTable {
   #header: string[] = [];
   #positions = new Map<string, number>();
 
-  /** Of the `names` that a reader looks for, one like `choices[0].text` reaches into a record. */
+  /** `names` are the columns to look for. One like `choices[0].text` is a path into a record. */
   constructor(file: string, names: string[], layouts: Layout[] = []) {
     this.#layouts = layouts;
     this.#file = file;
@@ -71,7 +71,7 @@ export class RecordTable {
   }
 }
 
-/** Tells the rows from other lists in an object that wraps them. */
+/** The usual keys of the list of rows, in an object that also holds other lists. */
 const WRAPPER = /^(queries|questions|results|rows|records|data|items|examples|samples|tests)$/i;
 
 /** The records of a parsed file: a list, an object that wraps one, or an object of columns. */

@@ -44,7 +44,7 @@ export function replyOf(result: unknown, latencySec: number, masks: Masks): Repl
   };
 }
 
-/** Only its strings are masked, so that it stays JSON. */
+/** A value as JSON. Secrets are masked only inside its strings, so that it stays valid. */
 function maskedJson(value: unknown, masks: Masks): string {
   return JSON.stringify(value).replace(/"[^"\\]*(\\.[^"\\]*)*"/g, (text) => masks.mask(text));
 }

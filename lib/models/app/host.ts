@@ -10,7 +10,7 @@ import { type Launch, ProcessLost, Subprocess } from "../subprocess.ts";
 export interface HostLimits {
   /** Seconds that one call may take. */
   timeout: number;
-  /** MB. Default: a quarter of the machine's. */
+  /** In MB. The default is a quarter of the machine's memory. */
   maxMemory?: number;
 }
 
@@ -55,7 +55,7 @@ export class Host {
   #timeout: number;
   /** The calls under way, the oldest first. */
   #calls = new Set<{ failure?: CallFailed }>();
-  /** It takes no new calls, and ends when those under way have. */
+  /** While draining, the process takes no new calls, and ends after those under way. */
   #isDraining = false;
   #watch: ReturnType<typeof setInterval>;
 
@@ -80,7 +80,7 @@ export class Host {
     return this.#process.alive && !this.#isDraining;
   }
 
-  /** A `ProcessLost` may be another call's fault. */
+  /** Calls the function. If this throws `ProcessLost`, another call may have caused the crash. */
   async call<Result>(request: object): Promise<Result> {
     await this.loaded;
     const call: { failure?: CallFailed } = {};
@@ -112,7 +112,7 @@ export class Host {
     });
   }
 
-  /** The oldest call is the likeliest cause. A slow leak also fails one call at each restart. */
+  /** Fails the oldest call, as the likeliest cause. A slow leak thus fails one call per restart. */
   async #checkMemory(most: number): Promise<void> {
     const [oldest] = this.#calls;
     if (!oldest || await megabytesOf(this.#process.pid) <= most) return;
@@ -127,7 +127,7 @@ function defaultMemory(): number {
   return Math.round(Math.min(totalmem(), constrainedMemory() || Infinity) / 4e6);
 }
 
-/** The memory that a process holds, or 0 where that cannot be had. */
+/** The memory that a process uses, or 0 if that cannot be read. */
 async function megabytesOf(pid?: number): Promise<number> {
   try {
     // On Linux, files that it has only mapped, such as a model's weights, are left out.

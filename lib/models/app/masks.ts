@@ -7,7 +7,7 @@ import { ENV_FILE, namesIn, unlessUnreadable } from "./project_files.ts";
 
 export type Masks = Pick<Environment, "mask" | "maskAnswer">;
 
-/** The experiment's masks, with those of the files in `folders`, such as `.env.local`. */
+/** Masks the experiment's secrets, and those in files such as `.env.local` in `folders`. */
 export function withSecretsIn(folders: string[], environment: Environment): Masks {
   const all = [...new Set(folders)].flatMap((folder) =>
     // A sample that is committed holds no secret, and its words may well be part of an answer.

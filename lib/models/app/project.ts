@@ -11,14 +11,14 @@ import { cachePath } from "../../runtimes/local/protocol.ts";
 import type { Launch } from "../subprocess.ts";
 
 const USES_DENO = /\bDeno\.[a-zA-Z]|["'](npm|jsr):|from ["']https:/;
-/** Node cannot run this in TypeScript that its project makes CommonJS. */
+/** A top-level await, which Node cannot run in a TypeScript file of a CommonJS project. */
 const AWAITS_AT_TOP = /^(?:(?:export )?(?:const|let) [^=\n]+= (?:(?!async|=>).)*?)?\bawait /m;
 const SCRIPT_MANIFESTS = ["deno.json", "deno.jsonc", "package.json"];
 const PYTHON_ROOT_MARKS = "pyproject.toml setup.py requirements.txt .venv venv .git".split(" ");
 
 const run = promisify(execFile);
 
-/** `app.py:answer` as its file and the function's name. */
+/** Splits `app.py:answer` into the file and the function's name. */
 export function splitTarget(target: string): { path: string; name?: string } {
   const [, path = target, name] = /^(.*\.\w+):([\p{ID_Continue}$.]+)$/u.exec(target) ?? [];
   return { path, name };
@@ -27,12 +27,12 @@ export function splitTarget(target: string): { path: string; name?: string } {
 /** A file's repository, its package and its own folder, as far as it has them. */
 export function projectFolders(path: string): string[] {
   const repository = nearest(path, [".git"]);
-  const ofPackage = extname(path) === ".py"
+  const packageRoot = extname(path) === ".py"
     ? pythonRoot(path)
     : dirname(nearest(path, SCRIPT_MANIFESTS) ?? path);
-  const outermost = repository ? dirname(repository) : ofPackage;
+  const outermost = repository ? dirname(repository) : packageRoot;
   // A stray manifest above a repository is no part of it.
-  return [outermost, ofPackage, dirname(path)].filter((folder) => folder.startsWith(outermost));
+  return [outermost, packageRoot, dirname(path)].filter((folder) => folder.startsWith(outermost));
 }
 
 /** How to start a process that serves the functions of this file. */

@@ -1,4 +1,4 @@
-/** The files that an app's answers may depend on: its project's, as nobody can trace what it reads. */
+/** Hashes every file of an app's project, since we cannot trace which ones the app reads. */
 import { execFileSync } from "node:child_process";
 import { hash } from "node:crypto";
 import { existsSync } from "node:fs";
@@ -16,12 +16,12 @@ const CACHE = /^(\.git|__pycache__|\.(\w+_)?cache|\.DS_Store|.*\.(pyc|swp|tsbuil
 const LOG_OR_NOTEBOOK = /\.(log(\.[\d-]+)?|ipynb(_checkpoints)?)$/;
 /** A folder that holds one of these is a virtualenv, a cache, or an experiment's results. */
 const LEFT_OUT_MARKS = ["pyvenv.cfg", "conda-meta", "CACHEDIR.TAG", "journal.sqlite"];
-/** What experiments share lies beside their folders. The lock shows that these names are ours. */
+/** In a folder with this lock, the names that `BESIDE_RESULTS` matches are promptab's own files. */
 const HISTORY_LOCK = ".history.lock";
 const BESIDE_RESULTS = /^(\.history\.lock|history\.csv)$|.\.(tries|attachments|labels\.[\w-]+)$/;
 export const ENV_FILE = /^\.env(\.|$)/;
 
-/** Every file under `root` that is not left out, through symlinks. `undefined` for too many. */
+/** Hashes the files under `root`, following symlinks. Returns `undefined` if over the limits. */
 export function hashFiles(root: string, leftOut: string[]): FileHashes | undefined {
   const hashes: FileHashes = new Map();
   const ignored = new Set<string>();
@@ -63,7 +63,7 @@ export function namesIn(folder: string): string[] {
   return unlessUnreadable(() => [...Deno.readDirSync(folder)].map(({ name }) => name)) ?? [];
 }
 
-/** What we cannot read, such as a broken link, the app cannot read either. */
+/** Ignores read errors: the app cannot read such a file, a broken link for example, either. */
 export function unlessUnreadable<T>(read: () => T): T | undefined {
   try {
     return read();

@@ -1,4 +1,4 @@
-/** What a function, as a version or a scorer, is known by: all that may change what it returns. */
+/** The revision of a user's function: a hash of everything that may change what it returns. */
 import { existsSync, statSync } from "node:fs";
 import { dirname, join, relative, sep } from "node:path";
 import type { Environment } from "../../environment.ts";
@@ -11,7 +11,7 @@ import type { UserCode } from "./user_code.ts";
 export interface Revision {
   /** Changes whenever its replies might. Empty for a service that declares none. */
   revision: string;
-  /** Whether no earlier run's replies will do, although the revision is the same. */
+  /** Whether earlier runs' replies must not be reused, even under the same revision. */
   askedEachRun?: boolean;
 }
 
@@ -25,10 +25,10 @@ export interface RevisionSettings {
   results?: unknown;
 }
 
-/** What a closure holds cannot be hashed, so its answers are reused only while it lives. */
+/** A closure's captured state cannot be hashed, so its answers are reused only while it lives. */
 const idsOfClosures = new WeakMap<object, string>();
 
-/** By folder. An experiment has one environment, so its functions share one reading of a project. */
+/** Caches file hashes by folder, for each experiment, so that a project is read only once. */
 const readings = new WeakMap<Environment, Map<string, FileHashes | undefined>>();
 
 /** `declared` is the user's own `revision`. */
@@ -52,8 +52,8 @@ export function revisionOf(
     throw new InputError(`${where}: there is no file ${relative(".", path)}.${advice}`);
   }
   const files = projectFilesOf(code, settings);
-  // Paths are taken from the project, so that a copy of it is the same version. With no files to
-  // tell two checkouts apart, only their places can.
+  // Paths are relative to the project, so that a copy of it is the same version. If it is too
+  // large to hash, only its location can tell two checkouts apart.
   const root = files ? projectFolders(path)[0] : dirname(settings.settingsFile ?? "./");
   const portable = (file: string): string => relative(root, file).replaceAll(sep, "/");
   const contents = [...files ?? []].map(([file, hash]) => `${portable(file)} ${hash}`).sort();
@@ -63,7 +63,7 @@ export function revisionOf(
   };
 }
 
-/** `undefined` for a project that is too large to read. */
+/** The hashes of an app's files, or `undefined` for a project that is too large to read. */
 export function projectFilesOf(target: string, settings: RevisionSettings): FileHashes | undefined {
   const { environment, settingsFile, queriesFile, results, out } = settings;
   const { path } = splitTarget(target);
@@ -73,7 +73,7 @@ export function projectFilesOf(target: string, settings: RevisionSettings): File
   const read = readings.getOrInsertComputed(environment, () => new Map());
 
   const files: FileHashes = new Map();
-  // An app that its repository ignores, such as a build in `dist`, adds the folder that holds it.
+  // If git ignores the app, such as a build in `dist`, the folder that holds it is hashed too.
   for (const folder of projectFolders(path)) {
     const found = read.getOrInsertComputed(folder, () => hashFiles(folder, ours));
     if (!found) return undefined;

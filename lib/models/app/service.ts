@@ -16,12 +16,12 @@ import type { Exchange, HttpOptions, Retrier } from "../http/retries.ts";
 import { likelyTokensOf } from "../model.ts";
 import { replyOf } from "./function.ts";
 
-/** It is stored, so it holds the names of variables and no secret. */
+/** A user's HTTP service. It is stored on disk, so it holds variables' names and no secret. */
 export interface Service {
   url: string;
   /** `${NAME}` in a value stands for an environment variable. */
   headers: Record<string, string>;
-  /** Where the reply has these fields, as keys and indices, if not at its top. */
+  /** The path, as keys and indices, of each field that is not at the top level of the reply. */
   paths: Record<string, string[]>;
 }
 
@@ -29,7 +29,7 @@ export const VARIABLE = /\$\{(\w+)\}|\$([A-Z_][A-Z\d_]*)/g;
 /** The name of a header, or of a parameter of an address, that holds a secret. */
 export const SECRET_NAME = /auth(?!or$)|key$|token$|secret|passw|cookie|signature|credential/i;
 const MOST_REDIRECTS = 3;
-/** The app crashed, perhaps after it had paid for a model. So the budget must count each retry. */
+/** Statuses of a crash. The app may already have paid for a model, so each retry is budgeted. */
 const CRASHED = [500, 502];
 
 /** A missing secret stops the run here, before any call. */
@@ -114,7 +114,7 @@ async function fetchFrom(url: string, init: RequestInit, left = MOST_REDIRECTS):
   return await fetchFrom(next.href, init, left - 1);
 }
 
-/** JSON or plain text. A page, such as a sign-in form, is neither, and must not be scored. */
+/** The body as JSON or plain text. HTML, such as a sign-in form, gives `undefined`. */
 function contentOf({ headers }: Response, text: string): unknown {
   const type = headers.get("content-type") ?? "text/plain";
   const parsed = parseJson(text);

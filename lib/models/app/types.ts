@@ -7,21 +7,21 @@ export interface PipelineResult {
   answer: unknown;
   /** What it retrieved. The answer's faithfulness is judged against this. */
   context?: string | string[];
-  /** As OpenAI's, Anthropic's or the `ai` package's reply has it. */
+  /** Token counts, in the form of OpenAI, Anthropic or the `ai` package. */
   usage?: object;
-  /** USD, when the pipeline knows better than its tokens tell. */
+  /** The cost in USD. It overrides the cost that is computed from `usage`. */
   cost?: number;
   /** The model that it really used. */
   model?: string;
   /** What an agent did on the way: tools' names, or records such as `{ tool, input, output }`. */
   steps?: unknown[];
-  /** Numbers of its own, each of which becomes a metric. */
+  /** Custom numbers, each of which becomes a metric. */
   metrics?: Record<string, number | boolean | null>;
 }
 
-/** What a version says of how its app is to answer. */
+/** The settings that a version passes to its app. */
 export interface PipelineSettings {
-  /** Absent when none is named. */
+  /** Absent when the settings name no model. */
   model?: string;
   params: Record<string, unknown>;
   temperature: number;

@@ -33,7 +33,7 @@ interface Arguments {
   settings?: object;
 }
 
-/** A result, and the time that it took. A stand-in for a closure on Node returns this itself. */
+/** A result and the time that it took. The proxy for a closure on Node returns one directly. */
 export class Timed {
   constructor(readonly value: unknown, readonly seconds: number) {}
 }
@@ -103,7 +103,7 @@ export class UserFunction {
     await Promise.all(this.#hosts.map((host) => host.close()));
   }
 
-  /** Any call may have brought a shared process down. In its own, only the guilty one fails. */
+  /** If the shared process crashes, its calls are retried alone, so only the culprit fails. */
   async #callInHost(key: string, given: Arguments): Promise<Timed> {
     const isSuspect = this.#suspects.has(key);
     try {

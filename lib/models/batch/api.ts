@@ -8,7 +8,7 @@ import type { WireCompletion } from "../http/completion.ts";
 import { describeFault, type Fault } from "../http/faults.ts";
 import type { Endpoint } from "../model.ts";
 import type { RunContext } from "../run_context.ts";
-import { habitsAt } from "../servers.ts";
+import { quirksAt } from "../servers.ts";
 
 export type { Batch };
 
@@ -17,9 +17,9 @@ export const MOST_REQUESTS = 50_000;
 
 const FIRST_PAUSE_MS = 200;
 const LONGEST_PAUSE_MS = 60_000;
-/** For a file of the largest size on a slow line. It also ends a transfer that has hung. */
+/** The timeout of a request: long enough for the largest file on a slow connection. */
 const TRANSFER_MS = 1_800_000;
-/** How long a request to create a batch may take effect after we lost sight of it. */
+/** How long after a failed request to create a batch that batch may still appear. */
 const LATE_ARRIVAL_MS = 5000;
 const TRIES_TO_FIRST_CONTACT = 3;
 
@@ -37,7 +37,7 @@ export class Refused extends RunError {
   }
 }
 
-/** Waits that start short and grow. */
+/** Returns a function that sleeps, with exponential backoff. */
 export function backoff(signal: AbortSignal): () => Promise<void> {
   let count = 0;
   return () =>
@@ -53,7 +53,7 @@ export class BatchApi {
 
   /** Throws unless the server has a Batch API and takes our key. It costs nothing. */
   async check(tries = TRIES_TO_FIRST_CONTACT): Promise<void> {
-    if (habitsAt(this.client.sdk.baseURL).takesNoBatchFiles) throw this.#noBatchApi();
+    if (quirksAt(this.client.sdk.baseURL).takesNoBatchFiles) throw this.#noBatchApi();
     const listing = await this.#withRetries(
       (signal) =>
         this.client.sdk.get<{ data?: unknown }>("/batches", { query: { limit: 1 }, signal }),

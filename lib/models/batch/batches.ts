@@ -22,7 +22,7 @@ interface Lane {
   model: string;
   api: BatchApi;
   wording: BatchWording;
-  /** Calls that one wave may hold. It falls when the provider's queue is full. */
+  /** The most calls that one wave may hold. It is lowered when the provider's queue is full. */
   room: number;
 }
 
@@ -35,7 +35,7 @@ interface Waiter extends PromiseWithResolvers<Reply> {
 
 /** A wave leaves once no call has joined it for this long. */
 const QUIET_MS = 150;
-/** Each may take a day. */
+/** Few retries, because each may take a day. */
 const MOST_RETRIES = 3;
 const ENDED = new Set(["completed", "expired", "cancelled", "failed"]);
 const NO_RESULT: Fault = {
@@ -112,7 +112,7 @@ export class Batches {
     this.#waves = undefined;
   }
 
-  /** One file after another, so that only one is in memory. */
+  /** Submits one file at a time, so that only one is in memory. */
   async #submitAll(lane: Lane, waiters: Waiter[]): Promise<void> {
     let file = new Map<Waiter, string>();
     let bytes = 0;
@@ -162,7 +162,7 @@ export class Batches {
     }
   }
 
-  /** Nothing of a refused batch is billed. A full queue calls for smaller waves; all else is final. */
+  /** A refused batch is free. A full queue halves the waves; any other refusal ends the run. */
   #refused(lane: Lane, calls: number, fault: Fault): void {
     const said = `${lane.api.client.host} refused a batch of ${counted(calls, "call")} to ` +
       `${lane.model}, at no cost (${describeFault(fault)}).`;
@@ -177,7 +177,7 @@ export class Batches {
     const lane = this.#lane(submission.endpoint, submission.model);
     const callIds = Object.keys(submission.calls);
     submission.id ??= (await lane.api.find(submission.tag, submission.at))?.id;
-    // The run that wrote it down stopped before the provider heard of it.
+    // The run that recorded this submission stopped before the provider received it.
     if (!submission.id) return ledger.collect(submission, new Map());
 
     const batch = await this.#ended(lane, submission.id, callIds.length);

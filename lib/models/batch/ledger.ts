@@ -1,4 +1,4 @@
-/** What the journal knows of batches, so that a run can stop at any moment and go on later. */
+/** Records batches in the journal, so that a run can stop at any moment and resume later. */
 import { hashOf } from "../../hash.ts";
 import { type ChatRequest, partsOfCallId, type Reply } from "../../calls.ts";
 import { type Document, Journal, type Purpose } from "../../store/journal.ts";
@@ -7,21 +7,21 @@ import type { RunContext } from "../run_context.ts";
 
 /** One batch. It is written before the provider is asked to create it. */
 export interface Submission {
-  /** Sent as the batch's metadata, which finds it again when its id never reached us. */
+  /** Sent in the batch's metadata, so that we can find the batch if its id never reached us. */
   tag: string;
   endpoint: Endpoint;
   model: string;
   /** When it was about to be created, in milliseconds. */
   at: number;
-  /** How many refusals its wording had learnt from. */
+  /** How many refusals the request format had been adapted to when this batch was written. */
   wording: number;
   generations: Record<Purpose, number>;
   /** The try whose budget it counts against. Journals of format 2 do not say. */
   try?: string;
-  /** By call id: the request's hash, the most that it can cost in USD, and what its wording lacks. */
+  /** By call id: the request's hash, its highest cost in USD, and whether it omits temperature. */
   calls: Record<string, [hash: string, most: number, omitsTemperature?: boolean]>;
   id?: string;
-  /** Once it is, `calls` holds only those with a stored reply. */
+  /** Whether the results were fetched. If so, `calls` holds only the calls with a stored reply. */
   collected?: boolean;
 }
 
@@ -31,7 +31,7 @@ function submissionsIn(journal: Journal): Submission[] {
   return (journal.read<string[]>("batches") ?? []).map((tag) => journal.read("batch", tag)!);
 }
 
-/** A run under `--fresh` that stopped before its batch gave a reply is still the current one. */
+/** Restores the generation of a `--fresh` run that stopped before its batch gave any reply. */
 export function resumeGenerations(journal: Journal): void {
   for (const { generations } of submissionsIn(journal)) {
     for (const purpose of PURPOSES) {
@@ -81,8 +81,8 @@ export class BatchLedger {
   }
 
   /**
-   * The open batch that holds this call. It takes on another folder's, as when a prompt was edited
-   * while that held the baseline's calls.
+   * The open batch that holds this call. It adopts another folder's batch, as when a prompt was
+   * edited while that batch held the baseline's calls.
    */
   claim(callId: string): Submission | undefined {
     const other = this.#elsewhere.get(callId);
@@ -96,7 +96,7 @@ export class BatchLedger {
     return this.run.journal.read<Reply>("batch reply", callId);
   }
 
-  /** Frees what an earlier run committed to this request, for the budget to hold it in its turn. */
+  /** Releases the USD that an earlier run committed to this request, to be reserved again. */
   release(request: ChatRequest): number {
     if (this.#committed.size === 0) return 0;
     const hash = hashOf(request);
@@ -111,7 +111,7 @@ export class BatchLedger {
     this.#write(submission, []);
   }
 
-  /** Ends a batch and stores its replies, in one transaction. They wait there for their calls. */
+  /** Ends a batch and stores its replies, in one transaction. `replyTo` hands them out later. */
   collect(submission: Submission, replies: Map<string, Reply>): void {
     submission.collected = true;
     this.#forget(submission, Object.keys(submission.calls).filter((id) => !replies.has(id)));

@@ -1,4 +1,4 @@
-/** Puts batches between the routes and the caller: under `--batch`, and after a run that had it. */
+/** Sends calls through batches under `--batch`, and collects batches that an earlier run left. */
 import type { ChatRequest, Reply } from "../../calls.ts";
 import { InputError } from "../../errors.ts";
 import type { Route } from "../caller.ts";

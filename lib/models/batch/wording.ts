@@ -1,9 +1,9 @@
-/** A model's `Dialect`, kept in the journal: a batch's refusals may reach a later run than its own. */
+/** A model's `Dialect`, stored in the journal, since a later run may collect a batch's refusals. */
 import type { ChatRequest } from "../../calls.ts";
 import { Dialect } from "../http/dialect.ts";
 import type { Journal } from "../../store/journal.ts";
 
-/** What `Dialect.adapt` takes. */
+/** The arguments of `Dialect.adapt`. */
 type Refusal = Parameters<Dialect["adapt"]>;
 
 export class BatchWording {
@@ -17,7 +17,7 @@ export class BatchWording {
     this.#dialect = this.#dialectAt(this.latest);
   }
 
-  /** The number of the present wording. */
+  /** The current wording's number, which is the count of refusals learnt from so far. */
   get latest(): number {
     return this.#refusals.length;
   }
@@ -26,7 +26,7 @@ export class BatchWording {
     return this.#dialect.body(request);
   }
 
-  /** Learns from a refusal of the request in that wording, and says whether it now reads otherwise. */
+  /** Learns from a refusal of the request in that `wording`. Returns whether its body changed. */
   adapt(request: ChatRequest, wording: number, complaint: string): boolean {
     const bare = { ...request, messages: [] };
     const before = JSON.stringify(this.body(bare));

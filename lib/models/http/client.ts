@@ -7,7 +7,7 @@ import { type Endpoint, OPENAI_URL } from "../model.ts";
 import { SUCCESSORS } from "../servers.ts";
 import { Sdk, StatusError } from "./sdk.ts";
 
-/** One endpoint, and no key but that endpoint's. */
+/** A client for one endpoint. It sends no key except that endpoint's. */
 export class Client {
   readonly sdk: Sdk;
   readonly host: string;

@@ -1,7 +1,7 @@
 /** Reads a chat completion. Servers differ, so no field can be relied on. */
 import type { Reply } from "../../calls.ts";
 import { parseJson } from "../../text/json.ts";
-import { ENDINGS, TIERS } from "../servers.ts";
+import { FINISH_REASONS, TIERS } from "../servers.ts";
 import { readUsage } from "../usage.ts";
 
 interface WireMessage {
@@ -19,7 +19,7 @@ export interface WireCompletion {
   usage?: { cost?: number; is_byok?: boolean; cost_details?: { upstream_inference_cost?: number } };
   service_tier?: string;
   system_fingerprint?: string;
-  /** llama.cpp, which times its own work, without the wait for a free slot. */
+  /** llama.cpp's own timing, which leaves out the wait for a free slot. */
   timings?: { prompt_ms: number; predicted_ms: number };
 }
 
@@ -40,7 +40,7 @@ export function readCompletion(
   const ownSec = body.timings ? (body.timings.prompt_ms + body.timings.predicted_ms) / 1000 : NaN;
   return {
     text: textOf(message ?? { content: choice.text }),
-    finishReason: ending ? ENDINGS.get(ending) ?? ending : null,
+    finishReason: ending ? FINISH_REASONS.get(ending) ?? ending : null,
     model: typeof body.model === "string" ? body.model : undefined,
     usage,
     reportedCost: reportedCostOf(body),

@@ -1,17 +1,17 @@
 /** Writes a request in the form that a server takes, and learns that form from its refusals. */
 import type { ChatRequest } from "../../calls.ts";
-import { habitsAt } from "../servers.ts";
+import { quirksAt } from "../servers.ts";
 
 type Body = Record<string, unknown>;
 
 export class Dialect {
-  /** In the order to try. Ollama ignores the newer field without a word. */
+  /** The token-limit fields, in the order to try. Ollama silently ignores the newer one. */
   #limitFields = ["max_tokens", "max_completion_tokens"];
   #refusals = new Map<string, Set<string>>();
   #dropsParams: boolean;
 
   constructor(url: string) {
-    const { limitField, dropsParams = false } = habitsAt(url);
+    const { limitField, dropsParams = false } = quirksAt(url);
     if (limitField) this.#limitFields.reverse();
     this.#dropsParams = dropsParams;
   }
@@ -57,13 +57,13 @@ export class Dialect {
     return JSON.stringify(this.body(request)) !== JSON.stringify(sent);
   }
 
-  /** Notes that only the Responses API serves this request, and says whether that is news. */
+  /** Notes that only the Responses API serves this request. Returns false if that was known. */
   switchToResponses(request: ChatRequest): boolean {
     const refused = this.#refusedOf(request);
     return refused.size < refused.add("chat").size;
   }
 
-  /** Kept for each mix of settings, since a model may take a temperature only with thinking off. */
+  /** Refused fields, per mix of settings: a model may take a temperature only with thinking off. */
   #refusedOf({ model, params, temperature }: ChatRequest): Set<string> {
     const kind = JSON.stringify([model, params, temperature]);
     return this.#refusals.getOrInsertComputed(kind, () => new Set());

@@ -20,7 +20,7 @@ const MOST_COMPLAINT_CHARS = 400;
 /** Many times the longest reply that a model can write. */
 const MOST_BODY_BYTES = 32e6;
 
-/** What a status means when the words tell nothing. A 403 may be a firewall's, about one prompt. */
+/** A status's meaning when the message is unknown. A 403 may be a firewall blocking one prompt. */
 const BY_STATUS: Record<number, Meaning> = {
   401: "bad key",
   402: "no credit",
@@ -80,7 +80,7 @@ export async function boundedFetch(url: RequestInfo | URL, init?: RequestInit): 
   return new Response(body.pipeThrough(counter), response);
 }
 
-/** Once the connection is made, the server may have the request, whatever happens next. */
+/** A failure after connecting counts as `lost`, since the server may have received the request. */
 export function connectionFault(error: Error): Fault {
   if (error.cause instanceof Error) return connectionFault(error.cause);
   // The parser's message quotes the body, cut where a key in it could not be masked.

@@ -18,9 +18,9 @@ export interface HttpOptions extends Limits {
 export interface Exchange {
   /** One try. `signal` aborts when its time is up, or the transport is closed. */
   post(signal: AbortSignal): Promise<Reply | Fault>;
-  /** For pacing. */
+  /** Estimates the call's tokens, for rate limiting. */
   tokens(): number;
-  /** Whether it has reworded the request after the fault. The next try then counts as no retry. */
+  /** Returns true if it changed the request after the fault. Resending then counts as no retry. */
   adapts?(fault: Fault): boolean;
   /** The error that ends the call or the run, or `undefined` when the fault is worth a retry. */
   finalError(fault: Fault, isLast: boolean): Error | undefined;
@@ -30,7 +30,7 @@ const FIRST_BACKOFF_MS = 250;
 const LONGEST_BACKOFF_MS = 4000;
 /** A server that asks for a longer wait has probably run out of quota, so the run stops. */
 const LONGEST_WAIT_MS = 600_000;
-/** For a server that has never answered, or has just used up all the retries of a call. */
+/** The retries for a server that has never answered, or has just used up a call's retries. */
 const RETRIES_WHILE_FAILING = 2;
 const LOG_AGAIN_MS = 60_000;
 

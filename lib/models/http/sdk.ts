@@ -63,7 +63,7 @@ export class Sdk extends OpenAI {
   }
 }
 
-/** They tell the server the user's system and runtime, which it has no need to know. */
+/** The SDK's `x-stainless-` headers reveal the user's system and runtime, so they are removed. */
 function withoutPlatformHeaders(built: Built): Built {
   const headers = [...built.req.headers].filter(([name]) => !name.startsWith("x-stainless-"));
   return { ...built, req: { ...built.req, headers: new Headers(headers) } };

@@ -11,11 +11,11 @@ import type { WireCompletion } from "./completion.ts";
 import { Dialect } from "./dialect.ts";
 import { type Fault, objectsToRequest } from "./faults.ts";
 import { type Endpoint, likelyInputTokens, tierOf } from "../model.ts";
-import { habitsAt } from "../servers.ts";
+import { quirksAt } from "../servers.ts";
 import { asCompletion, asResponsesRequest } from "./responses.ts";
 import { type HttpOptions, Retrier } from "./retries.ts";
 
-/** A 403 for this many prompts, with none answered, is about the key. */
+/** If this many prompts get a 403 and none is answered, the key is taken to be bad. */
 const FORBIDDEN_PROMPTS = 8;
 
 /** Calls one OpenAI-compatible server, through Chat Completions or the Responses API. */
@@ -86,14 +86,14 @@ export class HttpTransport implements Transport {
     const reply = this.#client.read(response, { seconds, tier: tierOf(request) });
     if ("complaint" in reply) return reply;
     const { system_fingerprint: fingerprint } = response as WireCompletion;
-    const habits = habitsAt(this.#url, request.model, fingerprint);
+    const quirks = quirksAt(this.#url, request.model, fingerprint);
     const input = reply.usage?.input ?? 0;
-    if (habits.contextSetting && looksCut(input)) {
+    if (quirks.contextSetting && looksCut(input)) {
       throw new CallFailed(
-        `the server cut the prompt to ${input} tokens; raise ${habits.contextSetting}`,
+        `the server cut the prompt to ${input} tokens; raise ${quirks.contextSetting}`,
       );
     }
-    const ignored = habits.ignores?.(request.model, Boolean(reply.reasoned));
+    const ignored = quirks.ignores?.(request.model, Boolean(reply.reasoned));
     if (reply.usage && ignored?.includes("service_tier")) reply.usage.tier = undefined;
     if (ignored?.includes("temperature") || !("temperature" in sent)) {
       reply.temperatureRefused = true;

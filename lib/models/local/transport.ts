@@ -53,7 +53,7 @@ export async function identifyLocalModel(
   }
 }
 
-/** Covers every byte, since fine-tunes share a size and a header, but reads a file only once. */
+/** Checksums every byte, since fine-tunes share a size and a header. The result is cached. */
 async function checksumOf(path: string, environment: Environment): Promise<string> {
   const { size, mtimeNs, ctimeNs } = await stat(path, { bigint: true });
   const state = createHash("sha256").update([path, size, mtimeNs, ctimeNs].join()).digest("hex");
@@ -90,7 +90,7 @@ export function localTransport(
   let runtime: Subprocess | undefined;
   let queue: Promise<unknown> = Promise.resolve();
   let lastLines: string[] = [];
-  /** A fault that every waiting call would meet again, slowly. */
+  /** Once set, waiting calls fail at once instead of each slowly meeting the same error. */
   let fatal: Error | undefined;
 
   function print(line: string): void {

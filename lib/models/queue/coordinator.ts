@@ -9,15 +9,15 @@ import { isRecorded } from "../batch/ledger.ts";
 import type { Route } from "../caller.ts";
 import type { Model } from "../model.ts";
 import type { RunContext } from "../run_context.ts";
-import { lineOf, QueueLink, queueServer } from "./link.ts";
+import { modelQueueOf, QueueLink, queueServer } from "./link.ts";
 
 const ERRORS = { CallFailed, NoReply, InputError };
-/** The server may be gone, and what is left in it expires. */
+/** How long to wait for clean-up. The server may be gone, and leftover jobs expire anyway. */
 const TIDYING_MS = 2000;
 
-/** The journal's note of a queue that may hold its jobs: the address, without the password. */
+/** The journal key for the address, without password, of a queue that may still hold its jobs. */
 const IN_USE = "queue in use";
-/** Keeps this journal's jobs apart from those of the same experiment in another folder. */
+/** The journal key for the prefix of its job ids, which keeps different folders' jobs apart. */
 const OWNER = "queue owner";
 
 /**
@@ -55,7 +55,7 @@ export class Coordinator {
     const { journal, settings: { queue, environment } } = this.run;
     const address = queue || journal.read<string | null>(IN_USE);
     if (!address) return direct;
-    const [server, target] = [queueServer(address, environment), lineOf(model)];
+    const [server, target] = [queueServer(address, environment), modelQueueOf(model)];
     const send: typeof direct.send = async (call, signal) => {
       await (this.#connected ??= this.#connect(server));
       const { model: _model, ...data } = call.request;
@@ -111,7 +111,7 @@ export class Coordinator {
     await link.ask("forget", jobs);
   }
 
-  /** A fault here loses nothing, and the calls that meet it too will report it. */
+  /** Tracks clean-up work. Errors are ignored: nothing is lost, and calls will report them too. */
   #tidy(work: Promise<void>): void {
     this.#tidying = Promise.allSettled([this.#tidying, work]).then(() => {});
   }

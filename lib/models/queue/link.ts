@@ -1,4 +1,4 @@
-/** The way to the queue's runtime, a subprocess that keeps BullMQ out of the core. */
+/** Talks to the queue's runtime, a subprocess that keeps BullMQ out of the core. */
 import { fileURLToPath } from "node:url";
 import type { Environment } from "../../environment.ts";
 import { InputError, RunError } from "../../errors.ts";
@@ -17,8 +17,8 @@ export function queueServer(address: string, environment: Environment): Server {
   return { url: url.href, shown: `${url.protocol}//${url.host}` };
 }
 
-/** Both ends work it out for themselves, so a call reaches only a worker with that very model. */
-export function lineOf({ identity, name, endpoint }: Model): ModelQueue {
+/** A model's queue. Both ends derive it, so a call reaches only a worker with the same model. */
+export function modelQueueOf({ identity, name, endpoint }: Model): ModelQueue {
   return {
     queue: hashOf(identity),
     board: endpoint && boardOf(endpoint),
@@ -36,7 +36,7 @@ type Operation = (...args: never[]) => unknown;
 export class QueueLink<Operations extends Record<keyof Operations, Operation>> {
   #process: Subprocess;
 
-  /** The server's address follows as a request, so that it is in no list of processes. */
+  /** The server's address is sent later as a request, so that `ps` cannot show its password. */
   constructor(
     end: "coordinator" | "worker",
     environment: Environment,

@@ -16,7 +16,7 @@ import {
 interface HubFile {
   path: string;
   size: number;
-  /** Large files have one; `oid` is their SHA-256. */
+  /** Only large files have this field. `oid` is their SHA-256. */
   lfs?: { oid: string };
 }
 
@@ -116,7 +116,7 @@ function choose(paths: string[], { repository, choice }: HubModel): string {
   );
 }
 
-/** Goes on from the bytes that `target` already has. */
+/** Downloads a file, resuming from the bytes that `target` already has. */
 async function download(
   model: HubModel,
   { path, size: total, lfs }: HubFile,

@@ -15,7 +15,7 @@ async function pathOf(name: string): Promise<string> {
   if (!hub) return name;
   return await fetchModel(hub, (progress) => console.log(PROGRESS + JSON.stringify(progress)))
     .catch((error) => {
-      // Such as a full disk: no later call would fare better.
+      // Any other error, such as a full disk, ends the run: no later call would fare better.
       if (error instanceof InputError || error instanceof RunError) throw error;
       throw new RunError(`Cannot fetch ${name}: ${messageOf(error)}`);
     });

@@ -1,9 +1,9 @@
-/** What the core and the local runtime both know. The core imports it, so it has no packages. */
+/** Code shared by the core and the local runtime. The core imports it, so it uses no packages. */
 import { homedir } from "node:os";
 import { join } from "node:path";
 import process from "node:process";
 
-/** Raise it when a change to the conversion changes the file: answers are then asked afresh. */
+/** The converter's version. Raise it when the output changes, so old answers are not reused. */
 export const CONVERSION = 1;
 
 /** Starts a line of the runtime's output that holds a `DownloadProgress` as JSON. */

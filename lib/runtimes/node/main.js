@@ -1,4 +1,4 @@
-/** The host on Node, which tsx has taught TypeScript and the project's aliases. */
+/** The function host on Node. It runs under tsx, which adds TypeScript and path aliases. */
 import { host } from "../function_host.js";
 
 host((url) => import(url));

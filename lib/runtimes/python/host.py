@@ -25,7 +25,7 @@ MOST_TRACES = 5
 
 
 def plain(value):
-    """What JSON holds of an object: pydantic's, NumPy's, a dataclass, a Decimal and the like."""
+    """Converts an object for JSON: a pydantic model, a NumPy value, a dataclass, a Decimal."""
     if isinstance(value, enum.Enum):
         return value.value
     if hasattr(value, "model_dump_json"):
@@ -54,7 +54,7 @@ def to_json(value):
 
 
 def bind(function):
-    """Gives a call of (query, settings), and whether the settings reach the function."""
+    """Returns a wrapper that takes (query, settings), and whether the function gets settings."""
     options = {}
     if sys.version_info >= (3, 14):  # It would evaluate names that only a type checker imports.
         from annotationlib import Format

@@ -58,7 +58,7 @@ def import_file(file, checkout):
     # The folder of a package's module comes last, or its types.py would hide Python's own.
     sys.path[:] = [str(top), str(root), *inherited, str(root / "src"), str(file.parent)]
 
-    # Cached bytecode is taken for current after an edit of the same size in the same second.
+    # Skip cached bytecode: Python misses an edit of the same size within the same second.
     cached = SourceFileLoader.get_code
     SourceFileLoader.get_code = lambda loader, module: (
         cached(loader, module)

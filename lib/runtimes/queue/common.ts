@@ -11,10 +11,10 @@ export const KEEP_SEC = 7 * 86_400;
 
 const RECONNECT_MS = 500;
 
-/** Set while a worker listens to the queue. */
+/** This key is set while a worker listens to the queue. */
 export const heartbeatKey = (queue: string): string => `${PREFIX}:heartbeat:${queue}`;
-/** Why the last worker left it. */
-export const troubleKey = (queue: string): string => `${PREFIX}:trouble:${queue}`;
+/** This key holds the reason why the last worker left the queue. */
+export const lastErrorKey = (queue: string): string => `${PREFIX}:trouble:${queue}`;
 export const boardKey = (board: string): string => `${PREFIX}:wanted:${board}`;
 
 /** Fails at once when there is no server. One that is lost later is awaited for `patienceSec`. */

@@ -11,7 +11,7 @@ import {
   KEEP_SEC,
   PREFIX,
   serveOperations,
-  troubleKey,
+  lastErrorKey,
 } from "./common.ts";
 import type { CoordinatorOperations, JobData, ModelQueue, Outcome } from "./protocol.ts";
 
@@ -95,7 +95,7 @@ class Dispatcher {
         await sleep(POLL_MS);
       }
     } catch (error) {
-      // They stay awaited, so that the withdrawal which follows finds them.
+      // The jobs stay in `#awaited`, so that the withdrawal which follows finds them.
       for (const { reject } of this.#awaited.values()) reject(error);
     }
     this.#running = undefined;
@@ -130,9 +130,9 @@ class Dispatcher {
       this.#unsent = new Set(this.#awaited.keys());
     }
 
-    const [heartbeat, trouble] = await redis.mget(heartbeatKey(queue), troubleKey(queue));
+    const [heartbeat, error] = await redis.mget(heartbeatKey(queue), lastErrorKey(queue));
     if (heartbeat) [this.#heardAt, this.#hasNoticed] = [now, false];
-    const notice = `No worker serves ${model}. ${trouble ? `The last one said: ${trouble} ` : ""}` +
+    const notice = `No worker serves ${model}. ${error ? `The last one said: ${error} ` : ""}` +
       `Start one with: promptab worker --queue URL ${flags}`;
     if (now - this.#heardAt > Math.max(patienceMs, SILENCE_BEFORE_NOTICE_MS)) {
       throw new RunError(notice);

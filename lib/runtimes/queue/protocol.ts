@@ -18,7 +18,7 @@ export interface Server {
 /** One model's queue, and how workers come to hear of it. */
 export interface ModelQueue {
   queue: string;
-  /** The set in which a server's workers find the models that are wanted of it. */
+  /** The Redis set that lists, for a server's workers, the models that coordinators want. */
   board?: string;
   model: string;
   /** The flags of a worker that would serve it. */
@@ -39,7 +39,7 @@ export interface CoordinatorOperations {
   call(target: ModelQueue, id: string, data: JobData): Outcome | null;
   /** The outcome of a job that an earlier run added, or `null` if no worker has begun it. */
   recover(target: ModelQueue, id: string): Outcome | null;
-  /** The jobs whose ids begin so. */
+  /** The jobs whose ids start with `prefix`. */
   jobsOf(prefix: string): [queue: string, id: string][];
   /** Removes finished jobs, once their outcomes are safe in the journal. */
   forget(jobs: [queue: string, id: string][]): void;
@@ -55,6 +55,6 @@ export interface WorkerOperations {
   take(): TakenJob[];
   /** With no outcome, the job goes back for another worker. */
   finish(ticket: number, outcome: Outcome | null): void;
-  /** Takes no more from the queue, and waits for the jobs in hand. Coordinators show `why`. */
+  /** Stops taking jobs from the queue, and waits for those under way. Coordinators show `why`. */
   leave(queue: string, why: string | null): void;
 }

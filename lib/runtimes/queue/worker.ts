@@ -8,17 +8,17 @@ import {
   heartbeatKey,
   PREFIX,
   serveOperations,
-  troubleKey,
+  lastErrorKey,
 } from "./common.ts";
 import type { Outcome, TakenJob, WorkerOperations } from "./protocol.ts";
 
 /** A worker that has been silent for this long is taken for dead. */
 const SILENCE_MS = 5000;
-const TROUBLE_SHOWN_SEC = 600;
+const LAST_ERROR_KEPT_SEC = 600;
 
 let redis: Redis;
 const workers = new Map<string, Worker>();
-const inHand = new Map<number, (outcome: Outcome | null) => void>();
+const underWay = new Map<number, (outcome: Outcome | null) => void>();
 const untaken: TakenJob[] = [];
 let wake = (): void => {};
 let nextTicket = 0;
@@ -26,11 +26,11 @@ let nextTicket = 0;
 async function handOver(job: Job, token?: string): Promise<Outcome> {
   const ticket = nextTicket++;
   const outcome = await new Promise<Outcome | null>((resolve) => {
-    inHand.set(ticket, resolve);
+    underWay.set(ticket, resolve);
     untaken.push({ ticket, id: job.id!, queue: job.queueName, data: job.data });
     wake();
   });
-  inHand.delete(ticket);
+  underWay.delete(ticket);
   if (outcome) return outcome;
   await job.moveToWait(token);
   throw new WaitingError();
@@ -68,11 +68,11 @@ serveOperations<WorkerOperations>({
     while (untaken.length === 0) await new Promise<void>((resolve) => wake = resolve);
     return untaken.splice(0);
   },
-  finish: (ticket, outcome) => inHand.get(ticket)!(outcome),
+  finish: (ticket, outcome) => underWay.get(ticket)!(outcome),
   async leave(queue, why) {
     const closed = workers.get(queue)?.close();
     workers.delete(queue);
-    if (why) await redis.set(troubleKey(queue), why, "EX", TROUBLE_SHOWN_SEC);
+    if (why) await redis.set(lastErrorKey(queue), why, "EX", LAST_ERROR_KEPT_SEC);
     await closed;
   },
 });
