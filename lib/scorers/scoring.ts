@@ -184,7 +184,10 @@ function ownScorer(
   settings: FullSettings,
   known?: string,
 ): Scorer {
-  if (TAKEN.includes(name) || /_(reason|applies|scale)$/.test(name)) {
+  // `has_label` is a fair name, but `correctness_label` would be read as people's labels.
+  const labelled = /^(.+)_(label|skipped|waiting)$/.exec(name)?.[1];
+  const isLabels = [...TAKEN, "better", ...Object.keys(settings.scorers!)].includes(labelled!);
+  if (TAKEN.includes(name) || isLabels || /_(reason|applies|scale)$/.test(name)) {
     throw new InputError(`scorers.${name}: that column is taken. Name it otherwise.`);
   }
   const { rubric, pairwise, function: code, maxCost, maxMemory, steps } = scorer;

@@ -31,3 +31,14 @@ Deno.test("a tie that a judge's gain breaks asks for labels of that metric", asy
   assert.equal(analysis.verdict.recommendedBecause, "gain");
   assert.match(shown(analysis), /gain in correctness is by a judge.* --metric "correctness"/);
 });
+
+Deno.test("no scorer may take the column of a metric's labels", async () => {
+  using workspace = new Workspace();
+  const withScorer = (name) =>
+    prep({
+      ...boxOptions(workspace, { url: "http://127.0.0.1:9/v1" }, 2),
+      scorers: { [name]: () => 1 },
+    });
+  await assert.rejects(withScorer("correctness_label"), /that column is taken/);
+  assert.match(shown(await withScorer("has_label")), /has_label/);
+});
