@@ -9,9 +9,9 @@ import {
   HEARTBEAT_MS,
   heartbeatKey,
   KEEP_SEC,
+  lastErrorKey,
   PREFIX,
   serveOperations,
-  lastErrorKey,
 } from "./common.ts";
 import type { CoordinatorOperations, JobData, ModelQueue, Outcome } from "./protocol.ts";
 

@@ -6,9 +6,9 @@ import {
   connect,
   HEARTBEAT_MS,
   heartbeatKey,
+  lastErrorKey,
   PREFIX,
   serveOperations,
-  lastErrorKey,
 } from "./common.ts";
 import type { Outcome, TakenJob, WorkerOperations } from "./protocol.ts";
 
