@@ -18,7 +18,7 @@ export function readGitFile(given: string, folder: string, where: string): strin
   const refusal = (cause: string) => new InputError(`${where}: ${given.trim()}: ${cause}`);
   if (!ref) throw refusal("write git:REF:PATH, such as git:main:prompt.txt.");
 
-  function git(args: string[], input = ""): string {
+  function git(args: string[], input?: string): string {
     const options = { cwd: folder, input, maxBuffer: 2 * LIMITS.textBytes };
     const { status, stdout, stderr, error } = spawnSync("git", args, options);
     if (status === 0) return decodeText(stdout, given);
@@ -41,11 +41,12 @@ export function readGitFile(given: string, folder: string, where: string): strin
       : "Check the spelling, or fetch it.";
   }
 
+  // This goes first and sends no input: outside a repository, git exits before it would read any.
+  const prefix = git(["rev-parse", "--show-prefix"]).trimEnd();
   const commit = lookUp(`${ref}^{commit}`);
   if (!commit.id) {
     throw refusal(`this repository has no commit "${ref}". ${adviceOnMissingRef()}`);
   }
-  const prefix = git(["rev-parse", "--show-prefix"]).trimEnd();
   const fromRoot = posix.join(prefix, relative(folder, resolve(folder, path)).replaceAll(sep, "/"));
   const file = lookUp(`${commit.id}:${fromRoot}`);
   if (file.type !== "blob") {
