@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { prep, runAbTest } from "../../mod.ts";
+import { judge, prep, run, runAbTest } from "../../mod.ts";
 import { fakeServer } from "../../testing/server.ts";
 import { boxOptions, Workspace } from "../../testing/workspace.ts";
 
@@ -18,6 +18,20 @@ Deno.test("the plan counts the judge again after it failed, and an unpriced judg
   judgement = '{"score": 0}';
   const { verdict } = await runAbTest(options);
   assert.equal(verdict.versions.v1.judgeCost, null);
+  assert.doesNotMatch(shown(await prep(options)), /to the judge/);
+});
+
+Deno.test("the plan follows the judge's failures where the stages run one by one", async () => {
+  using workspace = new Workspace();
+  let judgement = "Hm.";
+  await using server = fakeServer(({ isJudge }) => isJudge ? judgement : "Some, I think.");
+  const options = { ...boxOptions(workspace, server, 4), judgeModel: "unlisted", retries: 0 };
+  await run(options);
+  await judge(options);
+  assert.match(shown(await prep(options)), /0 answers, and at most 8 to the judge/);
+
+  judgement = '{"score": 0}';
+  await judge(options);
   assert.doesNotMatch(shown(await prep(options)), /to the judge/);
 });
 

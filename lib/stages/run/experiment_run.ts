@@ -132,7 +132,7 @@ async function makeRows(
   if (done === 0) throw new RunError(end.incomplete!);
   checkMetrics();
   const made = { ...end, scored: begun.scoresOf ? done : 0, appMetrics: [...appMetrics].sort() };
-  return { rows, progress: { answered: done, answerTimes, lacksScores, ...begun, ...made } };
+  return { rows, progress: { answered: done, answerTimes, ...begun, ...made, lacksScores } };
 }
 
 function lacksScore(row: Row, { metrics }: Prepared["scoring"]): boolean {
