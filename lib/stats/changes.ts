@@ -2,7 +2,7 @@
 import type { Metric } from "../metrics.ts";
 import { decidingColumn, evidenceOf } from "./evidence.ts";
 import { directionOf, TOLERANCE } from "./scale.ts";
-import { isInterim, type Setup } from "./setup.ts";
+import type { Setup } from "./setup.ts";
 import type { Changes } from "./verdict.ts";
 
 const MOST_NAMED = 3;
@@ -15,19 +15,17 @@ export function changesOf(setup: Setup, version: string): Changes[] {
 }
 
 function changesIn(setup: Setup, version: string, metric: Metric): Changes {
-  const { table, baseline, nonAnswers } = setup;
+  const { table, units, baseline, nonAnswers } = setup;
   const meansOf = (column: Float64Array | null) =>
     [baseline, version].map((name) => table.means(name, column));
   const [before, after] = meansOf(decidingColumn(evidenceOf(setup, metric)));
   const [missedBefore, missedAfter] = meansOf(nonAnswers?.all ?? null);
   const gainOn = (query: number) => directionOf(metric) * (after[query] - before[query]);
 
-  // An early look leaves the `must_pass` queries out of its means, and so out of these counts.
-  const leftOut = new Set(isInterim(setup) ? setup.mustPass : []);
   const worse: number[] = [];
   let [better, same] = [0, 0];
   for (let query = 0; query < before.length; query++) {
-    if (leftOut.has(query)) continue;
+    if (!units.includes(query)) continue;
     const gain = gainOn(query);
     // A gain that comes from not answering does not count.
     const isEarned = !(missedAfter[query] === 1 || missedAfter[query] > missedBefore[query]);

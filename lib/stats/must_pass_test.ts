@@ -116,3 +116,14 @@ Deno.test("marked queries neither win an early look nor make it give up", () => 
   const { winner, comparisons: [{ n, changes: [{ better, worse, same }] }] } = run(1, () => 1);
   assert.deepEqual([winner, better + worse + same], ["v2", n]);
 });
+
+Deno.test("an early look's counts leave out a marked query's whole group, as its means do", () => {
+  const side = (score) => (q) => ({
+    correctness: score,
+    group: `g${q >> 1}`,
+    must_pass: Number(q === 0),
+  });
+  const look = { number: 5, plannedUnits: 60 };
+  const [{ n, changes: [{ better }] }] = decide(paired(60, side(0), side(1)), { look }).comparisons;
+  assert.deepEqual([n, better], [29, 58]);
+});

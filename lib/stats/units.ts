@@ -28,6 +28,11 @@ export class Units {
     }
   }
 
+  /** Whether a query's unit counts in the means and tallies. */
+  includes(query: number): boolean {
+    return this.#seen?.[query] !== 0;
+  }
+
   /** The unit of each row. */
   get ofRow(): Uint32Array {
     const [{ queryOfRow }, groups] = [this.table, this.#groups];
@@ -48,7 +53,7 @@ export class Units {
       const units: number[] = [];
       for (const row of rows) {
         const side = versionOfRow[row] === first ? 0 : versionOfRow[row] === second ? 1 : -1;
-        if (side < 0 || !(column[row] < INAPPLICABLE) || this.#seen?.[queryOfRow[row]] === 0) {
+        if (side < 0 || !(column[row] < INAPPLICABLE) || !this.includes(queryOfRow[row])) {
           continue;
         }
         const cell = 2 * ofRow[row];
