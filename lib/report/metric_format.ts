@@ -103,3 +103,8 @@ export function intervalName({ comparisons, ranking }: Verdict): string {
   const { alpha } = comparisons.find(({ version }) => version === ranking[0].version)!;
   return `${formatPercent(1 - alpha)} interval`;
 }
+
+/** Whether labels correct a judge's scores of the deciding metric, and are not its only scores. */
+export function isJudgeCorrected({ labels, metrics }: Verdict): boolean {
+  return labels?.used === true && metrics[0].method !== "label";
+}

@@ -7,6 +7,7 @@ import {
   differenceInterval,
   floorPhrase,
   intervalName,
+  isJudgeCorrected,
   labelOf,
   metricFormat,
 } from "./metric_format.ts";
@@ -49,8 +50,7 @@ function findings(verdict: Verdict, facts: RunFacts, labelling: string): Text[] 
 
 function standings(verdict: Verdict): Block {
   const format = metricFormat(verdict);
-  const isCorrected = verdict.labels?.used && verdict.metrics[0].method !== "label";
-  const figures = isCorrected
+  const figures = isJudgeCorrected(verdict)
     ? ["By the judge", "Difference with labels"]
     : [labelOf(verdict.metric), "Difference"];
   const header = ["Version", ...figures, intervalName(verdict), "p", "Per 1,000 requests"];

@@ -7,6 +7,7 @@ import { withLabelsInPlace } from "./labels.ts";
 import { estimate } from "./padded_t.ts";
 import { isInBetterHalf } from "./scale.ts";
 import { isDropped, type Setup } from "./setup.ts";
+import type { Tally } from "./table.ts";
 import type { Check } from "./verdict.ts";
 
 /** A query's result, by its mean over the rounds. "slips" is a pass with some failed rounds. */
@@ -61,7 +62,14 @@ function worstPairs(setup: Setup, version: string, queries: number[]): Pair[] {
     (name === "pass" || name === setup.metric);
   const byMetric = setup.options.metrics
     .filter((metric) => canFailQuery(metric) || isImportedPass(metric))
-    .map((metric) => [setup.baseline, version].map((name) => resultsOn(setup, metric, name)));
+    .map((metric) => {
+      const { column, labels } = evidenceOf(setup, metric);
+      const scores = labels ? withLabelsInPlace(column, labels) : column;
+      const failed = scores.map((score) => +(isFinite(score) && !isInBetterHalf(metric, score)));
+      return [setup.baseline, version].map((name) =>
+        resultsOn(metric, setup.table.tally(name, scores), setup.table.tally(name, failed))
+      );
+    });
   const worstFirst = [...Object.values(FINDINGS), (pair: Pair) => !pair.every(passes)];
   return queries.map((query) => {
     const pairs = byMetric.map((sides) => sides.map((resultOf) => resultOf(query)))
@@ -73,12 +81,7 @@ function worstPairs(setup: Setup, version: string, queries: number[]): Pair[] {
 }
 
 /** A query fails if its mean is in the worse half whatever its blanks hold; `null` with no rows. */
-function resultsOn(setup: Setup, metric: Metric, version: string) {
-  const { column, labels } = evidenceOf(setup, metric);
-  const scores = labels ? withLabelsInPlace(column, labels) : column;
-  const { sum, scored, missing } = setup.table.tally(version, scores);
-  const failures = setup.table
-    .tally(version, scores.map((score) => +(isFinite(score) && !isInBetterHalf(metric, score))));
+function resultsOn(metric: Metric, { sum, scored, missing }: Tally, failures: Tally) {
   return (query: number): Result | null => {
     const count = scored[query] + missing[query];
     if (count === 0) return null;

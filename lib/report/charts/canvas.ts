@@ -4,7 +4,7 @@ import type { Table } from "../../stats/table.ts";
 import type { Verdict } from "../../stats/verdict.ts";
 import { escapeHtml } from "../html.ts";
 import { mainComparison } from "../main_comparison.ts";
-import { labelOf } from "../metric_format.ts";
+import { isJudgeCorrected, labelOf } from "../metric_format.ts";
 import { distinctLabels, fitLabel, widthOf } from "./labels.ts";
 
 export type Plot = typeof PlotModule;
@@ -64,9 +64,9 @@ const FONT_SIZE = 13;
 export const NAME_ROOM = 16;
 
 /** The metric's name in a chart of scores, which stay the judge's even when labels are used. */
-export function scoreName({ metric, metrics, labels }: Verdict): string {
-  const isCorrected = labels?.used && metrics[0].method !== "label";
-  return fitLabel(labelOf(metric), NAME_ROOM) + (isCorrected ? " by the judge" : "");
+export function scoreName(verdict: Verdict): string {
+  const name = fitLabel(labelOf(verdict.metric), NAME_ROOM);
+  return isJudgeCorrected(verdict) ? `${name} by the judge` : name;
 }
 
 /** A y axis with a row per name; marks give the row's index. Labels are unique across `among`. */

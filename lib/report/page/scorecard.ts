@@ -3,6 +3,7 @@ import type { Check, Verdict } from "../../stats/verdict.ts";
 import { type Block, list, type TableBlock, type Text } from "../blocks.ts";
 import { renderTable, toHtml } from "../html.ts";
 import { mainComparison } from "../main_comparison.ts";
+import { isJudgeCorrected } from "../metric_format.ts";
 import { scorecardLines } from "../wording/scorecard.ts";
 import { measureOf } from "./measures.ts";
 
@@ -52,8 +53,7 @@ function linkTo(view: Record<string, string>): string {
 /** Links to the queries that the verdict counts as worse, and as better. */
 function changeLinks(verdict: Verdict): string {
   const { version: challenger, changes: [changes] } = mainComparison(verdict);
-  const byLabels = verdict.labels?.used && verdict.metrics[0].method !== "label";
-  const metric = verdict.metric + (byLabels ? "_label" : "");
+  const metric = verdict.metric + (isJudgeCorrected(verdict) ? "_label" : "");
   const links = (["worse", "better"] as const).filter((way) => changes?.[way]).map((filter) => {
     const href = linkTo({
       challenger,

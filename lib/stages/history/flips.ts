@@ -22,25 +22,23 @@ export function flipsAmong(shared: QueryRows[], tried: Try): Flips {
   const ungrouped = shared.flatMap(({ rows }) => rows.map((row) => ({ ...row, group: undefined })));
   const table = Table.from(ungrouped, metrics.map(({ name }) => name));
   const byLabels = isByLabels(tried);
-  const columns = metrics.map(({ name }, at) =>
-    table.column(byLabels && !at ? `${name}_label` : name)
-  );
   // One wrong field barely moves a JSON record's score, so each field is its own metric here.
   const fields = byLabels ? [] : [...table.fields].sort().map((path) => `field: ${path}`);
   const answered = nonAnswersOf(table, SIDES, metrics)?.all.map((missed) => 1 - missed) ?? null;
-  const means = [answered, ...columns, ...fields.map((name) => table.column(name))].map((column) =>
-    SIDES.map((side) => table.means(side, column))
+  const measure = (metric: Metric, column = table.column(metric.name)) => (
+    { metric, means: SIDES.map((side) => table.means(side, column)) }
   );
-  const measured = [
-    scoreMetric("answering", "measurement"),
-    ...metrics,
-    ...fields.map((name) => scoreMetric(name, "match")),
+  const measures = [
+    measure(scoreMetric("answering", "measurement"), answered),
+    measure(tried.metric, table.column(tried.metric.name + (byLabels ? "_label" : ""))),
+    ...tried.checked.map((metric) => measure(metric)),
+    ...fields.map((name) => measure(scoreMetric(name, "match"))),
   ];
 
   const flips: Flips = { compared: 0, fixed: [], broke: [] };
   for (const [place, { query, rows }] of shared.entries()) {
-    const [answering, ...moves] = measured.map((metric, at): Move => (
-      { metric, scores: means[at].map((side) => side[place]) }
+    const [answering, ...moves] = measures.map(({ metric, means }): Move => (
+      { metric, scores: means.map((side) => side[place]) }
     ));
     // Labels overrule the judge here, so skip a query that nobody labelled.
     if (byLabels && moves[0].scores.some(Number.isNaN)) continue;

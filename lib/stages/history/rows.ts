@@ -70,7 +70,8 @@ async function readLines(path: string): Promise<QueryRows[]> {
   const bytes = await readFile(path);
   const read: QueryRows[] = [];
   for (let start = 0, end = 0; start < bytes.length; start = end + 1) {
-    end = bytes.includes("\n", start) ? bytes.indexOf("\n", start) : bytes.length;
+    end = bytes.indexOf("\n", start);
+    if (end < 0) end = bytes.length;
     const line = bytes.toString("utf8", start, end);
     const { query, rows } = Object(parseJson(line)) as QueryRows;
     if (!isRecord(query) || !Array.isArray(rows)) {

@@ -56,6 +56,11 @@ export async function announceScoring(
   ]);
 }
 
+/** The likely cost, without what is reused. */
+function costToCome({ reused, likelyCost }: CostEstimate): number | null {
+  return reused ? reused.restCost : likelyCost;
+}
+
 export function planBlocks(experiment: Prepared, costs: CostEstimate): Block[] {
   const { name, out, settings, queries, versions, rounds, scoring, warnings } = experiment;
   const { reused } = costs;
@@ -66,7 +71,7 @@ export function planBlocks(experiment: Prepared, costs: CostEstimate): Block[] {
   const judging = `, and at most ${
     formatCount(judgeCalls)
   } to the judge, apart from retries and checks of refusals`;
-  const cost = reused ? reused.restCost : costs.likelyCost;
+  const cost = costToCome(costs);
   const facts = {
     ...Object.fromEntries(versions.map((each) => [`Version ${each.name}`, describeVersion(each)])),
     "Queries": `${formatCount(queries.length)}, ${settings.design} design`,
@@ -98,7 +103,7 @@ export function planBlocks(experiment: Prepared, costs: CostEstimate): Block[] {
 /** Warnings about settings that are likely, though not certain, to leave no verdict. */
 function planWarnings(
   { settings: { rule, metric, criterion, scorers, budget }, rounds, scoring, versions }: Prepared,
-  { likelyCost, reused }: CostEstimate,
+  costs: CostEstimate,
 ): string[] {
   const isVague = !criterion && !scorers && !metric &&
     scoring.metrics.every(({ name }) => name === BETTER || name === "valid_json");
@@ -107,10 +112,10 @@ function planWarnings(
     'The judge does not see your prompts. State the task and what better means: --criterion "Which reply solves the problem better?"',
     new Set(versions.map(hashOfVersion)).size === 1 &&
     "The versions are the same, so this measures only the noise.",
-    (reused?.restCost ?? likelyCost ?? 0) > (budget ?? Infinity) &&
+    (costToCome(costs) ?? 0) > (budget ?? Infinity) &&
     `The budget of ${formatUsd(budget)} may end the run before its last query.`,
     rule === "floor" && rounds < 2 && "--rule floor cannot decide on one round.",
-    metric === "cost" && likelyCost === null &&
+    metric === "cost" && costs.likelyCost === null &&
     "A price is unknown. Unless the server reports costs, --metric cost needs it under prices.",
   ].filter((warning) => typeof warning === "string");
 }
